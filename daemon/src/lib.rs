@@ -1,0 +1,1 @@
+//! An incremental LLVM IR to SPIR-V compiler daemon.

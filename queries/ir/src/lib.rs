@@ -1,0 +1,1 @@
+//! The intermediate representation of the spvd compiler.

@@ -1,0 +1,1 @@
+//! The SPIR-V back end of the spvd compiler.

@@ -1,0 +1,1 @@
+//! The IR-to-IR passes of the spvd compiler.

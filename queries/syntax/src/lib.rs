@@ -1,0 +1,1 @@
+//! The LLVM IR reader of the spvd compiler.
