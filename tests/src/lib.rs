@@ -1,1 +1,8 @@
-//! Test support and end-to-end tests for spvd.
+//! What spvd's tests share: the outside tools, the built programs, and real drivers to run modules on.
+//!
+//! Everything here panics on failure, with a message that says what to do. Nothing skips.
+
+mod spirv;
+pub mod tools;
+
+pub use spirv::{assemble, compile, compile_with, disassemble, to_words, try_validate, validate};
