@@ -2,7 +2,9 @@
 //!
 //! Everything here panics on failure, with a message that says what to do. Nothing skips.
 
+pub mod opencl;
 mod spirv;
 pub mod tools;
+pub mod vulkan;
 
 pub use spirv::{assemble, compile, compile_with, disassemble, to_words, try_validate, validate};

@@ -1,0 +1,3 @@
+//! spvd as an engine or a build system uses it.
+
+mod runners;
