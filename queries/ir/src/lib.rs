@@ -1,1 +1,34 @@
-//! The intermediate representation of the spvd compiler.
+//! The intermediate representation of the spvd compiler: LLVM's, with fewer forms.
+//!
+//! It holds no source position, metadata number or struct name, so a function that a front end has
+//! only renumbered compares equal to the old one. This crate is internal to spvd and has no stable interface.
+
+mod builder;
+mod cfg;
+mod data_layout;
+mod fold;
+mod function;
+mod header;
+mod instruction;
+mod interner;
+mod pool;
+mod print;
+mod program;
+mod rewrite;
+mod types;
+mod value;
+
+pub use builder::Builder;
+pub use cfg::{Cfg, Dominators};
+pub use data_layout::{DataLayout, Layout};
+pub use function::{Block, BlockId, Function, InstId, Merge};
+pub use header::{FunctionHeader, Header, HeaderKind, Linkage, Metadata, Param, ParamFlags, VariableHeader};
+pub use instruction::{
+    Access, Args, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Note, Op, Ordering, Origin, RmwOp, Scope,
+};
+pub use interner::{Handle, Interner};
+pub use pool::{Name, Notes, Pool};
+pub use program::{Program, Refusal, Symbol};
+pub use rewrite::{Rewrite, Step, rewrite};
+pub use types::{Compound, FloatKind, Pointee, Scalar, Space, Type};
+pub use value::{Constant, ConstantKind, Value};

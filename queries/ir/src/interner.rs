@@ -1,0 +1,97 @@
+//! An append-only set that threads share.
+
+use std::{
+    fmt,
+    hash::{BuildHasher, Hash, Hasher},
+    marker::PhantomData,
+    ops::Index,
+};
+
+use hashbrown::HashTable;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
+
+/// Names one value of an [`Interner`].
+///
+/// Its number depends on edit history and thread timing. It has no order, and no hash map keyed by
+/// it may be iterated, so that neither can reach the output.
+pub struct Handle<T>(u32, PhantomData<fn() -> T>);
+
+impl<T> Handle<T> {
+    /// A dense index for side tables.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<T> {}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T> Hash for Handle<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Handle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
+const SHARDS: usize = 16;
+
+/// Gives equal values equal handles. Reading a value takes no lock.
+pub struct Interner<T> {
+    values: boxcar::Vec<T>,
+    shards: [Mutex<HashTable<u32>>; SHARDS],
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { values: boxcar::Vec::new(), shards: Default::default() }
+    }
+}
+
+impl<T: Hash + Eq> Interner<T> {
+    pub fn intern(&self, value: T) -> Handle<T> {
+        self.intern_with(value, |value, known| value == known, |value| value)
+    }
+
+    /// Interns a borrowed form of a value, which must hash as the value does.
+    pub fn intern_with<K: Hash>(&self, key: K, is: impl Fn(&K, &T) -> bool, own: impl FnOnce(K) -> T) -> Handle<T> {
+        let hash = FxBuildHasher.hash_one(&key);
+        let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock();
+        let entry = shard.entry(
+            hash,
+            |&known| is(&key, &self.values[known as usize]),
+            |&known| FxBuildHasher.hash_one(&self.values[known as usize]),
+        );
+        Handle(*entry.or_insert_with(|| self.values.push(own(key)) as u32).get(), PhantomData)
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.count()
+    }
+}
+
+impl<T> Index<Handle<T>> for Interner<T> {
+    type Output = T;
+
+    fn index(&self, handle: Handle<T>) -> &T {
+        &self.values[handle.index()]
+    }
+}

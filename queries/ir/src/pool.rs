@@ -1,0 +1,68 @@
+//! Everything that the IR interns.
+
+use std::ops::Index;
+
+use crate::{Compound, Constant, ConstantKind, Handle, Interner, Note, Type, Value};
+
+pub type Name = Handle<Box<str>>;
+pub type Notes = Handle<Box<[Note]>>;
+
+/// The types, constants, names and notes of every function that one compiler has read.
+#[derive(Default)]
+pub struct Pool {
+    types: Interner<Compound>,
+    constants: Interner<Constant>,
+    names: Interner<Box<str>>,
+    notes: Interner<Box<[Note]>>,
+}
+
+impl Pool {
+    pub fn compound_type(&self, compound: Compound) -> Type {
+        Type::Compound(self.types.intern(compound))
+    }
+
+    pub fn constant(&self, ty: Type, kind: ConstantKind) -> Value {
+        Value::Const(self.constants.intern(Constant { ty, kind }))
+    }
+
+    pub fn name(&self, name: &str) -> Name {
+        self.names.intern_with(name, |name, known| **name == **known, Box::from)
+    }
+
+    pub fn intern_notes(&self, notes: Vec<Note>) -> Option<Notes> {
+        (!notes.is_empty()).then(|| self.notes.intern(notes.into()))
+    }
+
+    pub fn notes(&self, notes: Option<Notes>) -> &[Note] {
+        notes.map_or(&[], |notes| &self.notes[notes])
+    }
+
+    /// How many values it holds, as a measure of its size.
+    pub fn count(&self) -> usize {
+        self.types.count() + self.constants.count() + self.names.count() + self.notes.count()
+    }
+}
+
+impl Index<Handle<Compound>> for Pool {
+    type Output = Compound;
+
+    fn index(&self, handle: Handle<Compound>) -> &Compound {
+        &self.types[handle]
+    }
+}
+
+impl Index<Handle<Constant>> for Pool {
+    type Output = Constant;
+
+    fn index(&self, handle: Handle<Constant>) -> &Constant {
+        &self.constants[handle]
+    }
+}
+
+impl Index<Name> for Pool {
+    type Output = str;
+
+    fn index(&self, name: Name) -> &str {
+        &self.names[name]
+    }
+}
