@@ -1,0 +1,147 @@
+//! One output: its last good module, and the putting of a new one in place.
+
+use std::{fs::File, io, mem, path::Path, sync::Arc, time::SystemTime};
+
+use spvd_client::{Diagnostic, Emit, Event, Update};
+use spvd_queries::{Build, Module, Recomputed};
+
+use super::{Notice, Occasion, Task, emit, validate};
+use crate::{diagnostic, files, plan::Recipe, platform::Stamp};
+
+#[derive(Default)]
+pub struct Record {
+    generation: u64,
+    good: Option<Good>,
+    pub last: Option<Attempt>,
+}
+
+struct Good {
+    module: Module,
+    form: Emit,
+    validated: bool,
+    /// The output file as it was left, to tell whether it is still there.
+    stamp: Option<Stamp>,
+}
+
+/// The last build, good or not, as `spvctl explain` shows it.
+pub struct Attempt {
+    pub recipe: Arc<Recipe>,
+    pub event: Event,
+    pub recomputed: Vec<Recomputed>,
+    /// For each input, its version and whether that is new in this build.
+    pub inputs: Vec<(u64, bool)>,
+}
+
+impl Record {
+    /// Publishes a build, or the reason that there is none. `versions` are those of the task's inputs.
+    pub fn conclude(&mut self, task: &Task, versions: &[u64], build: Result<Build, Vec<Diagnostic>>) -> Notice {
+        let mut recomputed = Vec::new();
+        let published = build.and_then(|mut build| {
+            recomputed = mem::take(&mut build.recomputed);
+            diagnostic::contain(&task.recipe.sources[0].name, || self.publish(task, build))
+        });
+        let (event, module) = match published {
+            Ok((update, module)) => (Event::Built(update), Some(module)),
+            Err(diagnostics) => (task.recipe.failure(diagnostics), None),
+        };
+        let before = self.last.take();
+        let is_new = |version| before.as_ref().is_none_or(|before| before.inputs.iter().all(|old| old.0 != version));
+        let inputs: Vec<_> = versions.iter().map(|version| (*version, is_new(*version))).collect();
+        let is_routine = matches!(&event, Event::Built(update) if !update.changed)
+            && before.is_some_and(|before| matches!(before.event, Event::Built(_)))
+            && inputs[..task.recipe.sources.len()].iter().all(|(_, is_new)| !is_new);
+        self.last = Some(Attempt { recipe: task.recipe.clone(), event: event.clone(), recomputed, inputs });
+        Notice { event, module, is_routine }
+    }
+
+    fn publish(&mut self, task: &Task, build: Build) -> Result<(Update, Module), Vec<Diagnostic>> {
+        let module = build.result.map_err(|errors| errors.iter().map(diagnostic::from_compiler).collect::<Vec<_>>())?;
+        let Recipe { name, output, settings, .. } = &*task.recipe;
+        let fault = |reason: String| vec![diagnostic::about(task.recipe.source(), reason)];
+        if task.occasion == Occasion::Saved && module.is_empty() && self.would_lose_content(task, &module) {
+            let reason = "the source defines nothing, as if it were cut short; to replace the last good module with \
+                          an empty one, delete its output or build it by name";
+            return Err(fault(reason.to_owned()));
+        }
+        let same = self.good.as_ref().filter(|good| good.form == settings.emit && same_words(&good.module, &module));
+        let validated = same.is_some_and(|good| good.validated);
+        if settings.validate && !validated {
+            validate::validate(&module, &task.caller).map_err(fault)?;
+        }
+        let (was_on_disk, stamp) = match output.place() {
+            None => (false, None),
+            Some(file) => self.store(task, &module, &file.path, same).map_err(|error| {
+                vec![diagnostic::about(&file.path, format_args!("cannot write {}: {error}", file.path.display()))]
+            })?,
+        };
+
+        let mut update = Update::default();
+        update.changed = if self.good.is_some() { same.is_none() } else { !was_on_disk };
+        update.interface_changed = update.changed
+            && self.good.as_ref().is_none_or(|good| {
+                let (old, new) = (good.module.reflection(), module.reflection());
+                !Arc::ptr_eq(&old, &new) && old != new
+            });
+        self.generation += 1;
+        (update.module, update.output, update.generation) = (name.clone(), output.path().to_owned(), self.generation);
+        (update.executed.parse, update.executed.lower) = (build.executed.parse, build.executed.lower);
+        (update.executed.global, update.executed.layout) = (build.executed.global, build.executed.layout);
+        update.micros = task.noticed.elapsed().as_micros() as u64;
+        let validated = validated || settings.validate;
+        self.good = Some(Good { module: module.clone(), form: settings.emit, validated, stamp });
+        Ok((update, module))
+    }
+
+    fn would_lose_content(&self, task: &Task, empty: &Module) -> bool {
+        let Some(on_disk) = Stamp::of(task.recipe.output.path()) else { return false };
+        match &self.good {
+            Some(good) => !good.module.is_empty(),
+            None => on_disk.length > emit::render(empty, task.recipe.settings.emit, &task.recipe.name).len() as u64,
+        }
+    }
+
+    /// Sees that the file holds the module. Gives whether it did already, and how it was left.
+    fn store(
+        &self,
+        task: &Task,
+        module: &Module,
+        path: &Path,
+        same: Option<&Good>,
+    ) -> io::Result<(bool, Option<Stamp>)> {
+        let render = || emit::render(module, task.recipe.settings.emit, &task.recipe.name);
+        if let Occasion::Once { compare } = task.occasion {
+            let bytes = render();
+            let was_on_disk = compare && files::holds(path, &bytes);
+            return files::replace(path, &bytes).map(|()| (was_on_disk, None));
+        }
+        if !same.is_some_and(|good| good.stamp.is_some() && good.stamp == Stamp::of(path)) {
+            let (bytes, surely_differs) = (render(), self.good.is_some() && same.is_none());
+            if surely_differs || !files::holds(path, &bytes) {
+                return files::replace(path, &bytes).map(|()| (false, Stamp::of(path)));
+            }
+        }
+        if task.occasion == Occasion::Asked {
+            // Make would otherwise ask again for ever.
+            let modified = |path: &Path| Stamp::of(path).and_then(|stamp| stamp.modified);
+            if task.prerequisites.iter().any(|prerequisite| modified(prerequisite) > modified(path)) {
+                File::options().append(true).open(path)?.set_modified(SystemTime::now())?;
+            }
+        }
+        Ok((true, Stamp::of(path)))
+    }
+
+    /// Whether the last build succeeded, and its output is as it was left.
+    pub fn is_intact(&self) -> bool {
+        let (Some(good), Some(last)) = (&self.good, &self.last) else { return false };
+        matches!(last.event, Event::Built(_)) && good.stamp == Stamp::of(last.recipe.output.path())
+    }
+
+    /// Lets go of all but the count of generations.
+    pub fn clear(&mut self) {
+        (self.good, self.last) = (None, None);
+    }
+}
+
+fn same_words(a: &Module, b: &Module) -> bool {
+    std::ptr::eq(a.words(), b.words()) || a.words() == b.words()
+}

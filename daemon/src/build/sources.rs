@@ -1,0 +1,151 @@
+//! The compiler's sources: where each came from, and whether it is ready to be built.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+use rustc_hash::FxHashMap;
+use spvd_client::{Diagnostic, protocol::Caller};
+use spvd_queries::Compiler;
+
+use crate::{
+    files,
+    frontend::{Finished, Order, Reading, Runner},
+    plan::{self, Input, Recipe},
+};
+
+pub struct Sources {
+    pub compiler: Compiler,
+    pub runner: Runner,
+    entries: FxHashMap<String, Source>,
+    last_version: u64,
+}
+
+struct Source {
+    state: State,
+    /// Differs after every change that its modules must answer with an event.
+    version: u64,
+    /// Empty unless a front end makes it.
+    reading: Reading,
+    length: usize,
+    used: Instant,
+}
+
+#[derive(PartialEq, Eq)]
+enum State {
+    Loaded,
+    Translating,
+    Failed(Vec<Diagnostic>),
+}
+
+impl Sources {
+    pub fn new(scratch: PathBuf) -> Self {
+        Self { compiler: Compiler::new(), runner: Runner::new(scratch), entries: FxHashMap::default(), last_version: 0 }
+    }
+
+    /// Reads an input as it is now, or has its front end do so.
+    pub fn load(&mut self, input: &Input, caller: &Arc<Caller>) {
+        let Some(file) = &input.file else { return };
+        match &input.frontend {
+            None => self.set_file(input, files::read(&file.path)),
+            Some(frontend) => {
+                let failed = self.entries.get(&input.name).is_some_and(|known| matches!(known.state, State::Failed(_)));
+                self.translate(input, caller, failed || !frontend.lists_its_inputs());
+            }
+        }
+    }
+
+    pub fn set_file(&mut self, input: &Input, read: io::Result<Vec<u8>>) {
+        let path = input.file.as_ref().map_or(Path::new(&input.name), |file| &file.path);
+        self.set(&input.name, read.map_err(|error| vec![plan::unreadable(path, &error)]));
+    }
+
+    /// Runs the input's front end, if `force` or if anything that it read has changed.
+    pub fn translate(&mut self, input: &Input, caller: &Arc<Caller>, force: bool) {
+        let (Some(file), Some(frontend)) = (&input.file, &input.frontend) else { return };
+        let source = self.entry(&input.name);
+        let known = source.reading.keys().chain([&file.path]);
+        let expected: Reading = known.map(|path| (path.clone(), files::fingerprint(path))).collect();
+        if expected == source.reading && !force {
+            return;
+        }
+        source.reading.clone_from(&expected);
+        if let Err(error) = file.path.metadata() {
+            self.runner.cancel(&input.name);
+            return self.set_file(input, Err(error));
+        }
+        source.state = State::Translating;
+        let order = Order { frontend: frontend.clone(), caller: caller.clone(), input: file.path.clone(), expected };
+        self.runner.order(&input.name, order);
+    }
+
+    /// Takes in a front end's result, and gives the name of its source unless it came too late.
+    pub fn accept(&mut self, finished: Finished) -> Option<String> {
+        let (name, translation) = self.runner.accept(finished)?;
+        self.entry(&name).reading = translation.reading;
+        self.set(&name, translation.ir);
+        Some(name)
+    }
+
+    fn set(&mut self, name: &str, text: Result<Vec<u8>, Vec<Diagnostic>>) {
+        let length = text.as_ref().map_or(0, Vec::len);
+        let (changed, state) = match text {
+            Ok(bytes) => (self.compiler.set_source(name, bytes), State::Loaded),
+            Err(diagnostics) => (false, State::Failed(diagnostics)),
+        };
+        self.last_version += 1;
+        let (version, source) = (self.last_version, self.entry(name));
+        if changed || state != source.state {
+            (source.state, source.version, source.length) = (state, version, length);
+        }
+    }
+
+    fn entry(&mut self, name: &str) -> &mut Source {
+        let used = Instant::now();
+        let new = || Source { state: State::Translating, version: 0, reading: Reading::new(), length: 0, used };
+        let source = self.entries.entry(name.to_owned()).or_insert_with(new);
+        source.used = used;
+        source
+    }
+
+    /// `None` until the source has been read or translated.
+    pub fn version(&self, name: &str) -> Option<u64> {
+        self.entries.get(name).filter(|source| source.state != State::Translating).map(|source| source.version)
+    }
+
+    pub fn is_translating(&self, name: &str) -> bool {
+        self.entries.get(name).is_some_and(|source| source.state == State::Translating)
+    }
+
+    pub fn are_ready(&self, recipe: &Recipe) -> bool {
+        recipe.inputs().all(|input| self.version(&input.name).is_some())
+    }
+
+    /// Why the recipe's inputs could not be had. Empty if they all could.
+    pub fn failures(&self, recipe: &Recipe) -> Vec<Diagnostic> {
+        let states = recipe.inputs().filter_map(|input| Some(&self.entries.get(&input.name)?.state));
+        states
+            .flat_map(|state| if let State::Failed(diagnostics) = state { &diagnostics[..] } else { &[] })
+            .cloned()
+            .collect()
+    }
+
+    /// The files that a source's front end read, the source among them.
+    pub fn files_behind(&self, name: &str) -> impl Iterator<Item = &PathBuf> {
+        self.entries.get(name).into_iter().flat_map(|source| source.reading.keys())
+    }
+
+    /// Each source's name, length and time of last use.
+    pub fn usage(&self) -> impl Iterator<Item = (&str, usize, Instant)> {
+        self.entries.iter().map(|(name, source)| (name.as_str(), source.length, source.used))
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.runner.cancel(name);
+        self.entries.remove(name);
+        self.compiler.remove_source(name);
+    }
+}

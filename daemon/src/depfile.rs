@@ -1,0 +1,87 @@
+//! Make's dependency files, written and read.
+
+use std::path::{Path, PathBuf};
+
+/// A rule that makes `target` depend on `sources` and `headers`. Each header gets an empty rule of its own,
+/// so that Make goes on when one is deleted.
+pub fn rule(target: &Path, sources: &[&Path], headers: &[&Path]) -> Result<String, String> {
+    let mut text = escape(target)? + ":";
+    for path in sources.iter().chain(headers) {
+        text += &format!(" {}", escape(path)?);
+    }
+    text.push('\n');
+    for header in headers {
+        text += &format!("{}:\n", escape(header)?);
+    }
+    Ok(text)
+}
+
+fn escape(path: &Path) -> Result<String, String> {
+    let name = path.to_str().filter(|name| !name.contains(['\n', '\r', '\t', ';', '|']) && !name.ends_with('\\'));
+    let name = name.ok_or_else(|| format!("Make has no way to spell the name {path:?}"))?;
+    let mut escaped = String::new();
+    for (at, letter) in name.char_indices() {
+        match letter {
+            ':' if cfg!(windows) && at == 1 => {}
+            ' ' | '#' | ':' => {
+                let backslashes = name[..at].bytes().rev().take_while(|byte| *byte == b'\\').count();
+                escaped.push_str(&"\\".repeat(backslashes + 1));
+            }
+            '$' => escaped.push('$'),
+            _ => {}
+        }
+        escaped.push(letter);
+    }
+    Ok(escaped)
+}
+
+/// The prerequisites of every rule.
+pub fn prerequisites(text: &str) -> Vec<PathBuf> {
+    let text = text.replace("\r\n", "\n").replace("\\\n", " ");
+    let after_targets = |line| words(line).into_iter().skip_while(|word| !word.ends_with(':')).skip(1);
+    text.lines().flat_map(after_targets).map(PathBuf::from).collect()
+}
+
+fn words(line: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut letters = line.chars().peekable();
+    while let (Some(letter), Some(word)) = (letters.next(), words.last_mut()) {
+        match letter {
+            ' ' | '\t' => words.push(String::new()),
+            '\\' => {
+                let run = 1 + std::iter::from_fn(|| letters.next_if_eq(&'\\')).count();
+                let escapes = matches!(letters.peek(), Some(' ' | '#' | ':'));
+                word.push_str(&"\\".repeat(if escapes { run / 2 } else { run }));
+                word.extend(letters.next_if(|_| escapes && run % 2 == 1));
+            }
+            '$' => word.push(letters.next_if_eq(&'$').unwrap_or('$')),
+            _ => word.push(letter),
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn awkward_names_survive_a_round_trip() {
+        let names = ["a b.ll", "$x#1.ll", "back\\ slash", "c:d", "e\\f"].map(Path::new);
+        let text = rule(Path::new("out put.spv"), &names[..2], &names[2..]).unwrap();
+        assert!(text.starts_with("out\\ put.spv: a\\ b.ll $$x\\#1.ll back\\\\\\ slash c\\:d e\\f\n"), "{text}");
+        assert_eq!(prerequisites(&text), names);
+    }
+
+    #[test]
+    fn continued_lines_and_drive_letters_are_read() {
+        assert_eq!(prerequisites("C:\\o.ll : a.h \\\r\n  C:\\b.h\r\na.h:\r\n"), ["a.h", "C:\\b.h"].map(Path::new));
+    }
+
+    #[test]
+    fn a_name_that_would_become_a_command_is_refused() {
+        assert!(rule(Path::new("o"), &[Path::new("a; rm b")], &[]).is_err());
+        assert!(rule(Path::new("o"), &[Path::new("a\n\trm b")], &[]).is_err());
+    }
+}

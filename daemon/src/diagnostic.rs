@@ -1,0 +1,72 @@
+//! Making the diagnostics that clients see.
+
+use std::{
+    any::Any,
+    fmt::Display,
+    panic::{self, AssertUnwindSafe},
+    path::Path,
+};
+
+use spvd_client::Diagnostic;
+
+pub fn from_compiler(diagnostic: &spvd_queries::Diagnostic) -> Diagnostic {
+    let mut made = at(&diagnostic.file, diagnostic.line, diagnostic.column, &diagnostic.message);
+    made.rendered = diagnostic.render(false).trim_end().to_owned();
+    made.coloured = diagnostic.render(true).trim_end().to_owned();
+    made
+}
+
+/// A fault of a file as a whole.
+pub fn about(file: impl AsRef<Path>, message: impl Display) -> Diagnostic {
+    at(file, 1, 1, message)
+}
+
+pub fn at(file: impl AsRef<Path>, line: u32, column: u32, message: impl Display) -> Diagnostic {
+    let mut made = Diagnostic::default();
+    (made.file, made.line, made.column) = (file.as_ref().to_string_lossy().into_owned(), line, column);
+    made.message = message.to_string();
+    made.rendered = format!("error: {message}\n --> {}:{line}:{column}", made.file);
+    made.coloured = format!("\x1b[1;91merror\x1b[0m\x1b[1m: {message}\x1b[0m\n --> {}:{line}:{column}", made.file);
+    made
+}
+
+/// Replaces a file's name, or the start of one, wherever the diagnostic shows it.
+pub fn rename(diagnostic: &mut Diagnostic, from: &str, to: &str) {
+    for text in [&mut diagnostic.file, &mut diagnostic.message, &mut diagnostic.rendered, &mut diagnostic.coloured] {
+        // `/a/b` is not the end of `/c/a/b`, but it may follow a colour's escape sequence.
+        let starts_name = |at: usize| {
+            let word = text[..at].rsplit([' ', '\n', '`', '\'', '"', '(']).next().unwrap_or_default();
+            word.is_empty() || word.starts_with('\x1b') && word.ends_with('m')
+        };
+        let starts: Vec<usize> = text.match_indices(from).map(|(at, _)| at).filter(|at| starts_name(*at)).collect();
+        starts.into_iter().rev().for_each(|at| text.replace_range(at..at + from.len(), to));
+    }
+}
+
+/// Turns a panic in the work on one file into a diagnostic of that file.
+pub fn contain<T>(file: &str, work: impl FnOnce() -> Result<T, Vec<Diagnostic>>) -> Result<T, Vec<Diagnostic>> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(vec![about(file, format_args!("internal error in spvd: {}", reason(&*panic)))]))
+}
+
+fn reason(panic: &(dyn Any + Send)) -> &str {
+    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_diagnostic_of_its_file() {
+        let diagnostics = contain::<()>("a.ll", || panic!("index {} is out of range", 3)).unwrap_err();
+        assert_eq!(diagnostics, [about("a.ll", "internal error in spvd: index 3 is out of range")]);
+    }
+
+    #[test]
+    fn only_whole_names_are_renamed() {
+        let mut diagnostic = about("/a/b.ll", "clashes with `/c/a/b.ll` and `/a/b.ll`");
+        rename(&mut diagnostic, "/a/", "");
+        assert_eq!(diagnostic, about("b.ll", "clashes with `/c/a/b.ll` and `b.ll`"));
+    }
+}

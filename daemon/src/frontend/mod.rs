@@ -1,0 +1,63 @@
+//! Front ends: the user's compilers, which turn sources into IR.
+
+mod messages;
+mod run;
+mod runner;
+
+use std::{
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+pub use run::{Order, Reading, Translation};
+pub use runner::{Finished, Runner};
+use spvd_client::protocol::Caller;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// One `[frontend.EXT]` rule.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Frontend {
+    command: Vec<String>,
+    /// Where it runs: beside its manifest, or else beside its input.
+    directory: Option<PathBuf>,
+    pub timeout: Duration,
+    /// Under another `PATH` the same command may be another compiler.
+    search_path: Option<OsString>,
+}
+
+impl Frontend {
+    pub fn new(command: Vec<String>, directory: &Path) -> Self {
+        Self { command, directory: Some(directory.to_owned()), timeout: DEFAULT_TIMEOUT, search_path: None }
+    }
+
+    pub fn llvm_dis() -> Self {
+        let command = ["llvm-dis", "{input}", "-o", "{output}"].map(str::to_owned).into();
+        Self { command, directory: None, timeout: DEFAULT_TIMEOUT, search_path: None }
+    }
+
+    pub fn take_search_path(&mut self, caller: &Caller) {
+        let path = caller.environment.iter().flatten().find(|(name, _)| name == "PATH");
+        self.search_path = path.map(|(_, value)| value.clone());
+    }
+
+    /// Whether every file that it reads is known, so that its output can be trusted while they stay the same.
+    pub fn lists_its_inputs(&self) -> bool {
+        self.directory.is_none() || self.mentions("{depfile}")
+    }
+
+    fn mentions(&self, placeholder: &str) -> bool {
+        self.command.iter().any(|argument| argument.contains(placeholder))
+    }
+}
+
+/// A program, found and run as the caller would find and run it.
+pub fn tool(program: impl AsRef<OsStr>, caller: &Caller) -> Command {
+    let mut command = Command::new(program);
+    if let Some(environment) = &caller.environment {
+        command.env_clear().envs(environment.iter().map(|(name, value)| (name, value)));
+    }
+    command
+}

@@ -1,1 +1,0 @@
-//! An incremental LLVM IR to SPIR-V compiler daemon.

@@ -1,0 +1,159 @@
+//! All that it takes to build one module.
+
+use std::{
+    path::{MAIN_SEPARATOR, Path, PathBuf},
+    sync::Arc,
+};
+
+use spvd_client::{Diagnostic, Emit, Event, Failure};
+use spvd_queries::Request;
+
+use crate::{diagnostic, files, frontend::Frontend};
+
+/// A path, with the way that its user wrote it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub path: PathBuf,
+    pub shown: PathBuf,
+}
+
+impl Place {
+    pub fn typed(directory: &Path, typed: &Path) -> Self {
+        Self { path: files::absolute(directory, typed), shown: typed.to_owned() }
+    }
+
+    pub fn found(directory: &Path, path: PathBuf) -> Self {
+        Self { shown: files::shorten(directory, &path).to_owned(), path }
+    }
+
+    pub fn join(&self, below: &Path) -> Self {
+        Self { path: self.path.join(below), shown: self.shown.join(below) }
+    }
+}
+
+/// One text of IR.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// Its name in the compiler, which is the same for every caller.
+    pub name: String,
+    /// Its name in this caller's diagnostics.
+    pub shown: String,
+    /// `None` for IR from memory.
+    pub file: Option<Place>,
+    pub frontend: Option<Arc<Frontend>>,
+}
+
+impl Input {
+    pub fn file(file: Place, frontend: Option<Arc<Frontend>>) -> Self {
+        let mut name = file.path.to_str().map_or_else(|| format!("{:?}", file.path), str::to_owned);
+        let mut shown = file.shown.to_string_lossy().into_owned();
+        if let Some(frontend) = &frontend {
+            // Two rules, such as for two sets of macros, make two texts of one file.
+            name += &format!("<IR {:016x}>", files::hash(frontend));
+            shown += "<IR>";
+        }
+        Self { name, shown, file: Some(file), frontend }
+    }
+
+    pub fn memory(directory: &Path, shown: &str) -> Self {
+        let name = format!("<memory {:016x}>{shown}", files::hash(directory));
+        Self { name, shown: shown.to_owned(), file: None, frontend: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    File(Place),
+    Stdout,
+    Nowhere,
+}
+
+impl Destination {
+    pub fn typed(directory: &Path, typed: &Path) -> Self {
+        if typed == "-" { Self::Stdout } else { Self::File(Place::typed(directory, typed)) }
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        if let Self::File(place) = self { Some(place) } else { None }
+    }
+
+    /// Empty unless it is a file.
+    pub fn path(&self) -> &Path {
+        self.place().map_or(Path::new(""), |place| &place.path)
+    }
+
+    pub fn shown(&self) -> &Path {
+        match self {
+            Self::File(place) => &place.shown,
+            Self::Stdout => Path::new("-"),
+            Self::Nowhere => Path::new(""),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    pub options: spvd_queries::Options,
+    pub emit: Emit,
+    pub validate: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recipe {
+    pub name: String,
+    /// At least one.
+    pub sources: Vec<Input>,
+    pub libraries: Vec<Input>,
+    pub output: Destination,
+    pub settings: Settings,
+}
+
+impl Recipe {
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.sources.iter().chain(&self.libraries)
+    }
+
+    /// The file that stands for the module.
+    pub fn source(&self) -> &Path {
+        self.sources[0].file.as_ref().map_or(Path::new(&self.sources[0].name), |file| &file.path)
+    }
+
+    pub fn request(&self) -> Request {
+        let mut request = Request::new(self.sources.iter().map(|source| &source.name));
+        request.libraries = self.libraries.iter().map(|library| library.name.clone()).collect();
+        request.options = self.settings.options.clone();
+        request
+    }
+
+    pub fn failure(&self, diagnostics: Vec<Diagnostic>) -> Event {
+        let mut failure = Failure::default();
+        (failure.module, failure.output) = (self.name.clone(), self.output.path().to_owned());
+        failure.diagnostics = diagnostics;
+        Event::Failed(failure)
+    }
+
+    /// The event with its paths as the caller in `directory` wrote them.
+    pub fn localise(&self, mut event: Event, directory: &Path) -> Event {
+        match &mut event {
+            Event::Built(update) => update.output = self.output.shown().to_owned(),
+            Event::Failed(failure) => {
+                failure.output = self.output.shown().to_owned();
+                failure.diagnostics.iter_mut().for_each(|diagnostic| self.localise_diagnostic(diagnostic, directory));
+            }
+            _ => {}
+        }
+        event
+    }
+
+    fn localise_diagnostic(&self, diagnostic: &mut Diagnostic, directory: &Path) {
+        self.inputs().for_each(|input| diagnostic::rename(diagnostic, &input.name, &input.shown));
+        let places = || self.inputs().filter_map(|input| input.file.as_ref()).chain(self.output.place());
+        places().for_each(|place| {
+            diagnostic::rename(diagnostic, &place.path.to_string_lossy(), &place.shown.to_string_lossy());
+        });
+        // What is left are files that only a front end knows.
+        if places().all(|place| place.shown.is_relative()) {
+            diagnostic::rename(diagnostic, &format!("{}{MAIN_SEPARATOR}", directory.display()), "");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Finding a plan's modules on disk.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use spvd_client::{Diagnostic, Error};
+
+use super::{Pattern, Plan, Recipe, refused, unreadable};
+use crate::diagnostic;
+
+/// The sources that a walk found, and the directories that it could not list.
+#[derive(Default)]
+pub struct Found {
+    pub files: BTreeSet<PathBuf>,
+    pub unlisted: Vec<Diagnostic>,
+}
+
+impl Plan {
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.groups.iter().flat_map(|group| &group.patterns)
+    }
+
+    /// Where walks start: each pattern's directory, or its file.
+    pub fn bases(&self) -> impl Iterator<Item = &Path> {
+        self.patterns().map(|pattern| pattern.base.as_path())
+    }
+
+    /// The sources that are named outright, and so ought to exist.
+    pub fn named_sources(&self) -> impl Iterator<Item = &Path> {
+        self.patterns().filter(|pattern| pattern.is_plain()).map(|pattern| pattern.base.as_path())
+    }
+
+    /// Every module, in the order of their sources.
+    pub fn recipes(&self) -> Result<Vec<Arc<Recipe>>, Error> {
+        let mut found = Found { files: self.named_sources().map(Path::to_owned).collect(), ..Found::default() };
+        if !self.is_single() {
+            self.bases().for_each(|base| self.walk(base, &mut |_| {}, &mut found));
+        }
+        if let Some(unlisted) = found.unlisted.pop() {
+            return Err(refused(unlisted));
+        }
+        let recipes: Vec<_> = found.files.iter().flat_map(|file| self.recipes_for(file)).map(Arc::new).collect();
+        let mut owners = HashMap::new();
+        let clashes: Vec<_> = (recipes.iter())
+            .filter_map(|recipe| owners.insert(recipe.output.path(), recipe).map(|owner| clash(owner, recipe)))
+            .collect();
+        if clashes.is_empty() { Ok(recipes) } else { Err(Error::Refused(clashes)) }
+    }
+
+    /// The sources at or under `path`. `entering` hears of each directory before it is listed.
+    pub fn find(&self, path: &Path, mut entering: impl FnMut(&Path)) -> Found {
+        let mut found = Found::default();
+        self.walk(path, &mut entering, &mut found);
+        found
+    }
+
+    fn walk(&self, path: &Path, entering: &mut impl FnMut(&Path), found: &mut Found) {
+        let mut pending = vec![(path.to_owned(), None)];
+        while let Some((path, kind)) = pending.pop() {
+            let Some(kind) = kind.or_else(|| Some(path.symlink_metadata().ok()?.file_type())) else { continue };
+            let Some(target) =
+                (if kind.is_symlink() { path.metadata().ok().map(|m| m.file_type()) } else { Some(kind) })
+            else {
+                continue;
+            };
+            if target.is_file() && self.patterns().any(|pattern| pattern.matches(&path)) {
+                found.files.insert(path);
+            } else if target.is_dir() && self.enters(&path) && !(kind.is_symlink() && self.is_loop(&path)) {
+                entering(&path);
+                match fs::read_dir(&path) {
+                    Ok(entries) => {
+                        pending.extend(entries.flatten().map(|entry| (entry.path(), entry.file_type().ok())))
+                    }
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    Err(error) => found.unlisted.push(unreadable(&path, &error)),
+                }
+            }
+        }
+    }
+
+    fn enters(&self, directory: &Path) -> bool {
+        self.patterns().any(|pattern| pattern.enters(directory))
+    }
+
+    /// Whether a link leads back to a directory that the walk is inside.
+    fn is_loop(&self, link: &Path) -> bool {
+        let Ok(target) = link.canonicalize() else { return true };
+        let mut walked = link.ancestors().skip(1).take_while(|ancestor| self.enters(ancestor));
+        walked.any(|ancestor| ancestor.canonicalize().is_ok_and(|real| real.starts_with(&target)))
+    }
+}
+
+pub fn clash(owner: &Recipe, other: &Recipe) -> Diagnostic {
+    let shown = |recipe: &Recipe| recipe.sources[0].file.as_ref().map(|file| file.shown.clone()).unwrap_or_default();
+    let (first, second, output) = (shown(owner), shown(other), owner.output.shown().display());
+    let message = format!("two modules have the output {output}: {} and {}", first.display(), second.display());
+    diagnostic::about(second, message)
+}

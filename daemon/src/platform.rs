@@ -1,0 +1,166 @@
+//! Files, processes and signals: all that differs between Unix and Windows.
+
+use std::{fs::Metadata, path::Path, time::SystemTime};
+
+pub use system::*;
+
+/// What the system says about one version of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub length: u64,
+    pub modified: Option<SystemTime>,
+    /// Unlike `modified`, no program can set this back.
+    pub changed: Option<SystemTime>,
+    pub identity: (u64, u64),
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::from)
+    }
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(file: &Metadata) -> Self {
+        Self { length: file.len(), modified: file.modified().ok(), changed: changed(file), identity: identity(file) }
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::{
+        fs::{File, Metadata},
+        io,
+        os::unix::{fs::MetadataExt, process::CommandExt},
+        process::Command,
+        sync::Arc,
+        thread,
+        time::{Duration, SystemTime},
+    };
+
+    use rustix::process::{Pid, Signal};
+    use signal_hook::{
+        consts::{SIGINT, SIGTERM, SIGXFSZ},
+        iterator::Signals,
+    };
+
+    pub(super) fn changed(file: &Metadata) -> Option<SystemTime> {
+        SystemTime::UNIX_EPOCH.checked_add(Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32))
+    }
+
+    pub(super) fn identity(file: &Metadata) -> (u64, u64) {
+        (file.dev(), file.ino())
+    }
+
+    /// Whether any process has the file open for writing, if the system will say.
+    ///
+    /// Linux grants a read lease only when none has. No event can tell this of a file that was opened before its
+    /// directory was watched, or opened again since it was closed. No safe crate offers leases.
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code)]
+    pub fn has_writer(file: &File) -> Option<bool> {
+        const F_SETSIG: libc::c_int = 10;
+        let control = |command: libc::c_int, argument: libc::c_int| {
+            // SAFETY: the descriptor is open, and these commands take an integer and touch no memory.
+            let status = unsafe { libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(file), command, argument) };
+            if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+        };
+        // A writer that comes while the lease is held raises a signal: make it one that is ignored.
+        control(F_SETSIG, libc::SIGURG).ok()?;
+        match control(libc::F_SETLEASE, libc::F_RDLCK) {
+            Ok(()) => control(libc::F_SETLEASE, libc::F_UNLCK).ok().map(|()| false),
+            // Network file systems give the same answer whenever the server has not delegated the file.
+            Err(error) => (error.kind() == io::ErrorKind::WouldBlock && !is_remote(file)).then_some(true),
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn is_remote(file: &File) -> bool {
+        const NFS_CIFS_AND_SMB2: [u32; 3] = [0x6969, 0xFF53_4D42, 0xFE53_4D42];
+        rustix::fs::fstatfs(file).is_ok_and(|system| NFS_CIFS_AND_SMB2.contains(&(system.f_type as u32)))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn has_writer(_: &File) -> Option<bool> {
+        None
+    }
+
+    /// Makes a write past the file size limit an error, as on a full disk, and not the end of the process.
+    pub fn survive_size_limit() {
+        let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+    }
+
+    /// Calls `notify`, on a thread of its own, at each SIGINT or SIGTERM.
+    pub fn on_termination(notify: impl Fn() + Send + 'static) -> io::Result<()> {
+        let mut signals = Signals::new([SIGINT, SIGTERM])?;
+        thread::Builder::new().name("signals".to_owned()).spawn(move || signals.forever().for_each(|_| notify()))?;
+        Ok(())
+    }
+
+    /// Has the command's process lead a family that `kill_family` can end.
+    pub fn lead_family(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub fn kill_family(leader: u32) {
+        if let Some(leader) = Pid::from_raw(leader as i32) {
+            let _ = rustix::process::kill_process_group(leader, Signal::KILL);
+        }
+    }
+
+    /// Keeps from the command all that this process inherited, such as a pipeline's pipes or Make's job slots.
+    pub fn detach(_: &mut Command) {
+        close_fds::set_fds_cloexec_threadsafe(3, &[]);
+    }
+
+    /// Leaves the terminal's session, and closes standard error to tell the starter that the daemon is up.
+    pub fn finish_detaching() -> io::Result<()> {
+        let _ = rustix::process::setsid();
+        Ok(rustix::stdio::dup2_stderr(File::options().write(true).open("/dev/null")?)?)
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::{
+        fs::{File, Metadata},
+        io,
+        os::windows::{fs::MetadataExt, process::CommandExt},
+        process::Command,
+        time::SystemTime,
+    };
+
+    pub(super) fn changed(file: &Metadata) -> Option<SystemTime> {
+        file.modified().ok()
+    }
+
+    pub(super) fn identity(file: &Metadata) -> (u64, u64) {
+        (0, file.creation_time())
+    }
+
+    pub fn has_writer(_: &File) -> Option<bool> {
+        None
+    }
+
+    pub fn survive_size_limit() {}
+
+    pub fn on_termination(_: impl Fn() + Send + 'static) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn lead_family(_: &mut Command) {}
+
+    pub fn kill_family(leader: u32) {
+        let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+    }
+
+    pub fn detach(command: &mut Command) {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        const CREATE_NO_WINDOW: u32 = 0x800_0000;
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+    }
+
+    pub fn finish_detaching() -> io::Result<()> {
+        Ok(())
+    }
+}
