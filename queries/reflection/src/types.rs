@@ -45,7 +45,7 @@ pub enum Type {
     Sampler,
     /// Another object of the device, by SPIR-V's name for its type, such as `Pipe`.
     Opaque(String),
-    /// Stands for what is nested more than 64 deep, or comes after the first 262,144 types of one reflection.
+    /// Stands for what is nested more than 24 deep, or comes after the first 262,144 types of one reflection.
     Elided,
 }
 

@@ -8,7 +8,8 @@ use super::index::{Index, Target};
 use crate::{Access, AddressSpace, Dimension, Image, Member, Scalar, Type};
 
 // A graph of a few hundred words can unfold into a tree of any size, so both ways are bounded.
-const MAX_DEPTH: u32 = 64;
+// The depth also keeps the JSON within the 128 levels that serde_json reads.
+const MAX_DEPTH: u32 = 24;
 const MAX_TYPES: u32 = 1 << 18;
 
 /// A type with its size and alignment in bytes.
