@@ -1,0 +1,3 @@
+float4 main(float4 colour : COLOR) : SV_Target {
+  return colour;
+}
