@@ -1,1 +1,5 @@
 //! The IR-to-IR passes of the spvd compiler.
+
+mod structurize;
+
+pub use structurize::structurize;

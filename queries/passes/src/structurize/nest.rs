@@ -1,0 +1,491 @@
+//! Moves the instructions of the planned blocks into a new graph of nested constructs.
+//!
+//! There is always one open block, and the [`Routes`] that its lanes still have to take. A route ends when it is
+//! the nearest one and its target is in scope: the target's instructions are then appended, under a test of the
+//! selector if other routes are pending. Or it ends early, in a `break`, `continue` or `return`.
+//!
+//! Each level of recursion opens a construct, so [`MAX_NESTING`] bounds it.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spvd_ir::{
+    Block, BlockId, Builder, Cfg, Function, Inst, InstId, IntPredicate, Merge, Note, Op, Pool, Refusal, Type, Value,
+};
+
+use super::{
+    Budget, MAX_NESTING, is_convergence_marker,
+    plan::{LoopPlaces, NOWHERE, Place, Plan},
+    routes::{Edge, Route, Routes},
+    too_deep,
+};
+
+/// Inside this many selections, blocks stand in a row and each tests the selector, so that only loops nest further.
+const MAX_NESTED_SELECTIONS: u32 = 256;
+
+/// The routes that go on from the open block, or nothing if all lanes have left and no block is open.
+type Flow = Result<Option<Routes>, Refusal>;
+
+#[derive(Clone, Copy)]
+struct Scope {
+    /// Targets before this place are placed here. The rest are left to an outer scope.
+    end: Place,
+    /// The next place after the scope. A route to it needs no selector, and so need not end early.
+    follow: Place,
+    depth: u32,
+    selections: u32,
+    in_loop: Option<LoopScope>,
+    /// The merge block and the follow of a switch inside the innermost loop.
+    in_switch: Option<(BlockId, Place)>,
+}
+
+#[derive(Clone, Copy)]
+struct LoopScope {
+    header: Place,
+    places: LoopPlaces,
+    follow: Place,
+    merge: BlockId,
+    continuing: BlockId,
+}
+
+/// How a route ends early.
+#[derive(Clone, Copy)]
+enum Exit {
+    Jump(BlockId),
+    Return,
+}
+
+impl Scope {
+    /// The scope of a construct in this one, whose places end at `end`.
+    fn nested(&self, end: Place) -> Self {
+        Self { end, follow: if end < self.end { end } else { self.follow }, depth: self.depth + 1, ..*self }
+    }
+
+    fn selection(&self, end: Place) -> Self {
+        Self { selections: self.selections + 1, ..self.nested(end) }
+    }
+
+    /// Whether blocks must stand in a row, which takes two more levels: a block's guard and its own branch.
+    fn is_flat(&self) -> bool {
+        self.selections >= MAX_NESTED_SELECTIONS || self.depth + 2 >= MAX_NESTING
+    }
+}
+
+struct Nester<'a> {
+    /// Its block is the open one.
+    builder: Builder<'a>,
+    cfg: &'a Cfg,
+    plan: &'a Plan,
+    budget: &'a mut Budget,
+    /// The old blocks.
+    source: Vec<Block>,
+    /// What each old phi has become.
+    replacements: Vec<Option<Value>>,
+    /// For each new block that is not yet open, the edges to it.
+    incoming: Vec<Vec<Edge>>,
+    /// The new blocks, as they were opened.
+    order: Vec<BlockId>,
+    latest_merge: Option<BlockId>,
+    used_selectors: bool,
+}
+
+/// Rebuilds the function. Says whether it took selectors, without which all values still dominate their uses.
+pub fn nest(
+    pool: &Pool,
+    function: &mut Function,
+    cfg: &Cfg,
+    plan: &Plan,
+    budget: &mut Budget,
+) -> Result<bool, Refusal> {
+    let origin = function[function.terminator(BlockId::ENTRY)].origin;
+    let source = std::mem::take(&mut function.blocks);
+    for block in &source {
+        for phi in &block.insts {
+            let Inst { op: Op::Phi, args, .. } = &mut function[*phi] else { break };
+            args.as_chunks_mut().0.sort_by_key(|[_, from]| from.as_block());
+        }
+    }
+    let mut nester = Nester {
+        replacements: vec![None; function.insts.len()],
+        builder: Builder { pool, function, block: BlockId::ENTRY, origin },
+        cfg,
+        plan,
+        budget,
+        source,
+        incoming: Vec::new(),
+        order: Vec::new(),
+        latest_merge: None,
+        used_selectors: false,
+    };
+    let entry = nester.label();
+    nester.open(entry);
+    let scope = Scope { end: NOWHERE, follow: NOWHERE, depth: 0, selections: 0, in_loop: None, in_switch: None };
+    let start = Route { target: 0, values: SmallVec::new() };
+    nester.sequence(start.into(), &scope).map_err(|refusal| refusal.at(nester.builder.origin))?;
+    renumber(nester.builder.function, &nester.order);
+    Ok(nester.used_selectors)
+}
+
+impl Nester<'_> {
+    /// Places every target that is in scope.
+    fn sequence(&mut self, mut routes: Routes, scope: &Scope) -> Flow {
+        if scope.depth > MAX_NESTING {
+            return Err(too_deep());
+        }
+        loop {
+            if !routes.is_single() {
+                self.split_off_loop_exits(&mut routes, scope);
+            }
+            let target = routes.nearest();
+            let next = match self.exit(&routes, scope) {
+                Some(exit) => {
+                    self.leave(exit, routes);
+                    return Ok(None);
+                }
+                None if target >= scope.end => return Ok(Some(routes)),
+                None if !routes.is_single() => self.guard(routes, scope),
+                None => match self.plan[target].heads {
+                    Some(places) if scope.in_loop.is_none_or(|inner| inner.header != target) => {
+                        self.place_loop(routes.take_nearest(), places, scope)
+                    }
+                    _ => self.place_block(routes.take_nearest(), scope),
+                },
+            };
+            let Some(next) = next? else { return Ok(None) };
+            routes = next;
+        }
+    }
+
+    /// How all of the routes can end at once, if they should.
+    fn exit(&self, routes: &Routes, scope: &Scope) -> Option<Exit> {
+        match scope.in_loop {
+            _ if routes.is_single() => self.exit_to(routes.nearest(), scope),
+            Some(inner) if routes.nearest() > inner.places.repeat => Some(Exit::Jump(inner.merge)),
+            _ => None,
+        }
+    }
+
+    fn exit_to(&self, target: Place, scope: &Scope) -> Option<Exit> {
+        let returns = self.plan[target].is_shared_return;
+        match (scope.in_loop, scope.in_switch) {
+            _ if target == scope.follow => None,
+            (inner, _) if returns && inner.is_none_or(|inner| inner.follow != target) => Some(Exit::Return),
+            (Some(inner), _) if target > inner.places.repeat => Some(Exit::Jump(inner.merge)),
+            (_, Some((merge, follow))) if target == follow => Some(Exit::Jump(merge)),
+            (Some(inner), _) if target == inner.places.latch => Some(Exit::Jump(inner.continuing)),
+            _ => None,
+        }
+    }
+
+    fn leave(&mut self, exit: Exit, mut routes: Routes) {
+        match exit {
+            Exit::Jump(label) => self.jump(label, routes),
+            Exit::Return => {
+                let terminator = self.append(routes.take_nearest());
+                let mut copy = self.builder.function[terminator].clone();
+                copy.args.iter_mut().for_each(|arg| *arg = self.current(*arg));
+                self.builder.push(copy);
+            }
+        }
+    }
+
+    /// Lets the lanes that came out of an inner loop break or continue this one, so that the rest need no guard.
+    fn split_off_loop_exits(&mut self, routes: &mut Routes, scope: &Scope) {
+        let Some(LoopScope { places, merge, continuing, .. }) = scope.in_loop else { return };
+        let continues = (scope.follow != places.latch).then_some((places.latch, continuing));
+        for (first, label) in [(places.repeat + 1, merge)].into_iter().chain(continues) {
+            if routes.nearest() < first && first <= routes.farthest() {
+                let leaves = self.builder.icmp(IntPredicate::Uge, routes.selector(), Value::i32(first));
+                self.leave_if(leaves, true, label, routes.take_from(first));
+            }
+        }
+    }
+
+    /// Ends the open block with a conditional `break` or `continue`, which needs no merge, and opens the next.
+    fn leave_if(&mut self, condition: Value, taken: bool, label: BlockId, routes: Routes) {
+        let next = self.label();
+        self.add_edge(label, routes);
+        let (if_true, if_false) = if taken { (label, next) } else { (next, label) };
+        self.builder.branch(condition, if_true, if_false);
+        self.open(next);
+    }
+
+    /// Places the nearest target, and what it dominates, for just the lanes that want it.
+    fn guard(&mut self, mut routes: Routes, scope: &Scope) -> Flow {
+        let target = routes.nearest();
+        let slot = self.plan[target];
+        let end = if scope.is_flat() { slot.heads.map_or(target, |places| places.repeat) + 1 } else { slot.end };
+        let merge = self.start_selection();
+        let inside = self.label();
+        let wanted = self.builder.icmp(IntPredicate::Eq, routes.selector(), Value::i32(target));
+        self.builder.branch(wanted, inside, merge);
+        let route = routes.take_nearest();
+        self.add_edge(merge, routes);
+        self.fill_arm(inside, route, &scope.selection(end), merge)?;
+        self.open_merge(merge)
+    }
+
+    fn fill_arm(&mut self, label: BlockId, route: Route, scope: &Scope, merge: BlockId) -> Result<(), Refusal> {
+        self.open(label);
+        if let Some(routes) = self.sequence(route.into(), scope)? {
+            self.jump(merge, routes);
+        }
+        Ok(())
+    }
+
+    /// Places one block, with the arms of its terminator.
+    fn place_block(&mut self, route: Route, scope: &Scope) -> Flow {
+        let (place, from) = (route.target, self.plan[route.target].block);
+        let id = self.append(route);
+        let terminator = &self.builder.function[id];
+        let first = terminator.targets().next();
+        match (terminator.op, first) {
+            (Op::Jump | Op::Branch | Op::Switch, Some(first)) if terminator.targets().all(|to| to == first) => {
+                Ok(Some(self.route(from, first).into()))
+            }
+            (_, Some(_)) => self.place_fork(place, id, scope),
+            (_, None) => {
+                self.push_old(id);
+                Ok(None)
+            }
+        }
+    }
+
+    fn place_fork(&mut self, place: Place, terminator: InstId, scope: &Scope) -> Flow {
+        let (plan, from) = (self.plan, self.plan[place].block);
+        let fork = &self.builder.function[terminator];
+        let is_arm = |target: Place| plan[target].is_arm && !scope.is_flat();
+        let targets = || fork.targets().map(|to| plan.target(from, to));
+        let arms_end = targets().filter(|&target| is_arm(target)).map(|arm| plan[arm].end).max();
+        let mut inner = scope.selection(arms_end.unwrap_or(place + 1));
+
+        if let (Op::Branch, &[condition, Value::Block(if_true), Value::Block(if_false)]) = (fork.op, &fork.args[..]) {
+            // A hint needs a merge instruction to stand on.
+            if !self.has_note(terminator, "hlsl.controlflow.hint") {
+                for (taken, to, other) in [(true, if_true, if_false), (false, if_false, if_true)] {
+                    if let Some(Exit::Jump(label)) = self.exit_to(plan.target(from, to), &inner) {
+                        self.leave_if(self.current(condition), taken, label, self.route(from, to).into());
+                        return Ok(Some(self.route(from, other).into()));
+                    }
+                }
+            }
+            // If no lane comes back from one side, the other need not nest: `if (..) { ..; return; } rest`.
+            let last = targets().filter(|&target| is_arm(target)).max();
+            if let (Some(last), Some(other)) = (last, targets().find(|&target| Some(target) != last)) {
+                let escape = if is_arm(other) { plan[other].escape } else { other };
+                if escape == NOWHERE || self.exit_to(escape, &inner).is_some() {
+                    (inner.end, inner.follow) = (last, last);
+                }
+            }
+        }
+
+        let merge = self.start_selection();
+        if self.builder.function[terminator].op == Op::Switch {
+            inner.in_switch = Some((merge, inner.follow));
+        }
+        for (label, route) in self.end_with_fork(from, terminator, &inner, merge) {
+            let end = if route.target < inner.end { plan[route.target].end } else { 0 };
+            self.fill_arm(label, route, &Scope { end, ..inner }, merge)?;
+        }
+        self.open_merge(merge)
+    }
+
+    /// Ends the open block with the terminator, and gives the new block and the route of each side that needs one.
+    fn end_with_fork(&mut self, from: BlockId, fork: InstId, inner: &Scope, merge: BlockId) -> Vec<(BlockId, Route)> {
+        let (mut labels, mut arms) = (FxHashMap::default(), Vec::new());
+        let mut args = std::mem::take(&mut self.builder.function[fork].args);
+        for arg in &mut args {
+            let Value::Block(to) = arg else { continue };
+            *to = *labels.entry(*to).or_insert_with(|| {
+                let route = self.route(from, *to);
+                let passes = route.target >= inner.end && self.exit_to(route.target, inner).is_none();
+                // Phis tell edges apart by their block, so only one side can go straight to the merge.
+                if passes && self.incoming[merge.index()].is_empty() {
+                    self.add_edge(merge, route.into());
+                    return merge;
+                }
+                let label = self.label();
+                arms.push((label, route));
+                label
+            });
+        }
+        self.builder.function[fork].args = args;
+        self.push_old(fork);
+        arms
+    }
+
+    fn place_loop(&mut self, mut route: Route, places: LoopPlaces, scope: &Scope) -> Flow {
+        let old_header = self.plan[route.target].block;
+        let [header, merge, continuing] = [(); 3].map(|()| self.label());
+        let mut latches = self.cfg.predecessors(old_header).iter().filter(|&&from| from >= old_header);
+        let hinted = latches.find_map(|latch| {
+            let terminator = *self.source[latch.index()].insts.last()?;
+            self.has_note(terminator, "llvm.loop").then_some(terminator)
+        });
+        self.start_loop(header, &mut route);
+        self.builder.function[header].merge = Some(Merge::Loop { merge, continuing });
+
+        let outer = scope.nested(places.repeat + 1);
+        let in_loop = Some(LoopScope { header: route.target, places, follow: outer.follow, merge, continuing });
+        let inner = Scope { end: places.latch, follow: places.latch, in_loop, in_switch: None, ..outer };
+        let tail = self.sequence(route.into(), &inner)?;
+
+        let route = self.open_continuing(tail, continuing)?;
+        self.builder.function[header].merge = Some(Merge::Loop { merge, continuing: self.builder.block });
+        self.end_loop(route, places, header, merge);
+        let terminator = self.builder.function.terminator(header);
+        self.builder.function[terminator].notes = hinted.and_then(|latch| self.builder.function[latch].notes);
+        self.open_merge(merge)
+    }
+
+    /// Opens the header, with a phi in place of each of the route's values.
+    fn start_loop(&mut self, header: BlockId, route: &mut Route) {
+        let before = self.builder.block;
+        self.builder.jump(header);
+        self.open(header);
+        for (value, &old) in route.values.iter_mut().zip(&self.source[self.plan[route.target].block.index()].insts) {
+            let args = [*value, Value::Block(before)].into_iter().collect();
+            *value = self.builder.push(Inst { args, ..self.builder.function[old] });
+        }
+    }
+
+    /// Makes the open block one that can be the continue target, and gives the route to the latch.
+    fn open_continuing(&mut self, tail: Option<Routes>, continuing: BlockId) -> Result<Route, Refusal> {
+        if let Some(mut tail) = tail {
+            if self.incoming[continuing.index()].is_empty() && self.latest_merge != Some(self.builder.block) {
+                return Ok(tail.take_nearest());
+            }
+            self.jump(continuing, tail);
+        }
+        Ok(self.open_merge(continuing)?.expect("a loop can repeat").take_nearest())
+    }
+
+    /// Places the latch, if there is one, and the back edge.
+    fn end_loop(&mut self, mut route: Route, places: LoopPlaces, header: BlockId, merge: BlockId) {
+        let mut test = None;
+        if places.latch != places.repeat {
+            let (latch, old_header) = (self.plan[places.latch].block, self.plan[places.repeat].block);
+            let terminator = self.append(route);
+            let exit = self.builder.function[terminator].targets().find(|&to| to != old_header);
+            if let Some(exit) = exit {
+                self.add_edge(merge, self.route(latch, exit).into());
+                for target in &mut self.builder.function[terminator].args[1..] {
+                    *target = Value::Block(if *target == Value::Block(exit) { merge } else { header });
+                }
+                test = Some(terminator);
+            }
+            route = self.route(latch, old_header);
+        }
+        for (index, value) in route.values.into_iter().enumerate() {
+            let phi = self.builder.function[header].insts[index];
+            self.builder.add_incoming(Value::Inst(phi), value, self.builder.block);
+        }
+        match test {
+            Some(terminator) => self.push_old(terminator),
+            None => self.builder.jump(header),
+        }
+    }
+
+    /// Appends the target's instructions to the open block, all but the terminator, which it gives.
+    fn append(&mut self, route: Route) -> InstId {
+        let block = self.plan[route.target].block.index();
+        for (phi, &value) in self.source[block].insts.iter().zip(&route.values) {
+            self.replacements[phi.index()] = Some(value);
+        }
+        let last = self.source[block].insts.len() - 1;
+        for index in route.values.len()..last {
+            let inst = self.source[block].insts[index];
+            if !is_convergence_marker(&self.builder.function[inst]) {
+                self.push_old(inst);
+            }
+        }
+        let terminator = self.source[block].insts[last];
+        self.builder.origin = self.builder.function[terminator].origin;
+        terminator
+    }
+
+    fn push_old(&mut self, inst: InstId) {
+        for index in 0..self.builder.function[inst].args.len() {
+            self.builder.function[inst].args[index] = self.current(self.builder.function[inst].args[index]);
+        }
+        self.builder.function[self.builder.block].insts.push(inst);
+    }
+
+    /// What stands for an old value in the new graph.
+    fn current(&self, value: Value) -> Value {
+        value.as_inst().and_then(|inst| self.replacements[inst.index()]).unwrap_or(value)
+    }
+
+    /// The route for an edge of the old graph.
+    fn route(&self, from: BlockId, to: BlockId) -> Route {
+        let edge = self.cfg.predecessors(to).partition_point(|&other| other < from);
+        let insts = self.source[to.index()].insts.iter().map(|&inst| &self.builder.function[inst]);
+        let values = insts.take_while(|inst| inst.op == Op::Phi).map(|phi| self.current(phi.args[2 * edge]));
+        Route { target: self.plan.target(from, to), values: values.collect() }
+    }
+
+    fn has_note(&self, inst: InstId, kind: &str) -> bool {
+        let pool = self.builder.pool;
+        let notes = pool.notes(self.builder.function[inst].notes);
+        notes.iter().any(|note| matches!(note, Note::Metadata(known, _) if pool[*known] == *kind))
+    }
+
+    fn label(&mut self) -> BlockId {
+        self.incoming.push(Vec::new());
+        self.builder.function.add_block()
+    }
+
+    fn open(&mut self, label: BlockId) {
+        self.builder.block = label;
+        self.order.push(label);
+    }
+
+    fn add_edge(&mut self, label: BlockId, routes: Routes) {
+        self.incoming[label.index()].push((self.builder.block, routes));
+    }
+
+    fn jump(&mut self, label: BlockId, routes: Routes) {
+        self.add_edge(label, routes);
+        self.builder.jump(label);
+    }
+
+    /// Makes the open block a selection's header, after moving on if it heads a loop, and gives the merge block.
+    fn start_selection(&mut self) -> BlockId {
+        if self.builder.function[self.builder.block].merge.is_some() {
+            let next = self.label();
+            self.builder.jump(next);
+            self.open(next);
+        }
+        let merge = self.label();
+        self.builder.function[self.builder.block].merge = Some(Merge::Selection(merge));
+        merge
+    }
+
+    fn open_merge(&mut self, merge: BlockId) -> Flow {
+        self.open(merge);
+        self.latest_merge = Some(merge);
+        let edges = std::mem::take(&mut self.incoming[merge.index()]);
+        let routes = Routes::unite(&mut self.builder, (self.plan, &self.source), edges, self.budget)?;
+        match &routes {
+            Some(routes) => self.used_selectors |= !routes.is_single(),
+            None => _ = self.builder.emit(Op::Unreachable, Type::Void, []),
+        }
+        Ok(routes)
+    }
+}
+
+/// Keeps just the blocks of `order`, in that order.
+fn renumber(function: &mut Function, order: &[BlockId]) {
+    let mut numbers = vec![BlockId::ENTRY; function.blocks.len()];
+    for (block, number) in order.iter().zip(0..) {
+        numbers[block.index()] = BlockId(number);
+    }
+    let number = |block: BlockId| numbers[block.index()];
+    function.blocks = order.iter().map(|&block| std::mem::take(&mut function[block])).collect();
+    function.map_args(|arg| arg.as_block().map_or(arg, |block| Value::Block(number(block))));
+    for merge in function.blocks.iter_mut().filter_map(|block| block.merge.as_mut()) {
+        *merge = match *merge {
+            Merge::Selection(merge) => Merge::Selection(number(merge)),
+            Merge::Loop { merge, continuing } => Merge::Loop { merge: number(merge), continuing: number(continuing) },
+        };
+    }
+}
