@@ -27,7 +27,7 @@ pub struct Header {
 pub enum HeaderKind {
     Function(FunctionHeader),
     Variable(VariableHeader),
-    /// An alias or ifunc. The reader replaces each use of an alias by what it stands for.
+    /// An alias. The reader replaces each use of an alias by what it stands for.
     Alias,
 }
 
@@ -65,6 +65,13 @@ pub struct Param {
     pub dereferenceable: u64,
     /// Kept for kernels only, so that renaming another function's parameter recompiles no caller.
     pub name: Option<Name>,
+}
+
+impl Param {
+    /// A parameter without attributes.
+    pub fn of(ty: Type) -> Self {
+        Self { ty, pointee: None, flags: ParamFlags::empty(), align: 0, dereferenceable: 0, name: None }
+    }
 }
 
 bitflags! {

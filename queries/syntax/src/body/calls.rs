@@ -1,0 +1,206 @@
+//! Calls, with their attributes and operand bundles.
+
+use spvd_ir::{Args, Compound, Inst, Name, Note, Op, Pointee, Symbol, Type, Value};
+
+use super::{Body, instructions::is_opcode};
+use crate::{
+    error::{Parsed, quote},
+    lexer::Kind,
+    types::is_type_word,
+};
+
+/// Keywords that follow a call's arguments even across a line break. Any other word there must stand
+/// on the call's line, or a misspelt instruction could pass for an attribute and vanish.
+const CALL_ATTRIBUTES: [&str; 8] =
+    ["nounwind", "readnone", "readonly", "convergent", "noreturn", "nobuiltin", "builtin", "memory"];
+
+enum Callee {
+    Function(Symbol),
+    Intrinsic(Name),
+    DebugIntrinsic,
+    Unsupported(&'static str),
+}
+
+impl Body<'_> {
+    /// What follows `call` and its flags.
+    pub(super) fn call(&mut self) -> Parsed<Option<Inst>> {
+        self.parser.param_attributes(Type::Void)?;
+        let result = self.call_result()?;
+        let callee = self.callee()?;
+        let mut args = Args::new();
+        if let Callee::DebugIntrinsic = callee {
+            self.parser.skip()?;
+        } else {
+            self.arguments(&mut args, matches!(callee, Callee::Intrinsic(_)))?;
+        }
+        self.call_attributes()?;
+        if self.parser.eat(b'[') {
+            self.bundles()?;
+        }
+        Ok(match callee {
+            Callee::DebugIntrinsic => None,
+            Callee::Intrinsic(name) => Some(self.inst(Op::Intrinsic(name), result, args)),
+            Callee::Function(symbol) => Some(self.direct_call(symbol, result, args)),
+            Callee::Unsupported(what) => Some(self.unsupported(what, result, Args::new())),
+        })
+    }
+
+    /// The result type, which may be given alone, in the callee's type, or in a pointer to that.
+    fn call_result(&mut self) -> Parsed<Type> {
+        let (mut ty, pool) = (self.parser.declared_type()?, self.parser.pool);
+        if let Some(&Compound::TypedPtr { pointee: Pointee::Type(pointee), .. }) = pool.compound(ty)
+            && let Some(Compound::Function { .. }) = pool.compound(pointee)
+        {
+            ty = pointee;
+        }
+        Ok(if let Some(Compound::Function { result, .. }) = pool.compound(ty) { *result } else { pool.erase(ty) })
+    }
+
+    fn callee(&mut self) -> Parsed<Callee> {
+        let parser = &mut self.parser;
+        if parser.token.kind == Kind::Global
+            && let Some(name) = parser.name().strip_prefix("llvm.")
+        {
+            // As in LLVM 20 and later, an intrinsic needs no declaration.
+            parser.bump();
+            return Ok(match name.starts_with("dbg.") {
+                true => Callee::DebugIntrinsic,
+                false => Callee::Intrinsic(parser.pool.name(without_type_suffixes(name))),
+            });
+        }
+        if parser.eat_word("asm") {
+            while matches!(parser.token.kind, Kind::Word | Kind::String | Kind::Punct(b',')) {
+                parser.bump();
+            }
+            return Ok(Callee::Unsupported("inline assembly"));
+        }
+        let address = match parser.token.kind {
+            Kind::Global => parser.global()?,
+            Kind::Word if parser.peek().kind == Kind::Punct(b'(') && is_opcode(parser.word()) => parser.expression()?,
+            Kind::Local | Kind::Word => parser.skip().map(|()| Value::Undef(Type::Ptr(0)))?,
+            _ => return Err(parser.unexpected("a function")),
+        };
+        Ok(if let Value::Global(symbol, _) = address {
+            Callee::Function(symbol)
+        } else {
+            Callee::Unsupported("an indirect call")
+        })
+    }
+
+    fn direct_call(&self, callee: Symbol, result: Type, args: Args) -> Inst {
+        let pool = self.parser.pool;
+        let header = self.parser.file.global(callee).map(|(header, _)| header);
+        let matches = header.and_then(|header| header.function()).is_some_and(|function| {
+            let (given, declared) = (args.len(), function.params.len());
+            pool.erase(function.result.ty) == result
+                && (given == declared || function.variadic && given > declared)
+                && function
+                    .params
+                    .iter()
+                    .zip(&args)
+                    .all(|(param, &arg)| pool.erase(param.ty) == self.function.type_of(pool, arg))
+        });
+        if matches {
+            return self.inst(Op::Call(callee), result, args);
+        }
+        // LLVM accepts such a call, and leaves it undefined.
+        let name = quote(&format!("@{}", header.map_or("", |header| &header.name)));
+        self.unsupported(&format!("a call that does not match the type of {name}"), result, Args::new())
+    }
+
+    fn arguments(&mut self, args: &mut Args, keep_alignments: bool) -> Parsed<()> {
+        self.parser.expect(b'(')?;
+        let mut more = !self.parser.at(b')');
+        while more && !self.parser.eat_word("...") {
+            let ty = self.parser.value_type()?;
+            let align = if ty == Type::Metadata { 0 } else { self.parser.param_attributes(ty)?.align };
+            if keep_alignments && align != 0 {
+                self.notes.push(Note::ArgAlign { arg: args.len() as u32, align });
+            }
+            self.parser.require(ty != Type::Label && ty != Type::Void, "a value", ty, self.parser.token.span)?;
+            args.push(if ty == Type::Metadata { self.metadata_argument()? } else { self.value(ty)? });
+            more = self.parser.eat(b',');
+        }
+        self.parser.expect(b')')
+    }
+
+    fn metadata_argument(&mut self) -> Parsed<Value> {
+        if self.parser.at(b'!') && self.parser.peek().kind == Kind::String {
+            self.parser.bump();
+            return Ok(Value::Text(self.parser.pool.name(&self.parser.string()?)));
+        }
+        match self.parser.token.kind {
+            Kind::Metadata | Kind::Punct(b'!') => self.parser.skip_metadata()?,
+            _ => _ = self.typed_value()?,
+        }
+        Ok(Value::Undef(Type::Metadata))
+    }
+
+    fn call_attributes(&mut self) -> Parsed<()> {
+        let parser = &mut self.parser;
+        loop {
+            let word = parser.word();
+            match parser.token.kind {
+                Kind::Hash if !parser.text().starts_with("#dbg_") => _ = parser.bump(),
+                Kind::String => _ = parser.function_attribute()?,
+                Kind::Word if is_opcode(word) || is_type_word(word) || matches!(word, "to" | "uselistorder") => {
+                    return Ok(());
+                }
+                Kind::Word if CALL_ATTRIBUTES.contains(&word) || !parser.starts_line() => parser.skip_word()?,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// `"tag"(operands), ...]`. Only convergence control has a meaning in SPIR-V.
+    fn bundles(&mut self) -> Parsed<()> {
+        loop {
+            let tag = self.parser.string()?;
+            let mut operands = Args::new();
+            self.arguments(&mut operands, false)?;
+            if let ("convergencectrl", [token @ Value::Inst(_)]) = (&*tag, &operands[..]) {
+                self.push(Op::Converge, Type::Void, &[*token]);
+            }
+            if !self.parser.eat(b',') {
+                return self.parser.expect(b']');
+            }
+        }
+    }
+
+    /// `invoke` or `callbr`.
+    pub(super) fn branching_call(&mut self, opcode: &str) -> Parsed<Inst> {
+        let ty = self.call()?.map_or(Type::Void, |call| call.ty);
+        self.parser.expect_word("to")?;
+        let mut targets = Args::from_iter([self.label()?]);
+        if opcode == "callbr" {
+            self.labels(&mut targets)?;
+            return Ok(self.unsupported("inline assembly (`callbr`)", ty, targets));
+        }
+        self.parser.expect_word("unwind")?;
+        targets.push(self.label()?);
+        Ok(self.unsupported("exception handling (`invoke`)", ty, targets))
+    }
+
+    pub(super) fn va_arg(&mut self) -> Parsed<Inst> {
+        self.typed_value()?;
+        self.parser.expect(b',')?;
+        let ty = self.parser.value_type()?;
+        Ok(self.unsupported("a variable argument list", ty, Args::new()))
+    }
+}
+
+/// `memcpy` from `memcpy.p0.p1.i64`.
+fn without_type_suffixes(name: &str) -> &str {
+    let is_type = |part: &str| match part.as_bytes() {
+        [b'i' | b'f', digits @ ..] | [b'b', b'f', digits @ ..]
+            if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
+        {
+            true
+        }
+        [b'p' | b'v' | b'a', b'0'..=b'9', ..] => true,
+        _ => ["tspirv", "s_", "sl_", "ppcf128", "isVoid"].iter().any(|prefix| part.starts_with(prefix)),
+    };
+    let mut dots = name.match_indices('.').map(|(dot, _)| dot);
+    let first_type = dots.find(|dot| is_type(name[dot + 1..].split('.').next().unwrap_or("")));
+    &name[..first_type.unwrap_or(name.len())]
+}

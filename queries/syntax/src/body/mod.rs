@@ -1,0 +1,301 @@
+//! A function's body: blocks, local names, and recovery from errors.
+
+mod calls;
+mod instructions;
+mod locals;
+mod memory;
+mod terminators;
+mod verify;
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{
+    Args, BlockId, ConstantKind, Flags, Function, Inst, InstId, Metadata, Note, Op, Origin, Pool, Symbol, Type, Value,
+};
+
+use self::locals::Locals;
+use crate::{
+    Error, File, Span,
+    error::{Parsed, Stop},
+    lexer::Kind,
+    parser::Parser,
+};
+
+/// Reading a function stops after this many errors.
+const MAX_ERRORS: usize = 20;
+
+/// Where an instruction stands. [`Origin::index`] counts these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    pub span: Span,
+    /// The operand of its `!dbg`.
+    pub location: Option<Span>,
+}
+
+/// Reads and checks a function definition.
+pub fn read_body(file: &dyn File, symbol: Symbol) -> Result<Function, Vec<Error>> {
+    let mut body = Body::new(file, symbol);
+    body.read()?;
+    verify::verify(body.function, &body.sites)
+}
+
+/// Reads a function again for the places of its instructions, which [`read_body`] leaves out.
+pub fn read_sites(file: &dyn File, symbol: Symbol) -> Vec<Site> {
+    let mut body = Body::new(file, symbol);
+    _ = body.read();
+    body.sites
+}
+
+struct Body<'a> {
+    parser: Parser<'a>,
+    symbol: Symbol,
+    function: Function,
+    locals: Locals<'a>,
+    /// The block being filled; none after a terminator.
+    block: Option<BlockId>,
+    sites: Vec<Site>,
+    /// Constant expressions, as instructions for the top of the entry block.
+    prologue: Vec<InstId>,
+    expanded: FxHashMap<Value, Value>,
+    /// The notes of the instruction being read.
+    notes: Vec<Note>,
+}
+
+impl<'a> Body<'a> {
+    fn new(file: &'a dyn File, symbol: Symbol) -> Self {
+        let text = file.text(symbol);
+        // Clang writes about one instruction for every 64 bytes.
+        let expected = text.len() / 64;
+        Self {
+            parser: Parser::new(file, text),
+            symbol,
+            function: Function {
+                params: Vec::new(),
+                result: Type::Void,
+                insts: Vec::with_capacity(expected),
+                blocks: Vec::new(),
+            },
+            locals: Locals::new(expected),
+            block: None,
+            sites: Vec::with_capacity(expected),
+            prologue: Vec::new(),
+            expanded: FxHashMap::default(),
+            notes: Vec::new(),
+        }
+    }
+
+    fn read(&mut self) -> Result<(), Vec<Error>> {
+        self.header()?;
+        let mut stops = Vec::new();
+        while !self.parser.at(b'}') && self.parser.token.kind != Kind::End && stops.len() < MAX_ERRORS {
+            let start = self.parser.token.span;
+            if let Err(stop) = self.statement(stops.is_empty()) {
+                stops.push(stop);
+                self.recover(start);
+            }
+        }
+        if stops.is_empty() {
+            stops.extend(self.close().err());
+            stops.extend(self.locals.undefined().take(MAX_ERRORS));
+        }
+        if !stops.is_empty() {
+            return Err(stops.into_iter().flat_map(Vec::from).collect());
+        }
+        self.function[BlockId::ENTRY].insts.splice(0..0, self.prologue.drain(..));
+        Ok(())
+    }
+
+    fn header(&mut self) -> Parsed<()> {
+        let mut params = Vec::new();
+        let header = self.parser.function_header(|ty, name| params.push((ty, name)));
+        let header = header.map_err(|_| Stop::REPORTED_ELSEWHERE)?;
+        self.function.result =
+            header.function().map_or(Type::Void, |function| self.parser.pool.erase(function.result.ty));
+        for ((ty, name), index) in params.into_iter().zip(0..) {
+            self.function.params.push(ty);
+            self.define_param(name, index)?;
+        }
+        self.parser.expect(b'{')
+    }
+
+    fn close(&mut self) -> Parsed<()> {
+        if self.block.is_some() || self.function.blocks.is_empty() {
+            return Err(self.missing_terminator());
+        }
+        self.parser.expect(b'}')?;
+        self.parser.expect_end()
+    }
+
+    fn missing_terminator(&self) -> Stop {
+        self.parser.unexpected("a terminator such as `br` or `ret` to end the block")
+    }
+
+    /// Moves to the next line that could start a statement.
+    fn recover(&mut self, failed: Span) {
+        loop {
+            let parser = &mut self.parser;
+            let resumes = match parser.token.kind {
+                Kind::End => return,
+                Kind::Label | Kind::Punct(b'}') => true,
+                Kind::Local => parser.peek().kind == Kind::Punct(b'='),
+                _ => instructions::is_opcode(parser.word()),
+            };
+            if resumes && parser.token.span != failed && parser.starts_line() {
+                return;
+            }
+            parser.bump();
+        }
+    }
+
+    /// A label, an instruction or a debug record. After an error, a terminator may only seem to be missing.
+    fn statement(&mut self, sound_so_far: bool) -> Parsed<()> {
+        match self.parser.token.kind {
+            Kind::Label if self.block.is_some() && sound_so_far => Err(self.missing_terminator()),
+            Kind::Label => {
+                let label = self.parser.bump();
+                self.start_block(Some(label))
+            }
+            Kind::Hash if self.parser.text().starts_with("#dbg_") => self.parser.skip_word(),
+            Kind::Word if self.parser.text() == "uselistorder" => {
+                while !self.parser.at(b'{') && self.parser.token.kind != Kind::End {
+                    self.parser.skip()?;
+                }
+                self.parser.skip()
+            }
+            _ => self.assignment(),
+        }
+    }
+
+    fn assignment(&mut self) -> Parsed<()> {
+        if self.block.is_none() {
+            self.start_block(None)?;
+        }
+        let start = self.parser.token.span;
+        let name = (self.parser.token.kind == Kind::Local).then(|| self.parser.bump());
+        self.notes.clear();
+        let read = name.map_or(Ok(()), |_| self.parser.expect(b'=')).and_then(|()| self.instruction());
+        let inst = read.inspect_err(|_| self.define_broken(name))?;
+        let Some(mut inst) = inst else { return self.attachments(&mut Flags::empty()).map(drop) };
+        let span = self.parser.since(start);
+        let location = self.attachments(&mut inst.flags).inspect_err(|_| self.define_broken(name))?;
+        inst.notes = self.parser.pool.intern_notes(std::mem::take(&mut self.notes));
+        self.sites.push(Site { span, location });
+        let ends_block = terminators::ends_block(self.parser.pool, &inst);
+        let id = self.define_inst(name, inst)?;
+        self.place(id);
+        if ends_block {
+            self.block = None;
+        }
+        Ok(())
+    }
+
+    /// Reads `, !kind !N`, as often as it comes, and gives the operand of `!dbg`.
+    fn attachments(&mut self, flags: &mut Flags) -> Parsed<Option<Span>> {
+        let (parser, mut location) = (&mut self.parser, None);
+        while parser.eat(b',') {
+            let kind = parser.text();
+            if !parser.eat_kind(Kind::Metadata) {
+                return Err(parser.unexpected("a metadata attachment"));
+            }
+            let start = parser.token.span;
+            let kept = match kind {
+                "!spirv.Decorations" | "!hlsl.controlflow.hint" => Some(parser.metadata()?),
+                "!llvm.loop" => loop_hints(parser.pool, &parser.metadata()?),
+                _ => parser.skip_metadata().map(|()| None)?,
+            };
+            self.notes.extend(kept.map(|node| Note::Metadata(parser.pool.name(&kind[1..]), node)));
+            match kind {
+                "!dbg" => location = Some(parser.since(start)),
+                "!nontemporal" => *flags |= Flags::NONTEMPORAL,
+                _ => {}
+            }
+        }
+        Ok(location)
+    }
+
+    fn inst(&self, op: Op, ty: Type, args: impl Into<Args>) -> Inst {
+        let origin = Origin { function: self.symbol, index: self.sites.len() as u32 };
+        Inst { op, ty, args: args.into(), flags: Flags::empty(), notes: None, origin }
+    }
+
+    fn place(&mut self, id: InstId) {
+        if let Some(block) = self.block {
+            self.function[block].insts.push(id);
+        }
+    }
+
+    /// Adds one of several instructions that a single source instruction becomes.
+    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let id = self.function.add_inst(self.inst(op, ty, args));
+        self.place(id);
+        Value::Inst(id)
+    }
+
+    fn typed_value(&mut self) -> Parsed<(Type, Value)> {
+        let ty = self.parser.value_type()?;
+        Ok((ty, self.value(ty)?))
+    }
+
+    /// A typed value whose type must pass `test`.
+    fn operand(&mut self, needed: &str, test: impl FnOnce(Type) -> bool) -> Parsed<(Type, Value)> {
+        let start = self.parser.token.span;
+        let ty = self.parser.value_type()?;
+        self.parser.require(test(ty), needed, ty, self.parser.since(start))?;
+        Ok((ty, self.value(ty)?))
+    }
+
+    /// A typed value whose type must be `needed`.
+    fn operand_of(&mut self, needed: Type) -> Parsed<Value> {
+        let start = self.parser.token.span;
+        let ty = self.parser.value_type()?;
+        self.parser.require_same(needed, ty, self.parser.since(start))?;
+        self.value(ty)
+    }
+
+    fn value(&mut self, ty: Type) -> Parsed<Value> {
+        if self.parser.token.kind == Kind::Local {
+            self.parser.require(!matches!(ty, Type::Label | Type::Void), "a value", ty, self.parser.token.span)?;
+            return self.local(ty);
+        }
+        let constant = self.parser.constant(ty)?;
+        Ok(self.expand(constant))
+    }
+
+    /// Turns constant expressions, and aggregates that hold addresses, into instructions.
+    fn expand(&mut self, constant: Value) -> Value {
+        let pool = self.parser.pool;
+        let (op, operands) = match pool.constant_kind(constant) {
+            Some(ConstantKind::Expr(op, operands)) => (*op, operands),
+            Some(ConstantKind::Aggregate(members)) if members.iter().any(|&member| is_computed(pool, member)) => {
+                (Op::Construct, members)
+            }
+            _ => return constant,
+        };
+        if let Some(&known) = self.expanded.get(&constant) {
+            return known;
+        }
+        let args: Args = operands.iter().map(|&operand| self.expand(operand)).collect();
+        let id = self.function.add_inst(self.inst(op, pool.constant_type(constant), args));
+        self.prologue.push(id);
+        self.expanded.insert(constant, Value::Inst(id));
+        Value::Inst(id)
+    }
+}
+
+/// Whether a constant is or holds an address or an expression.
+fn is_computed(pool: &Pool, constant: Value) -> bool {
+    match pool.constant_kind(constant) {
+        Some(ConstantKind::Aggregate(members)) => members.iter().any(|&member| is_computed(pool, member)),
+        Some(ConstantKind::Expr(..) | ConstantKind::Literal { .. }) => true,
+        Some(ConstantKind::WideInt(_)) => false,
+        None => matches!(constant, Value::Global(..)),
+    }
+}
+
+/// An `!llvm.loop` node without its self-reference, locations and `mustprogress`, if anything is left.
+fn loop_hints(pool: &Pool, node: &Metadata) -> Option<Metadata> {
+    let is_hint = |hint: &&Metadata| {
+        hint.operands().first().and_then(Metadata::as_text).is_some_and(|name| pool[name] != *"llvm.loop.mustprogress")
+    };
+    let hints: Vec<Metadata> = node.operands().iter().filter(is_hint).cloned().collect();
+    (!hints.is_empty()).then(|| Metadata::Node(hints.into()))
+}
