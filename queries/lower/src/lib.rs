@@ -1,1 +1,29 @@
 //! The SPIR-V back end of the spvd compiler.
+//!
+//! [`lower`] turns one function into a [`Fragment`], and [`declare`] turns one type, constant or variable into a
+//! [`Declaration`]. Both name what they need by [`Key`], and neither knows a final id or the order of a module.
+//! This crate is internal to spvd and has no stable interface.
+
+mod code;
+mod constants;
+mod context;
+mod declaration;
+mod decorations;
+mod fragment;
+mod global;
+mod kernel;
+mod needs;
+mod pipeline;
+mod shader;
+mod target;
+mod types;
+mod writer;
+
+pub use code::{Code, Word, string_words};
+pub use context::Environment;
+pub use declaration::{Declaration, Details, declare};
+pub use fragment::{EntryPoint, Fragment, Outline, Role, is_entry_point, lower};
+pub use global::{Decoration, Global, Key, Keys};
+pub use needs::{Mode, Needs};
+pub use rspirv::spirv;
+pub use target::{Flavour, Target, Version};

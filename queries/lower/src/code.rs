@@ -1,0 +1,133 @@
+//! Instructions whose ids are filled in when the module is written.
+
+use rspirv::spirv::Op;
+use rustc_hash::FxHashMap;
+
+use crate::Key;
+
+/// One operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Word {
+    Literal(u32),
+    /// An id within the function, counted from zero.
+    Local(u32),
+    Global(Key),
+}
+
+impl From<u32> for Word {
+    fn from(literal: u32) -> Self {
+        Self::Literal(literal)
+    }
+}
+
+impl From<Key> for Word {
+    fn from(key: Key) -> Self {
+        Self::Global(key)
+    }
+}
+
+/// An array of operands from ids, keys and `u32` literals.
+macro_rules! words {
+    ($($word:expr),* $(,)?) => { [$($crate::Word::from($word)),*] };
+}
+pub(crate) use words;
+
+/// A string operand: UTF-8, ended and padded by zeros. A zero inside it would end it early, so it is left out.
+pub fn string_words(text: &str) -> impl Iterator<Item = u32> + use<> {
+    let mut bytes: Vec<u8> = text.bytes().filter(|&byte| byte != 0).collect();
+    bytes.resize(bytes.len() / 4 * 4 + 4, 0);
+    (0..bytes.len() / 4).map(move |word| u32::from_le_bytes(bytes.as_chunks().0[word]))
+}
+
+/// Marks an id as an index into the function's keys rather than a local id.
+const GLOBAL: u32 = 1 << 31;
+
+/// The keys that one function uses, in order of first use.
+#[derive(Default)]
+pub(crate) struct Slots {
+    pub keys: Vec<Key>,
+    indices: FxHashMap<Key, u32>,
+}
+
+impl Slots {
+    pub fn slot(&mut self, key: Key) -> u32 {
+        *self.indices.entry(key).or_insert_with(|| {
+            self.keys.push(key);
+            self.keys.len() as u32 - 1
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Code {
+    words: Vec<u32>,
+    /// Which of the words are ids.
+    ids: Vec<u32>,
+}
+
+impl Code {
+    /// The most words that one instruction can have.
+    pub const MAX_INSTRUCTION: usize = 0xFFFF;
+
+    pub(crate) fn with_capacity(words: usize) -> Self {
+        Self { words: Vec::with_capacity(words), ids: Vec::with_capacity(words) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// Appends an instruction and gives its length, which the caller holds to [`Self::MAX_INSTRUCTION`].
+    pub(crate) fn push(&mut self, slots: &mut Slots, op: Op, operands: impl IntoIterator<Item = Word>) -> usize {
+        let start = self.words.len();
+        self.words.push(0);
+        operands.into_iter().for_each(|operand| {
+            self.words.push(0);
+            self.fill(slots, self.words.len() - 1, operand);
+        });
+        let length = self.words.len() - start;
+        self.words[start] = (length as u32) << 16 | op as u32;
+        length
+    }
+
+    /// Sets a word that was a literal until now.
+    pub(crate) fn fill(&mut self, slots: &mut Slots, position: usize, word: Word) {
+        self.words[position] = match word {
+            Word::Literal(literal) => literal,
+            Word::Local(local) => local,
+            Word::Global(key) => GLOBAL | slots.slot(key),
+        };
+        if !matches!(word, Word::Literal(_)) {
+            self.ids.push(position as u32);
+        }
+    }
+
+    /// Joins pieces into one that has no spare room.
+    pub(crate) fn concat(pieces: &[&Self]) -> Self {
+        let mut joined = Self {
+            words: Vec::with_capacity(pieces.iter().map(|piece| piece.words.len()).sum()),
+            ids: Vec::with_capacity(pieces.iter().map(|piece| piece.ids.len()).sum()),
+        };
+        for piece in pieces {
+            let offset = joined.words.len() as u32;
+            joined.ids.extend(piece.ids.iter().map(|position| position + offset));
+            joined.words.extend(&piece.words);
+        }
+        joined
+    }
+
+    /// Copies the words to `out`, with local ids counted from `first_local` and `globals` as the ids of the keys.
+    pub fn write(&self, out: &mut Vec<u32>, first_local: u32, globals: &[u32]) {
+        let start = out.len();
+        out.extend(&self.words);
+        let copy = &mut out[start..];
+        for &position in &self.ids {
+            let id = &mut copy[position as usize];
+            *id = if *id & GLOBAL == 0 { first_local + *id } else { globals[(*id & !GLOBAL) as usize] };
+        }
+    }
+}

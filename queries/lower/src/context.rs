@@ -1,0 +1,39 @@
+//! What lowering a function and declaring a global have in common.
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{Layout, Name, Origin, Pool, Program, Type};
+
+use crate::{Global, Key, Keys, Needs, Target};
+
+/// The world outside the function or global at hand.
+pub trait Environment: Program {
+    fn keys(&self) -> &Keys;
+    /// The file, line and column that an instruction's `!dbg` names.
+    fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)>;
+}
+
+pub(crate) struct Context<'a> {
+    pub env: &'a dyn Environment,
+    pub pool: &'a Pool,
+    pub keys: &'a Keys,
+    pub target: &'a Target,
+    pub layout: Layout<'a>,
+    pub needs: Needs,
+    pub types: FxHashMap<Type, Key>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(env: &'a dyn Environment, target: &'a Target) -> Self {
+        let (pool, keys) = (env.pool(), env.keys());
+        let layout = Layout::new(pool, &target.data_layout);
+        Self { env, pool, keys, target, layout, needs: Needs::default(), types: FxHashMap::default() }
+    }
+
+    pub fn key(&self, global: Global) -> Key {
+        self.keys.intern(global)
+    }
+
+    pub fn global(&self, key: Key) -> &'a Global {
+        &self.keys[key]
+    }
+}

@@ -1,0 +1,88 @@
+//! A lowered function.
+
+use std::{borrow::Cow, sync::Arc};
+
+use rspirv::spirv::{ExecutionModel, LinkageType};
+use spvd_ir::{Function, Header, Linkage, Refusal, Symbol, refuse};
+
+use crate::{
+    Code, Environment, Flavour, Key, Mode, Needs, Target, context::Context, kernel, pipeline, shader, writer::Writer,
+};
+
+/// SPIR-V forbids calling an entry point, so a function that is both is lowered once for each role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Entry,
+    Callee,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EntryPoint {
+    pub model: ExecutionModel,
+    pub modes: Vec<Mode>,
+}
+
+/// All that a module's layout needs of a function. An edit that leaves this alone moves no global id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outline {
+    pub name: Box<str>,
+    pub linkage: Option<LinkageType>,
+    pub entry_point: Option<EntryPoint>,
+    /// Its `OpTypeFunction`.
+    pub ty: Key,
+    /// What it uses, in order of first use, starting with itself.
+    pub keys: Vec<Key>,
+    pub needs: Needs,
+}
+
+/// A function's words. It holds no final id, so it survives any change of layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fragment {
+    pub outline: Arc<Outline>,
+    /// How many local ids it uses.
+    pub locals: u32,
+    pub names: Code,
+    pub annotations: Code,
+    pub body: Code,
+}
+
+pub fn is_entry_point(header: &Header, flavour: Flavour) -> bool {
+    header.defined
+        && header.function().is_some_and(|function| match flavour {
+            Flavour::Kernel => function.kernel,
+            Flavour::Shader => header.attribute("hlsl.shader").is_some(),
+        })
+}
+
+/// Lowers the function `symbol`. Without a body, it becomes an import.
+pub fn lower(
+    env: &dyn Environment,
+    target: &Target,
+    (symbol, role): (Symbol, Role),
+    header: &Header,
+    body: Option<&Function>,
+) -> Result<Fragment, Refusal> {
+    let Some(signature) = header.function() else { refuse!("`@{}` is called, but is no function", header.name) };
+    let mut context = Context::new(env, target);
+    let (function, linkage) = match body {
+        Some(body) => {
+            let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
+            let linkage = (is_exported && target.is_kernel()).then_some(LinkageType::Export);
+            (pipeline::prepare(&context, (symbol, role), header, body)?, linkage)
+        }
+        None if target.is_kernel() => {
+            let empty =
+                Function { params: Vec::new(), result: signature.result.ty, insts: Vec::new(), blocks: Vec::new() };
+            (Cow::Owned(empty), Some(LinkageType::Import))
+        }
+        None => refuse!("`@{}` is defined in no linked file, and Vulkan cannot import functions", header.name),
+    };
+    let entry_point = match (role, target.flavour) {
+        (Role::Callee, _) => None,
+        (Role::Entry, Flavour::Kernel) => Some(kernel::entry_point(&mut context, symbol, header)?),
+        (Role::Entry, Flavour::Shader) => Some(shader::entry_point(&mut context, header)?),
+    };
+    let mut writer = Writer::new(context, &function, (symbol, role));
+    let ty = writer.write(header, signature)?;
+    Ok(writer.finish(|keys, needs| Outline { name: header.name.clone(), linkage, entry_point, ty, keys, needs }))
+}

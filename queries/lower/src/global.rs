@@ -1,0 +1,117 @@
+//! Everything that has an id at module level, described by structure.
+
+use rspirv::spirv::{self, BuiltIn, Op, StorageClass};
+use smallvec::SmallVec;
+use spvd_ir::{Handle, Interner, Name, Symbol};
+
+use crate::{Role, Word};
+
+/// Equal keys are one declaration, and so one id.
+pub type Key = Handle<Global>;
+pub type Keys = Interner<Global>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Global {
+    Void,
+    Bool,
+    /// Unsigned, as all integers are but for the texels of signed images.
+    Int {
+        bits: u16,
+        signed: bool,
+    },
+    Float {
+        bits: u16,
+    },
+    Vector {
+        lane: Key,
+        length: u16,
+    },
+    /// Without a length, a runtime array.
+    Array {
+        element: Key,
+        length: Option<u64>,
+        stride: Option<u32>,
+    },
+    /// Decorations are part of a struct's identity.
+    Struct {
+        members: Box<[Key]>,
+        decorations: Box<[Decoration]>,
+    },
+    Pointer {
+        class: StorageClass,
+        pointee: Key,
+    },
+    /// A pointer to a named type, resolved only when declared, because that type may hold this pointer.
+    PointerToNamed {
+        class: StorageClass,
+        pointee: Symbol,
+    },
+    FunctionType {
+        result: Key,
+        params: Box<[Key]>,
+    },
+
+    /// An integer, float or boolean.
+    Scalar {
+        ty: Key,
+        bits: u64,
+    },
+    Null(Key),
+    Undef(Key),
+    Composite {
+        ty: Key,
+        members: Box<[Key]>,
+    },
+    /// A composite that holds addresses or specialization constants.
+    SpecComposite {
+        ty: Key,
+        members: Box<[Key]>,
+    },
+
+    /// Any other type or constant, spelled out: an image type, an `OpSpecConstantOp`, a constant sampler.
+    Other {
+        op: Op,
+        ty: Option<Key>,
+        operands: Box<[Word]>,
+        decorations: Box<[Decoration]>,
+    },
+
+    /// A variable of the source. Variables have identity and never merge.
+    Variable(Symbol),
+    /// A variable that holds constant data and is known by that alone.
+    Literal {
+        class: StorageClass,
+        ty: Key,
+        data: Key,
+        align: u32,
+    },
+    /// An input variable of type `ty`.
+    BuiltIn {
+        builtin: BuiltIn,
+        ty: Key,
+    },
+    Function(Symbol, Role),
+
+    /// The flavour's extended instruction set.
+    Maths,
+    /// A source file's name.
+    String(Name),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Decoration {
+    /// The struct member that it applies to.
+    pub member: Option<u32>,
+    pub kind: spirv::Decoration,
+    pub operands: SmallVec<[u32; 2]>,
+}
+
+impl Decoration {
+    pub fn new(kind: spirv::Decoration, operands: impl IntoIterator<Item = u32>) -> Self {
+        Self { member: None, kind, operands: operands.into_iter().collect() }
+    }
+
+    pub fn linkage(name: &str, linkage: spirv::LinkageType) -> Self {
+        Self::new(spirv::Decoration::LinkageAttributes, crate::string_words(name).chain([linkage as u32]))
+    }
+}

@@ -1,0 +1,100 @@
+//! A kernel's variables, loads, stores and address arithmetic. Their types are plain by now.
+
+use rspirv::spirv::{Decoration, MemoryAccess, Op as Spv};
+use spvd_ir::{Access, Flags, Inst, InstId, Note, Op, Refusal, Type, Value, refuse};
+
+use crate::{
+    Word,
+    code::words,
+    writer::{Operands, Typed, Writer, Written},
+};
+
+fn memory_operands(access: Access, flags: Flags) -> impl Iterator<Item = Word> {
+    let mut mask = MemoryAccess::NONE;
+    mask.set(MemoryAccess::VOLATILE, access.volatile);
+    mask.set(MemoryAccess::ALIGNED, access.align != 0);
+    mask.set(MemoryAccess::NONTEMPORAL, flags.contains(Flags::NONTEMPORAL));
+    [mask.bits(), access.align].into_iter().take_while(|&word| word != 0).map(Word::Literal)
+}
+
+impl Writer<'_> {
+    pub fn kernel_memory(&mut self, id: InstId, inst: &Inst) -> Written {
+        match inst.op {
+            Op::Alloca(ty, align) => self.alloca(ty, align, inst).map(Some),
+            Op::Load(access) => {
+                let ty = self.free_type(id)?;
+                let pointer = self.pointer_to(inst.args[0], ty)?;
+                Ok(Some(self.op(Spv::Load, ty, [pointer.id].into_iter().chain(memory_operands(access, inst.flags)))))
+            }
+            Op::Store(access) => {
+                let ty = self.joined_type(self.type_of(inst.args[1]), inst.args[1])?;
+                let (pointer, value) = (self.pointer_to(inst.args[0], ty)?, self.value_as(inst.args[1], ty)?);
+                self.statement(
+                    Spv::Store,
+                    words![pointer, value].into_iter().chain(memory_operands(access, inst.flags)),
+                );
+                Ok(None)
+            }
+            Op::Gep(source) => self.gep(source, inst).map(Some),
+            _ => unreachable!("{:?} is not in kernels", inst.op),
+        }
+    }
+
+    /// The variable has the whole allocated type, whatever its uses suggest.
+    fn alloca(&mut self, ty: Type, align: u32, inst: &Inst) -> Result<Typed, Refusal> {
+        let allocated = match inst.args[0].as_unsigned() {
+            Some(0 | 1) => ty,
+            Some(count) => self.cx.pool.array(ty, count),
+            None => refuse!("an alloca whose size is not constant cannot be expressed in SPIR-V"),
+        };
+        let pointee = self.cx.ty(allocated)?;
+        let variable = self.variable(pointee, None);
+        if align != 0 {
+            self.decorate(variable.id, Decoration::Alignment, [align]);
+        }
+        let Type::Ptr(space) = inst.ty else { unreachable!("an alloca gives a pointer") };
+        self.coerce(variable, self.cx.pointer_type(super::types::storage_class(space)?, pointee))
+    }
+
+    fn gep(&mut self, source: Type, inst: &Inst) -> Result<Typed, Refusal> {
+        if inst.args.len() == 1 {
+            return self.value(inst.args[0]);
+        }
+        let source = self.cx.ty(source)?;
+        let base = self.pointer_to(inst.args[0], source)?;
+        let mut indices = smallvec::SmallVec::<[Value; 4]>::new();
+        let reached = self.cx.walk(source, &inst.args[1..], |_, index| {
+            indices.push(index);
+            Ok(())
+        })?;
+        let class = self.cx.class_of(base.ty).expect("the base is a pointer");
+        let op = if inst.flags.contains(Flags::INBOUNDS) { Spv::InBoundsPtrAccessChain } else { Spv::PtrAccessChain };
+        let operands: Operands = self.ids(&indices)?;
+        Ok(self.op(op, self.cx.pointer_type(class, reached), [base.id].into_iter().chain(operands)))
+    }
+
+    /// `llvm.memcpy`, in its present form or with the alignment argument that it had before LLVM 7.
+    pub(super) fn copy_memory(&mut self, inst: &Inst) -> Written {
+        let [target, source, size, .., volatile] = inst.args[..] else { refuse!("`llvm.memcpy` needs four arguments") };
+        if !(self.type_of(target).is_ptr()
+            && self.type_of(source).is_ptr()
+            && matches!(self.type_of(size), Type::Int(_)))
+        {
+            refuse!("`llvm.memcpy` cannot have these argument types");
+        }
+        if size.is_zero() || size.is_undef() {
+            return Ok(None);
+        }
+        let notes = self.cx.pool.notes(inst.notes);
+        let align_of = |position| {
+            notes.iter().find_map(|note| {
+                if let Note::ArgAlign { arg, align } = *note { (arg == position).then_some(align) } else { None }
+            })
+        };
+        let align = align_of(0).min(align_of(1)).unwrap_or(1);
+        let access = Access { volatile: volatile == Value::TRUE, ..Access::aligned(align) };
+        let operands = self.ids(&[target, source, size])?;
+        self.statement(Spv::CopyMemorySized, operands.into_iter().chain(memory_operands(access, inst.flags)));
+        Ok(None)
+    }
+}

@@ -1,0 +1,123 @@
+//! Pointee types for opaque pointers.
+//!
+//! A pointer keeps the type that its definition gives it, and is cast wherever a use needs another.
+//! Where the definition leaves the choice open, the first use decides. Nothing crosses a call.
+
+use rspirv::spirv::{Op as Spv, StorageClass};
+use spvd_ir::{CastOp, Function, FunctionHeader, Inst, InstId, Op, Refusal, Type, Value, refuse};
+
+use super::types::storage_class;
+use crate::{
+    Key,
+    code::words,
+    writer::{Typed, Writer},
+};
+
+/// For each instruction and then each parameter, the pointee that its first use asks for.
+pub(crate) fn wanted_pointees(function: &Function) -> Vec<Option<Type>> {
+    let mut wanted = Vec::new();
+    for (_, inst) in function.placed() {
+        let pointee = match (inst.op, inst.args.get(1)) {
+            (Op::Load(_) | Op::AtomicRmw(..), _) => inst.ty,
+            (Op::Store(_), Some(&Value::Inst(stored))) => function[stored].ty,
+            (Op::Gep(source), _) => source,
+            _ => continue,
+        };
+        let slot = match inst.args[0] {
+            Value::Inst(pointer) => pointer.index(),
+            Value::Param(index) => function.insts.len() + index as usize,
+            _ => continue,
+        };
+        wanted.resize(function.insts.len() + function.params.len(), None);
+        wanted[slot].get_or_insert(pointee);
+    }
+    wanted
+}
+
+/// The instruction that moves a pointer between two storage classes.
+pub(super) fn class_cast(from: StorageClass, to: StorageClass) -> Result<Spv, Refusal> {
+    let in_generic =
+        |class| matches!(class, StorageClass::Function | StorageClass::Workgroup | StorageClass::CrossWorkgroup);
+    match (from, to) {
+        (_, StorageClass::Generic) if in_generic(from) => Ok(Spv::PtrCastToGeneric),
+        (StorageClass::Generic, _) if in_generic(to) => Ok(Spv::GenericCastToPtr),
+        _ => refuse!("SPIR-V cannot turn a pointer to {from:?} memory into one to {to:?} memory"),
+    }
+}
+
+impl Writer<'_> {
+    /// The type that the first use of a pointer asks for.
+    pub fn wanted_type(&mut self, id: InstId) -> Result<Option<Key>, Refusal> {
+        match (self.function[id].ty, self.wanted_pointees.get(id.index())) {
+            (Type::Ptr(space), Some(&Some(pointee))) => self.cx.kernel_pointer_type(space, pointee).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// The type of an instruction whose result may point to anything.
+    pub(super) fn free_type(&mut self, id: InstId) -> Result<Key, Refusal> {
+        self.wanted_type(id)?.map_or_else(|| self.cx.ty(self.function[id].ty), Ok)
+    }
+
+    /// The type of a phi or select of type `ty`, one of whose values is `first`.
+    pub fn joined_type(&mut self, ty: Type, first: Value) -> Result<Key, Refusal> {
+        match ty {
+            Type::Ptr(space) if self.cx.target.is_kernel() && !first.is_constant() => {
+                let first = self.value(first)?;
+                self.cx.with_class(first.ty, storage_class(space)?)
+            }
+            _ => self.cx.ty(ty),
+        }
+    }
+
+    /// Nothing calls an entry point, so its body may decide what its parameters point to.
+    pub fn infer_kernel_params(&mut self, signature: &FunctionHeader, types: &mut [Key]) -> Result<(), Refusal> {
+        for (index, param) in signature.params.iter().enumerate() {
+            let wanted = self.wanted_pointees.get(self.function.insts.len() + index);
+            if let (Type::Ptr(space), None, Some(&Some(pointee))) = (param.ty, param.pointee, wanted)
+                && !self.cx.pool.contains(pointee, &|ty| ty.is_ptr() || self.cx.pool.target(ty).is_some())
+            {
+                types[index] = self.cx.kernel_pointer_type(space, pointee)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `value` as type `ty`, which differs from its own only if both are a kernel's pointers.
+    pub fn coerce(&mut self, value: Typed, ty: Key) -> Result<Typed, Refusal> {
+        if value.ty == ty {
+            return Ok(value);
+        }
+        if !self.cx.target.is_kernel() {
+            refuse!("a Vulkan shader cannot use this value as another type");
+        }
+        Ok(self
+            .cx
+            .pointer_casts(value.ty, ty)?
+            .into_iter()
+            .fold(value, |value, (op, ty)| self.op(op, ty, words![value])))
+    }
+
+    /// A pointer as an integer as wide as an address.
+    pub fn address_bits(&mut self, pointer: Value) -> Result<Typed, Refusal> {
+        if !self.cx.target.is_kernel() {
+            refuse!("the pointers of a Vulkan shader have no address");
+        }
+        self.direct(Spv::ConvertPtrToU, Type::Int(self.cx.target.pointer_bits), &[pointer])
+    }
+
+    pub fn cast_pointer(&mut self, op: CastOp, id: InstId, inst: &Inst) -> Result<Typed, Refusal> {
+        match (op, self.type_of(inst.args[0]), inst.ty) {
+            (CastOp::PtrToInt, Type::Ptr(_), _) => self.direct(Spv::ConvertPtrToU, inst.ty, &inst.args),
+            (CastOp::IntToPtr, _, Type::Ptr(_)) => {
+                let (ty, address) = (self.free_type(id)?, self.value(inst.args[0])?);
+                Ok(self.op(Spv::ConvertUToPtr, ty, words![address]))
+            }
+            (CastOp::AddrSpace, Type::Ptr(_), Type::Ptr(space)) => {
+                let pointer = self.value(inst.args[0])?;
+                self.coerce(pointer, self.cx.with_class(pointer.ty, storage_class(space)?)?)
+            }
+            (_, from, to) => refuse!("SPIR-V cannot cast `{}` to `{}`", self.cx.pool.show(from), self.cx.pool.show(to)),
+        }
+    }
+}

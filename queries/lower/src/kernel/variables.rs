@@ -1,0 +1,60 @@
+//! A kernel module's variables.
+
+use rspirv::spirv::{self, Capability, LinkageType, StorageClass};
+use spvd_ir::{Linkage, Refusal, Space, Symbol, VariableHeader, refuse};
+
+use super::types::storage_class;
+use crate::{Declaration, Decoration, Key, context::Context};
+
+pub(crate) fn memory_decorations(constant: bool, align: u32) -> impl Iterator<Item = Decoration> {
+    let constant = constant.then(|| Decoration::new(spirv::Decoration::Constant, []));
+    constant.into_iter().chain((align != 0).then(|| Decoration::new(spirv::Decoration::Alignment, [align])))
+}
+
+/// No variable outside a function can be private or generic, so those of these spaces live in memory that can hold one.
+pub(super) fn variable_class(space: Space, constant: bool) -> Result<StorageClass, Refusal> {
+    Ok(match storage_class(space)? {
+        StorageClass::Function if constant => StorageClass::UniformConstant,
+        StorageClass::Function | StorageClass::Generic => StorageClass::CrossWorkgroup,
+        class => class,
+    })
+}
+
+impl Context<'_> {
+    /// A variable's storage class and the type that it holds.
+    pub(super) fn variable_type(
+        &mut self,
+        space: Space,
+        variable: &VariableHeader,
+    ) -> Result<(StorageClass, Key), Refusal> {
+        Ok((variable_class(space, variable.constant)?, self.pointee_type(variable.ty)?))
+    }
+
+    pub fn kernel_variable(&mut self, symbol: Symbol) -> Result<Declaration, Refusal> {
+        let header = self.env.header(symbol);
+        let Some(variable) = header.variable() else { refuse!("`@{}` is no variable", header.name) };
+        let (class, ty) = self.variable_type(header.space, variable)?;
+        let initializer = match header.defined.then(|| self.env.initializer(symbol)).flatten() {
+            Some(value) if !value.is_undef() => {
+                Some(self.storage_constant(value).and_then(|value| self.constant_as(value, ty))?)
+            }
+            _ => None,
+        };
+        let linkage = match header.linkage {
+            _ if !header.defined => Some(LinkageType::Import),
+            Linkage::External | Linkage::Weak => Some(LinkageType::Export),
+            _ => None,
+        };
+        if linkage.is_some() {
+            self.needs.capability(Capability::Linkage);
+        }
+        let asked_for =
+            header.attachment(self.pool, "spirv.Decorations").map(|list| self.decorations(list)).transpose()?;
+        let mut declaration = Declaration::variable(self.pointer_type(class, ty), class, initializer)
+            .decorated(asked_for.into_iter().flatten())
+            .decorated(linkage.map(|linkage| Decoration::linkage(&header.name, linkage)))
+            .decorated(memory_decorations(variable.constant, variable.align));
+        declaration.details_mut().name = Some(header.name.clone());
+        Ok(declaration)
+    }
+}

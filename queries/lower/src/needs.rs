@@ -1,0 +1,77 @@
+//! What a piece of code asks of its module. The module's header is the union of these.
+
+use rspirv::spirv::{Capability, ExecutionMode};
+use smallvec::SmallVec;
+use spvd_ir::{Refusal, refuse};
+
+use crate::{Target, Version};
+
+/// An execution mode with its literal operands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mode(pub ExecutionMode, pub SmallVec<[u32; 3]>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub capabilities: Vec<Capability>,
+    pub extensions: Vec<&'static str>,
+    pub version: Version,
+    /// For each entry point that reaches this code.
+    pub modes: Vec<Mode>,
+}
+
+/// The version that brought in each capability, which rspirv's grammar does not tell.
+const INTRODUCED: [(Capability, Version); 12] = [
+    (Capability::SubgroupDispatch, Version(1)),
+    (Capability::NamedBarrier, Version(1)),
+    (Capability::PipeStorage, Version(1)),
+    (Capability::GroupNonUniform, Version(3)),
+    (Capability::GroupNonUniformVote, Version(3)),
+    (Capability::GroupNonUniformArithmetic, Version(3)),
+    (Capability::GroupNonUniformBallot, Version(3)),
+    (Capability::GroupNonUniformShuffle, Version(3)),
+    (Capability::GroupNonUniformShuffleRelative, Version(3)),
+    (Capability::GroupNonUniformClustered, Version(3)),
+    (Capability::GroupNonUniformQuad, Version(3)),
+    (Capability::UniformDecoration, Version(6)),
+];
+
+fn add<T: PartialEq>(set: &mut Vec<T>, member: T) {
+    if !set.contains(&member) {
+        set.push(member);
+    }
+}
+
+impl Needs {
+    pub fn capability(&mut self, capability: Capability) {
+        if let Some(&(_, version)) = INTRODUCED.iter().find(|row| row.0 == capability) {
+            self.version(version);
+        }
+        add(&mut self.capabilities, capability);
+    }
+
+    pub fn extension(&mut self, extension: &'static str) {
+        add(&mut self.extensions, extension);
+    }
+
+    pub fn version(&mut self, version: Version) {
+        self.version = self.version.max(version);
+    }
+
+    pub fn mode(&mut self, mode: Mode) {
+        add(&mut self.modes, mode);
+    }
+
+    pub fn include(&mut self, other: &Self) {
+        other.capabilities.iter().for_each(|&capability| add(&mut self.capabilities, capability));
+        other.extensions.iter().for_each(|extension| self.extension(extension));
+        other.modes.iter().for_each(|mode| self.mode(mode.clone()));
+        self.version(other.version);
+    }
+
+    pub(crate) fn check(&self, target: &Target) -> Result<(), Refusal> {
+        match target.version {
+            Some(limit) if self.version > limit => refuse!("this needs {}, but the target has {limit}", self.version),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! IR types as keys.
+
+use rspirv::spirv::{self, StorageClass};
+use spvd_ir::{Compound, FloatKind, FunctionHeader, Param, Refusal, Type, refuse};
+
+use crate::{Decoration, Global, Key, context::Context};
+
+/// SPIR-V's universal limits.
+const MAX_MEMBERS: usize = 16383;
+const MAX_PARAMS: usize = 255;
+
+impl Context<'_> {
+    /// The SPIR-V type of a value whose type is legal.
+    pub fn ty(&mut self, ty: Type) -> Result<Key, Refusal> {
+        if let Some(&known) = self.types.get(&ty) {
+            return Ok(known);
+        }
+        let key = self.new_type(ty)?;
+        self.types.insert(ty, key);
+        Ok(key)
+    }
+
+    fn new_type(&mut self, ty: Type) -> Result<Key, Refusal> {
+        let (pool, kernel) = (self.pool, self.target.is_kernel());
+        let global = match (ty, pool.compound(ty)) {
+            (Type::Void, _) => Global::Void,
+            (Type::BOOL, _) => Global::Bool,
+            (Type::Int(bits @ (8 | 16 | 32 | 64)), _) => Global::Int { bits, signed: false },
+            (Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)), _) => {
+                Global::Float { bits: kind.bits() }
+            }
+            (Type::Vector(lane, length), _)
+                if !ty.is_ptr() && (matches!(length, 2..=4) || kernel && matches!(length, 8 | 16)) =>
+            {
+                Global::Vector { lane: self.ty(lane.into())?, length }
+            }
+            // SPIR-V has no empty array.
+            (_, Some(Compound::Array { length: 0, .. })) => {
+                Global::Struct { members: [].into(), decorations: [].into() }
+            }
+            (_, Some(&Compound::Array { element, length })) => {
+                Global::Array { element: self.ty(element)?, length: Some(length), stride: None }
+            }
+            (_, Some(Compound::Struct { fields, packed })) => self.struct_type(fields, *packed && kernel)?,
+            (Type::Ptr(_), _)
+            | (_, Some(Compound::TypedPtr { .. } | Compound::Target { .. } | Compound::Opaque(_))) => {
+                return if kernel { self.kernel_type(ty) } else { self.shader_type(ty) };
+            }
+            _ => refuse!("SPIR-V has no type like `{}`", pool.show(ty)),
+        };
+        Ok(self.key(global))
+    }
+
+    fn struct_type(&mut self, fields: &[Type], packed: bool) -> Result<Global, Refusal> {
+        if fields.len() > MAX_MEMBERS {
+            refuse!("a struct has {} members, and SPIR-V's limit is {MAX_MEMBERS}", fields.len());
+        }
+        let members = fields.iter().map(|&field| self.ty(field)).collect::<Result<_, _>>()?;
+        let decorations = packed.then(|| Decoration::new(spirv::Decoration::CPacked, [])).into_iter().collect();
+        Ok(Global::Struct { members, decorations })
+    }
+
+    pub fn pointer_type(&self, class: StorageClass, pointee: Key) -> Key {
+        self.key(Global::Pointer { class, pointee })
+    }
+
+    /// The storage class of a pointer type.
+    pub fn class_of(&self, ty: Key) -> Option<StorageClass> {
+        match *self.global(ty) {
+            Global::Pointer { class, .. } | Global::PointerToNamed { class, .. } => Some(class),
+            _ => None,
+        }
+    }
+
+    /// The type of a member of a vector, array or struct type.
+    pub fn member_type(&self, ty: Key, index: usize) -> Option<Key> {
+        match self.global(ty) {
+            Global::Vector { lane: member, .. } | Global::Array { element: member, .. } => Some(*member),
+            Global::Struct { members, .. } => members.get(index).copied(),
+            _ => None,
+        }
+    }
+
+    /// A function's result and parameter types. They follow from its header alone, so no caller depends on a body.
+    pub fn signature(&mut self, function: &FunctionHeader) -> Result<(Key, Vec<Key>), Refusal> {
+        if function.params.len() > MAX_PARAMS {
+            refuse!("a function has {} parameters, and SPIR-V's limit is {MAX_PARAMS}", function.params.len());
+        }
+        let params = function.params.iter().map(|param| self.param_type(param)).collect::<Result<_, _>>()?;
+        Ok((self.param_type(&function.result)?, params))
+    }
+
+    fn param_type(&mut self, param: &Param) -> Result<Key, Refusal> {
+        match (self.pool.erase(param.ty), param.pointee) {
+            (Type::Ptr(space), Some(pointee)) if self.target.is_kernel() => self.kernel_pointer_type(space, pointee),
+            _ => self.ty(self.legal_type(param.ty)),
+        }
+    }
+}

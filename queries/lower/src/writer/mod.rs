@@ -1,0 +1,366 @@
+//! Writes a prepared function as SPIR-V. `kernel` and `shader` add what differs between the flavours.
+
+mod arithmetic;
+mod atomics;
+mod composites;
+mod control;
+mod maths;
+
+use std::sync::Arc;
+
+use rspirv::spirv::{self, FunctionControl, Op as Spv, StorageClass};
+use smallvec::SmallVec;
+use spvd_ir::{
+    BlockId, Function, FunctionHeader, Header, Inst, InstId, Metadata, Name, Note, Op, Refusal, Symbol, Type, Value,
+    refuse,
+};
+
+pub(crate) use self::arithmetic::{binary_opcode, cast_opcode};
+use self::control::Phis;
+use crate::{
+    Code, Decoration, Fragment, Global, Key, Needs, Outline, Role, Word,
+    code::{Slots, words},
+    context::Context,
+    string_words,
+};
+
+/// An id with its SPIR-V type, which for a pointer says more than its IR type does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Typed {
+    pub id: Word,
+    pub ty: Key,
+}
+
+impl From<Typed> for Word {
+    fn from(typed: Typed) -> Self {
+        typed.id
+    }
+}
+
+pub(crate) type Operands = SmallVec<[Word; 8]>;
+/// An instruction's result, if it has one.
+pub(crate) type Written = Result<Option<Typed>, Refusal>;
+
+pub(crate) struct Writer<'a> {
+    pub cx: Context<'a>,
+    pub function: &'a Function,
+    pub symbol: Symbol,
+    pub role: Role,
+    pub params: Vec<Typed>,
+    results: Vec<Option<Typed>>,
+    result_type: Option<Key>,
+    /// In a kernel, the pointee that the first use of each instruction and then each parameter asks for.
+    pub wanted_pointees: Vec<Option<Type>>,
+    phis: Phis,
+    /// Local ids start with one for each block.
+    locals: u32,
+    slots: Slots,
+    /// From `OpFunction` to the first block's variables. Keeping them apart puts every variable first.
+    head: Code,
+    body: Code,
+    names: Code,
+    annotations: Code,
+    /// The decorations of the instruction being written, so that none is given twice.
+    decorated: Vec<(Word, Decoration)>,
+    longest_instruction: usize,
+    line: Option<(Name, u32, u32)>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(cx: Context<'a>, function: &'a Function, (symbol, role): (Symbol, Role)) -> Self {
+        Self {
+            wanted_pointees: if cx.target.is_kernel() { crate::kernel::wanted_pointees(function) } else { Vec::new() },
+            cx,
+            function,
+            symbol,
+            role,
+            params: Vec::new(),
+            results: vec![None; function.insts.len()],
+            result_type: None,
+            phis: Phis::new(function),
+            locals: function.blocks.len() as u32,
+            slots: Slots::default(),
+            head: Code::with_capacity(32),
+            body: Code::with_capacity(function.insts.len() * 8),
+            names: Code::default(),
+            annotations: Code::default(),
+            decorated: Vec::new(),
+            longest_instruction: 0,
+            line: None,
+        }
+    }
+
+    /// Writes the whole function, and gives its type.
+    pub fn write(&mut self, header: &Header, signature: &FunctionHeader) -> Result<Key, Refusal> {
+        let ty = self.head(header, signature)?;
+        self.check_limits()?;
+        let function = self.function;
+        for block in function.block_ids() {
+            let code = if block == BlockId::ENTRY { &mut self.head } else { &mut self.body };
+            code.push(&mut self.slots, Spv::Label, [label(block)]);
+            self.line = None;
+            for &id in &function[block].insts {
+                self.write_instruction(block, id).map_err(|refusal| refusal.at(function[id].origin))?;
+            }
+        }
+        self.fill_phis();
+        self.statement(Spv::FunctionEnd, []);
+        Ok(ty)
+    }
+
+    fn head(&mut self, header: &Header, signature: &FunctionHeader) -> Result<Key, Refusal> {
+        let itself = self.cx.key(Global::Function(self.symbol, self.role));
+        self.slots.slot(itself);
+        let (result, mut params) = self.cx.signature(signature)?;
+        if self.role == Role::Entry && self.cx.target.is_kernel() {
+            self.infer_kernel_params(signature, &mut params)?;
+        }
+        let ty = self.cx.key(Global::FunctionType { result, params: params[..].into() });
+        let control = match (header.attribute("noinline"), header.attribute("alwaysinline")) {
+            (Some(_), _) => FunctionControl::DONT_INLINE,
+            (_, Some(_)) => FunctionControl::INLINE,
+            _ => FunctionControl::NONE,
+        };
+        self.head.push(&mut self.slots, Spv::Function, words![result, itself, control.bits(), ty]);
+        self.result_type = Some(result);
+        for ty in params {
+            let id = self.new_id();
+            self.head.push(&mut self.slots, Spv::FunctionParameter, words![ty, id]);
+            self.params.push(Typed { id, ty });
+        }
+        if self.cx.target.is_kernel() {
+            self.describe_kernel_params(header, signature)?;
+        }
+        Ok(ty)
+    }
+
+    pub fn finish(self, outline: impl FnOnce(Vec<Key>, Needs) -> Outline) -> Fragment {
+        Fragment {
+            outline: Arc::new(outline(self.slots.keys, self.cx.needs)),
+            locals: self.locals,
+            names: self.names,
+            annotations: self.annotations,
+            body: Code::concat(&[&self.head, &self.body]),
+        }
+    }
+
+    fn write_instruction(&mut self, block: BlockId, id: InstId) -> Result<(), Refusal> {
+        let (inst, first_new_id) = (&self.function[id], self.locals);
+        self.decorated.clear();
+        if self.cx.target.debug_lines && inst.op != Op::Phi {
+            self.mark_line(inst);
+        }
+        let result = self.instruction(block, id, inst)?;
+        self.results[id.index()] = result;
+        // An instruction that only passes a value on must not decorate that value.
+        if let Some(Typed { id: id @ Word::Local(local), .. }) = result
+            && local >= first_new_id
+        {
+            if let Some(list) = self.attachment(inst, "spirv.Decorations") {
+                self.cx.decorations(list)?.into_iter().for_each(|decoration| self.decorate_with(id, decoration));
+            }
+            self.decorate_flags(inst, id);
+        }
+        self.check_limits()
+    }
+
+    fn check_limits(&self) -> Result<(), Refusal> {
+        if self.longest_instruction > Code::MAX_INSTRUCTION {
+            refuse!("this needs an instruction of over {} words, SPIR-V's limit", Code::MAX_INSTRUCTION);
+        }
+        self.cx.needs.check(self.cx.target)
+    }
+
+    fn instruction(&mut self, block: BlockId, id: InstId, inst: &'a Inst) -> Written {
+        let kernel = self.cx.target.is_kernel();
+        let result = match inst.op {
+            Op::Binary(op) => self.binary(op, inst),
+            Op::FNeg => self.direct(Spv::FNegate, inst.ty, &inst.args),
+            // Nothing that reaches here is `undef`: see `Context::constant_as`.
+            Op::Freeze => self.value(inst.args[0]),
+            Op::ICmp(predicate) => self.compare_ints(predicate, inst),
+            Op::FCmp(predicate) => self.compare_floats(predicate, inst),
+            Op::Cast(op) => self.cast(op, id, inst),
+            Op::Select => self.select(inst),
+            Op::Phi => self.phi(id),
+            Op::Extract(index) => self.extract(inst.args[0], index),
+            Op::Insert(index) => self.insert(inst, index),
+            Op::Construct => self.construct(inst),
+            Op::ExtractElement => self.direct(Spv::VectorExtractDynamic, inst.ty, &inst.args),
+            Op::InsertElement => self.direct(Spv::VectorInsertDynamic, inst.ty, &inst.args),
+            Op::Shuffle => self.shuffle(inst),
+            Op::Load(access) | Op::Store(access) if access.is_atomic() => return self.atomic(inst, access),
+            Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) | Op::Fence(access) => return self.atomic(inst, access),
+            Op::Alloca(..) | Op::Load(_) | Op::Store(_) | Op::Gep(_) | Op::Chain(_) => {
+                return if kernel { self.kernel_memory(id, inst) } else { self.shader_memory(inst) };
+            }
+            Op::Call(callee) => {
+                return if kernel { self.kernel_call(callee, inst) } else { self.shader_call(callee, inst) };
+            }
+            Op::Intrinsic(name) => return self.intrinsic(&self.cx.pool[name], inst),
+            Op::Converge => return Ok(None),
+            Op::Unsupported(what) => refuse!("{} cannot be expressed in SPIR-V", &self.cx.pool[what]),
+            Op::Jump | Op::Branch | Op::Switch | Op::Return | Op::Unreachable => {
+                return self.terminator(block, inst).map(|()| None);
+            }
+        };
+        result.map(Some)
+    }
+
+    fn intrinsic(&mut self, name: &str, inst: &'a Inst) -> Written {
+        if let Some(result) = self.maths(name, inst)? {
+            return Ok(Some(result));
+        }
+        match self.cx.target.is_kernel() {
+            _ if name.starts_with("experimental.convergence.") => Ok(None),
+            true => self.kernel_intrinsic(name, inst),
+            false => self.shader_intrinsic(name, inst),
+        }
+    }
+
+    /// Calls a function that is no builtin.
+    pub fn call(&mut self, callee: Symbol, inst: &Inst) -> Written {
+        let header = self.cx.env.header(callee);
+        let Some(signature) = header.function().filter(|function| function.params.len() == inst.args.len()) else {
+            refuse!("SPIR-V cannot pass a variable argument list to `@{}`", header.name);
+        };
+        let (result, params) = self.cx.signature(signature)?;
+        let mut operands = Operands::from_iter(words![self.cx.key(Global::Function(callee, Role::Callee))]);
+        for (&arg, ty) in inst.args.iter().zip(params) {
+            operands.push(self.value_as(arg, ty)?);
+        }
+        Ok(Some(self.op(Spv::FunctionCall, result, operands)))
+    }
+
+    fn mark_line(&mut self, inst: &Inst) {
+        let line = self.cx.env.source_line(inst.origin);
+        if std::mem::replace(&mut self.line, line) != line {
+            match line {
+                Some((file, line, column)) => {
+                    self.statement(Spv::Line, words![self.cx.key(Global::String(file)), line, column])
+                }
+                None => self.statement(Spv::NoLine, []),
+            }
+        }
+    }
+
+    pub fn attachment(&self, inst: &Inst, kind: &str) -> Option<&'a Metadata> {
+        let pool = self.cx.pool;
+        pool.notes(inst.notes).iter().find_map(|note| match note {
+            Note::Metadata(known, node) if pool[*known] == *kind => Some(node),
+            _ => None,
+        })
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.function.type_of(self.cx.pool, value)
+    }
+
+    /// A value, with the SPIR-V type that it happens to have.
+    pub fn value(&mut self, value: Value) -> Result<Typed, Refusal> {
+        match value {
+            Value::Inst(inst) => self.results[inst.index()].ok_or_else(|| {
+                Refusal::new(format!(
+                    "a `{}` cannot be used as a value in SPIR-V",
+                    self.cx.pool.show(self.type_of(value))
+                ))
+            }),
+            Value::Param(index) => Ok(self.params[index as usize]),
+            _ => self.cx.constant(value).map(|(key, ty)| Typed { id: key.into(), ty }),
+        }
+    }
+
+    /// A value of exactly the type `ty`. A kernel's pointer is cast if need be.
+    pub fn value_as(&mut self, value: Value, ty: Key) -> Result<Word, Refusal> {
+        if matches!(value, Value::Zero(_) | Value::Undef(_)) {
+            return self.cx.constant_as(value, ty).map(Word::Global);
+        }
+        let typed = self.value(value)?;
+        self.coerce(typed, ty).map(Word::from)
+    }
+
+    pub fn ids(&mut self, values: &[Value]) -> Result<Operands, Refusal> {
+        let mut ids = Operands::new();
+        for &value in values {
+            ids.push(self.value(value)?.id);
+        }
+        Ok(ids)
+    }
+
+    /// A pointer value as a pointer to `pointee`.
+    pub fn pointer_to(&mut self, pointer: Value, pointee: Key) -> Result<Typed, Refusal> {
+        let pointer = self.value(pointer)?;
+        let class = self.cx.class_of(pointer.ty).ok_or_else(|| Refusal::new("this needs a pointer"))?;
+        self.coerce(pointer, self.cx.pointer_type(class, pointee))
+    }
+
+    pub fn new_id(&mut self) -> Word {
+        self.locals += 1;
+        Word::Local(self.locals - 1)
+    }
+
+    /// Writes an instruction that has no result.
+    pub fn statement(&mut self, op: Spv, operands: impl IntoIterator<Item = Word>) {
+        self.longest_instruction = self.body.push(&mut self.slots, op, operands).max(self.longest_instruction);
+    }
+
+    /// Writes an instruction that has a result.
+    pub fn op(&mut self, op: Spv, ty: Key, operands: impl IntoIterator<Item = Word>) -> Typed {
+        let id = self.new_id();
+        self.statement(op, words![ty, id].into_iter().chain(operands));
+        Typed { id, ty }
+    }
+
+    /// Writes an instruction whose operands are IR values as they are.
+    pub fn direct(&mut self, op: Spv, ty: Type, args: &[Value]) -> Result<Typed, Refusal> {
+        let (ty, operands) = (self.cx.ty(ty)?, self.ids(args)?);
+        Ok(self.op(op, ty, operands))
+    }
+
+    /// Writes an instruction of the flavour's extended set.
+    pub fn extended(&mut self, instruction: u32, ty: Key, operands: impl IntoIterator<Item = Word>) -> Typed {
+        let set = self.cx.key(Global::Maths);
+        self.op(Spv::ExtInst, ty, words![set, instruction].into_iter().chain(operands))
+    }
+
+    /// Adds a variable to the top of the function, wherever the writer is.
+    pub fn variable(&mut self, pointee: Key, initializer: Option<Key>) -> Typed {
+        let (id, ty) = (self.new_id(), self.cx.pointer_type(StorageClass::Function, pointee));
+        let operands = words![ty, id, StorageClass::Function as u32].into_iter().chain(initializer.map(Word::Global));
+        self.head.push(&mut self.slots, Spv::Variable, operands);
+        Typed { id, ty }
+    }
+
+    /// Keeps a global in the module although no instruction uses it.
+    pub fn keep(&mut self, key: Key) {
+        self.slots.slot(key);
+    }
+
+    pub fn name(&mut self, id: Word, name: &str) {
+        let operands = [id].into_iter().chain(string_words(name).map(Word::Literal));
+        self.longest_instruction = self.names.push(&mut self.slots, Spv::Name, operands).max(self.longest_instruction);
+    }
+
+    pub fn decorate(&mut self, id: Word, kind: spirv::Decoration, operands: impl IntoIterator<Item = u32>) {
+        self.decorate_with(id, Decoration::new(kind, operands));
+    }
+
+    pub fn decorate_with(&mut self, id: Word, decoration: Decoration) {
+        let repeatable = matches!(decoration.kind, spirv::Decoration::FuncParamAttr | spirv::Decoration::UserSemantic);
+        let repeats = |known: &Decoration| known.kind == decoration.kind && (!repeatable || *known == decoration);
+        if !self.decorated.iter().any(|(target, known)| *target == id && repeats(known)) {
+            let literals = decoration.operands.iter().copied().map(Word::Literal);
+            let length = self.annotations.push(
+                &mut self.slots,
+                Spv::Decorate,
+                words![id, decoration.kind as u32].into_iter().chain(literals),
+            );
+            self.longest_instruction = length.max(self.longest_instruction);
+            self.decorated.push((id, decoration));
+        }
+    }
+}
+
+fn label(block: BlockId) -> Word {
+    Word::Local(block.0)
+}
