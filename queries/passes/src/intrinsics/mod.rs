@@ -1,0 +1,74 @@
+//! Expands the generic `llvm.*` intrinsics and atomic operations that have no single SPIR-V instruction.
+//!
+//! An expansion works in the intrinsic's own types, however odd: [`legalize`](crate::legalize) comes later.
+
+mod arithmetic;
+mod atomics;
+mod bits;
+mod constrained;
+mod floats;
+mod masked;
+mod signature;
+mod table;
+mod vectors;
+
+use std::borrow::Cow;
+
+use spvd_ir::{Builder, Function, Inst, Op, Pool, Refusal, Type, Value};
+
+pub(crate) use self::signature::check_signature;
+use crate::{
+    Legal,
+    expansion::{Built, expand_where},
+};
+
+/// A call of an intrinsic, whose signature has been checked.
+struct Call<'a> {
+    name: &'a str,
+    inst: &'a Inst,
+    legal: Legal,
+}
+
+impl Call<'_> {
+    /// The first arguments.
+    fn args<const N: usize>(&self) -> [Value; N] {
+        std::array::from_fn(|position| self.inst.args[position])
+    }
+
+    /// An argument that the signature says is a constant.
+    fn constant(&self, position: usize) -> u64 {
+        self.inst.args[position].as_unsigned().expect("the signature was checked")
+    }
+
+    /// Calls another intrinsic, expanding it in turn if need be.
+    fn other(&self, b: &mut Builder, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
+        intrinsic(b, self.legal, name, ty, args)
+    }
+}
+
+pub fn expand_intrinsics(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    let wanted = |_: &Function, inst: &Inst| match inst.op {
+        Op::Intrinsic(name) => table::expansion(&pool[name], inst.ty, legal).is_some(),
+        Op::AtomicRmw(op, _) => !atomics::is_native(op, legal),
+        _ => false,
+    };
+    expand_where(pool, function, wanted, |b, inst| match inst.op {
+        Op::AtomicRmw(op, access) => atomics::expand(b, legal, op, access, inst),
+        _ => expand_call(b, legal, inst),
+    })
+}
+
+fn intrinsic(b: &mut Builder, legal: Legal, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
+    expand_call(b, legal, &Inst::new(Op::Intrinsic(b.pool.name(name)), ty, args, b.origin))
+}
+
+fn expand_call(b: &mut Builder, legal: Legal, inst: &Inst) -> Built {
+    let pool = b.pool;
+    if let Op::Intrinsic(name) = inst.op
+        && let Some((signature, expand)) = table::expansion(&pool[name], inst.ty, legal)
+    {
+        check_signature(b, &pool[name], signature, inst)?;
+        return expand(b, &Call { name: &pool[name], inst, legal });
+    }
+    Ok(b.push(inst.clone()))
+}

@@ -1,0 +1,126 @@
+//! Reductions, rearrangements of lanes, and matrices, which are flat vectors in column-major order.
+
+use spvd_ir::{BinaryOp, Builder, Inst, Op, Pool, Refusal, Type, Value, refuse};
+
+use super::Call;
+use crate::expansion::{Built, build_lanes, check_growth};
+
+/// An operation with the fast-math flags of the call that it is part of.
+fn combine(b: &mut Builder, call: &Call, op: BinaryOp, left: Value, right: Value) -> Value {
+    b.push(Inst { flags: call.inst.flags, ..Inst::new(Op::Binary(op), b.type_of(left), [left, right], b.origin) })
+}
+
+/// Combines the lanes in order, which is right for floats too.
+pub(super) fn reduce(b: &mut Builder, call: &Call) -> Built {
+    let name = match call.name.trim_start_matches("vector.reduce.") {
+        "fmin" => "minnum",
+        "fmax" => "maxnum",
+        "fminimum" => "minimum",
+        "fmaximum" => "maximum",
+        other => other,
+    };
+    let lanes: Vec<Value> = call.inst.args.iter().flat_map(|&arg| b.members(arg)).collect();
+    lanes[1..].iter().try_fold(lanes[0], |total, &lane| match BinaryOp::from_keyword(name) {
+        Some(op) => Ok(combine(b, call, op, total, lane)),
+        None => call.other(b, name, call.inst.ty, [total, lane]),
+    })
+}
+
+/// A vector whose lanes `source` picks from those of all the call's vectors, put end to end.
+fn pick(b: &mut Builder, call: &Call, ty: Type, source: impl Fn(u64) -> u64) -> Built {
+    let vectors: Vec<Value> = call.inst.args.iter().copied().filter(|&arg| b.type_of(arg).is_vector()).collect();
+    let lanes: Vec<Value> = vectors.into_iter().flat_map(|vector| b.members(vector)).collect();
+    build_lanes(b, ty, |_, index| match lanes.get(source(index.into()) as usize) {
+        Some(&lane) => Ok(lane),
+        None => refuse!("`llvm.{}` reaches past the end of its vector", call.name),
+    })
+}
+
+fn length(b: &Builder, call: &Call, position: usize) -> u64 {
+    b.type_of(call.inst.args[position]).lanes().into()
+}
+
+pub(super) fn insert(b: &mut Builder, call: &Call) -> Built {
+    let (outer, inner, start) = (length(b, call, 0), length(b, call, 1), call.constant(2));
+    pick(b, call, call.inst.ty, |index| match index.checked_sub(start) {
+        Some(within) if within < inner => outer + within,
+        _ => index,
+    })
+}
+
+pub(super) fn extract(b: &mut Builder, call: &Call) -> Built {
+    pick(b, call, call.inst.ty, |index| index.saturating_add(call.constant(1)))
+}
+
+pub(super) fn reverse(b: &mut Builder, call: &Call) -> Built {
+    let last = length(b, call, 0) - 1;
+    pick(b, call, call.inst.ty, |index| last - index)
+}
+
+/// A negative offset counts back from the end of the first vector.
+pub(super) fn splice(b: &mut Builder, call: &Call) -> Built {
+    let offset = call.inst.args[2].as_signed().expect("the signature was checked");
+    let start = if offset < 0 { length(b, call, 0).wrapping_add_signed(offset) } else { offset as u64 };
+    pick(b, call, call.inst.ty, |index| index.saturating_add(start))
+}
+
+pub(super) fn interleave(b: &mut Builder, call: &Call) -> Built {
+    let half = length(b, call, 0);
+    pick(b, call, call.inst.ty, |index| index % 2 * half + index / 2)
+}
+
+pub(super) fn deinterleave(b: &mut Builder, call: &Call) -> Built {
+    let whole = b.type_of(call.inst.args[0]);
+    let half = Type::Vector(whole.scalar().expect("the signature was checked"), whole.lanes() / 2);
+    if call.inst.ty != b.pool.structure([half, half], false) {
+        refuse!("`llvm.{}` must return two vectors of half the length", call.name);
+    }
+    let members = [pick(b, call, half, |index| 2 * index)?, pick(b, call, half, |index| 2 * index + 1)?];
+    Ok(b.construct(call.inst.ty, members))
+}
+
+pub(super) fn steps(b: &mut Builder, call: &Call) -> Built {
+    build_lanes(b, call.inst.ty, |_, index| Ok(Value::int(call.inst.ty.lane_bits(), index.into())))
+}
+
+pub(super) fn check_matrix(pool: &Pool, ty: Type, rows: u64, columns: u64) -> Result<(), Refusal> {
+    if rows.checked_mul(columns) != Some(ty.lanes().into()) || ty.is_ptr() {
+        refuse!("`{}` is no matrix of {rows} rows and {columns} columns", pool.show(ty));
+    }
+    Ok(())
+}
+
+pub(super) fn transpose(b: &mut Builder, call: &Call) -> Built {
+    let (rows, columns) = (call.constant(1), call.constant(2));
+    check_matrix(b.pool, call.inst.ty, rows, columns)?;
+    pick(b, call, call.inst.ty, |index| index % columns * rows + index / columns)
+}
+
+pub(super) fn multiply(b: &mut Builder, call: &Call) -> Built {
+    let ([left, right], ty) = (call.args(), call.inst.ty);
+    let [rows, inner, columns] = [2, 3, 4].map(|position| call.constant(position));
+    check_matrix(b.pool, b.type_of(left), rows, inner)?;
+    check_matrix(b.pool, b.type_of(right), inner, columns)?;
+    check_matrix(b.pool, ty, rows, columns)?;
+    let (times, plus) = if ty.is_float() { (BinaryOp::FMul, BinaryOp::FAdd) } else { (BinaryOp::Mul, BinaryOp::Add) };
+    let (left, right, rows) = (b.members(left), b.members(right), rows as usize);
+
+    // Each column of the product is a sum of the left columns, scaled. Whole columns keep the code short.
+    let column_type = ty.repeated(rows as u16);
+    let left: Vec<Value> = left
+        .chunks(rows)
+        .map(|lanes| if rows == 1 { lanes[0] } else { b.construct(column_type, lanes.to_vec()) })
+        .collect();
+    let mut product = Vec::new();
+    for factors in right.chunks(inner as usize) {
+        let mut sum = None;
+        for (&column, &factor) in left.iter().zip(factors) {
+            let factor = b.splat(column_type, factor);
+            let term = combine(b, call, times, column, factor);
+            sum = Some(sum.map_or(term, |sum| combine(b, call, plus, sum, term)));
+        }
+        product.extend(b.members(sum.expect("a matrix has a column")));
+        check_growth(b)?;
+    }
+    Ok(b.construct(ty, product))
+}

@@ -1,0 +1,57 @@
+//! Gives every value a type that SPIR-V has.
+//!
+//! | LLVM | becomes |
+//! |---|---|
+//! | a vector of another length, or of odd integers or pointers | an array of its lanes, or its only lane |
+//! | `i1` | a Boolean, on which only logic, equality and selection remain |
+//! | an integer of odd width | the next width, zero-extended |
+//! | an integer past 64 bits | an array of `i64` limbs, lowest first |
+//!
+//! Each stage may build what a later one removes, so none has to know the others' work.
+
+mod booleans;
+mod elementwise;
+mod integers;
+mod limbs;
+mod retype;
+mod types;
+mod vectors;
+mod wide;
+
+use std::borrow::Cow;
+
+use spvd_ir::{Function, Op, Pool, Refusal, Type, Value};
+
+use self::types::{Stage, TypeMap};
+use crate::Legal;
+
+pub fn legalize(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    let (vector_types, integer_types) = type_maps(pool, legal);
+    let size = function.insts.len();
+    vectors::split(&vector_types, function)?;
+    booleans::expand(pool, function)?;
+    if retype::is_needed(&integer_types, function) {
+        wide::simplify(pool, function)?;
+        integers::widen(&integer_types, function.to_mut())?;
+    }
+    if function.insts.len() != size {
+        function.to_mut().remove_unused(|inst| inst.op.is_pure() && !matches!(inst.op, Op::Alloca(..)));
+    }
+    Ok(())
+}
+
+/// The type that [`legalize`] gives to values of type `ty`.
+pub fn legal_type(pool: &Pool, legal: Legal, ty: Type) -> Type {
+    let (vectors, integers) = type_maps(pool, legal);
+    integers.ty(vectors.ty(ty))
+}
+
+/// A constant in its [`legal_type`].
+pub fn legal_constant(pool: &Pool, legal: Legal, value: Value) -> Value {
+    let (vectors, integers) = type_maps(pool, legal);
+    integers.constant(vectors.constant(value))
+}
+
+fn type_maps(pool: &Pool, legal: Legal) -> (TypeMap<'_>, TypeMap<'_>) {
+    (TypeMap::new(pool, legal, Stage::Vectors), TypeMap::new(pool, legal, Stage::Integers))
+}
