@@ -3,34 +3,50 @@
 use std::borrow::Cow;
 
 use spvd_ir::{Function, Header, Refusal, Symbol, Type, Value};
+use spvd_passes::{self as passes, Legal};
 
 use crate::{Role, context::Context};
 
 pub(crate) fn prepare<'f>(
-    _context: &Context,
+    context: &Context,
     _function: (Symbol, Role),
     _header: &Header,
     body: &'f Function,
 ) -> Result<Cow<'f, Function>, Refusal> {
-    Ok(Cow::Borrowed(body))
+    let (pool, legal, mut body) = (context.pool, context.legal(), Cow::Borrowed(body));
+    passes::expand_intrinsics(pool, legal, &mut body)?;
+    if context.target.is_kernel() {
+        passes::lay_out_memory(&context.layout, &mut body)?;
+    }
+    passes::legalize(pool, legal, &mut body)?;
+    Ok(body)
 }
 
 impl Context<'_> {
+    fn legal(&self) -> Legal {
+        if self.target.is_kernel() { Legal::Kernel } else { Legal::Shader }
+    }
+
     /// The type that carries values of type `ty`.
     pub fn legal_type(&self, ty: Type) -> Type {
-        ty
+        passes::legal_type(self.pool, self.legal(), ty)
     }
 
     pub fn legal_constant(&self, value: Value) -> Result<Value, Refusal> {
-        Ok(value)
+        Ok(passes::legal_constant(self.pool, self.legal(), value))
     }
 
     /// The type of a kernel's variable that holds a `ty`.
     pub fn storage_type(&self, ty: Type) -> Type {
-        ty
+        passes::storage_type(&self.layout, ty)
     }
 
     pub fn storage_constant(&self, value: Value) -> Result<Value, Refusal> {
-        Ok(value)
+        passes::storage_constant(&self.layout, value)
+    }
+
+    /// The alignment to ask for, or 0. A stand-in does not bring that of the type that it stands for.
+    pub fn storage_alignment(&self, ty: Type, given: u32) -> u32 {
+        if given == 0 && self.storage_type(ty) != ty { self.layout.align(ty) as u32 } else { given }
     }
 }

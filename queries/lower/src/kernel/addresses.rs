@@ -23,6 +23,7 @@ impl Context<'_> {
                 Ok((self.key(Global::Variable(symbol)), self.pointer_type(class, ty)))
             }
             (_, Type::Ptr(space), Some(&ConstantKind::Literal { data, align })) => {
+                let align = self.storage_alignment(self.pool.constant_type(data), align);
                 let (class, (data, ty)) =
                     (variable_class(space, true)?, self.storage_constant(data).and_then(|data| self.constant(data))?);
                 Ok((self.key(Global::Literal { class, ty, data, align }), self.pointer_type(class, ty)))

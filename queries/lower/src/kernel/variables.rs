@@ -53,7 +53,7 @@ impl Context<'_> {
         let mut declaration = Declaration::variable(self.pointer_type(class, ty), class, initializer)
             .decorated(asked_for.into_iter().flatten())
             .decorated(linkage.map(|linkage| Decoration::linkage(&header.name, linkage)))
-            .decorated(memory_decorations(variable.constant, variable.align));
+            .decorated(memory_decorations(variable.constant, self.storage_alignment(variable.ty, variable.align)));
         declaration.details_mut().name = Some(header.name.clone());
         Ok(declaration)
     }
