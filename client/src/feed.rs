@@ -32,7 +32,7 @@ impl Feed {
     pub(crate) fn open(config: Config, request: Request, mailbox: Arc<Mailbox<()>>) -> Result<Self, Error> {
         let connection = subscribe(&config, &request)?;
         let link = Arc::new(Link { stream: Mutex::new(Some(connection.shared())), dropped: Condvar::new() });
-        let reader = Reader { config, request, mailbox, link: link.clone(), generations: HashMap::new() };
+        let reader = Reader { config, request, mailbox, link: link.clone(), seen: HashMap::new() };
         thread::Builder::new().name("spvd-client".to_owned()).spawn(|| reader.run(connection))?;
         Ok(Self(link))
     }
@@ -58,7 +58,15 @@ struct Reader {
     request: Request,
     mailbox: Arc<Mailbox<()>>,
     link: Arc<Link>,
-    generations: HashMap<PathBuf, u64>,
+    /// By module and output.
+    seen: HashMap<(String, PathBuf), Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    generation: u64,
+    /// Whether the reader has the words that the daemon's `changed` is measured from.
+    is_current: bool,
 }
 
 impl Reader {
@@ -67,17 +75,26 @@ impl Reader {
             while let Ok(Reply::Event(event)) = connection.receive() {
                 self.deliver(event)?;
             }
+            self.seen.values_mut().for_each(|seen| seen.is_current = false);
             connection = self.reconnect()?;
         }
     }
 
     /// `None` once the feed is dropped.
     fn deliver(&mut self, mut event: Event) -> Option<()> {
-        if let Event::Built(update) = &mut event {
-            // A new daemon counts from 1 again.
-            let last = self.generations.entry(update.output.clone()).or_default();
-            *last = update.generation.max(*last + 1);
-            update.generation = *last;
+        if let Some((module, output)) = event.subject() {
+            let seen = self.seen.entry((module.to_owned(), output.to_owned())).or_default();
+            match &mut event {
+                Event::Built(update) => {
+                    // A new daemon counts from 1 again.
+                    update.generation = update.generation.max(seen.generation + 1);
+                    update.changed |= !seen.is_current;
+                    update.interface_changed |= !seen.is_current;
+                    *seen = Seen { generation: update.generation, is_current: true };
+                }
+                Event::Removed(_) => seen.is_current = false,
+                _ => {}
+            }
         }
         self.link.stream.lock().as_ref().map(|_| self.mailbox.push(event, ()))
     }

@@ -4,7 +4,7 @@ use std::{
     any::Any,
     fmt::Display,
     panic::{self, AssertUnwindSafe},
-    path::Path,
+    path::{MAIN_SEPARATOR, Path},
 };
 
 use spvd_client::Diagnostic;
@@ -40,6 +40,13 @@ pub fn rename(diagnostic: &mut Diagnostic, from: &str, to: &str) {
         };
         let starts: Vec<usize> = text.match_indices(from).map(|(at, _)| at).filter(|at| starts_name(*at)).collect();
         starts.into_iter().rev().for_each(|at| text.replace_range(at..at + from.len(), to));
+    }
+}
+
+/// Shows the files under `directory` as they are seen from there. An empty path changes nothing.
+pub fn shorten(diagnostic: &mut Diagnostic, directory: &Path) {
+    if directory.parent().is_some() {
+        rename(diagnostic, &format!("{}{MAIN_SEPARATOR}", directory.display()), "");
     }
 }
 

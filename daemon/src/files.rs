@@ -12,6 +12,9 @@ use spvd_queries::MAX_SOURCE_BYTES;
 
 use crate::platform::{self, Stamp};
 
+/// Above this length, asking whether a file is open costs less than reading it in vain.
+const WORTH_ASKING_FIRST: u64 = 64 << 10;
+
 /// `path` as seen from `directory`, which has no symbolic links in it.
 pub fn absolute(directory: &Path, path: &Path) -> PathBuf {
     let mut result = directory.to_owned();
@@ -68,6 +71,9 @@ pub fn read_finished(path: &Path, presume_open: bool) -> io::Result<Option<Vec<u
     }
     let file = File::open(path)?;
     let before = Stamp::from(&file.metadata()?);
+    if before.length > WORTH_ASKING_FIRST && platform::has_writer(&file) == Some(true) {
+        return Ok(None);
+    }
     let bytes = read_open(&file, before.length)?;
     // In this order, a writer that overlapped the read is either still there or has left its mark.
     let open = platform::has_writer(&file).unwrap_or(presume_open);

@@ -1,6 +1,7 @@
 //! An incremental LLVM IR to SPIR-V compiler, and its daemon.
 
 mod build;
+mod daemon;
 mod depfile;
 mod diagnostic;
 mod files;
@@ -8,11 +9,12 @@ mod frontend;
 mod once;
 mod plan;
 mod platform;
+mod watch;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
-use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments};
+use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -23,6 +25,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Build files into one module, each file of a directory, or a manifest, with no daemon
     Build(BuildArguments),
+    /// Run the daemon in the foreground: build a directory or a manifest, and rebuild on every change
+    Watch(WatchArguments),
+    /// Run the daemon with nothing watched yet
+    Serve(daemon::ServeArguments),
     /// Print a module's interface as JSON
     Reflect {
         /// Files to link into one module, or `-` for standard input
@@ -42,6 +48,11 @@ fn main() -> ExitCode {
             let json = arguments.json;
             once::build(&arguments.project(), json)
         }
+        Command::Watch(arguments) => {
+            let json = arguments.build.json;
+            daemon::watch(arguments.project(), json).map(|()| ExitCode::SUCCESS)
+        }
+        Command::Serve(arguments) => daemon::serve(arguments).map(|()| ExitCode::SUCCESS),
         Command::Reflect { inputs, compile } => once::reflect(&compile.project(inputs)),
         Command::Completions(arguments) => {
             arguments.print(Command::command());

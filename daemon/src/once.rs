@@ -22,6 +22,10 @@ pub fn build(project: &Project, json: bool) -> Result<ExitCode, Error> {
 }
 
 pub fn reflect(project: &Project) -> Result<ExitCode, Error> {
+    if let Some(directory) = project.inputs.iter().find(|input| input.is_dir()) {
+        let reason = "is a directory; `spvd build DIR -o OUTDIR --reflect FILE` describes many modules";
+        return Err(plan::usage(format!("{} {reason}", directory.display())));
+    }
     let mut plan = Plan::new(project, caller()?)?;
     (plan.output, plan.reflect) = (Destination::Nowhere, Destination::Stdout);
     run(plan, project, Console::new(false))

@@ -38,7 +38,7 @@ mod system {
         time::{Duration, SystemTime},
     };
 
-    use rustix::process::{Pid, Signal};
+    use rustix::process::{Pid, Resource, Rlimit, Signal};
     use signal_hook::{
         consts::{SIGINT, SIGTERM, SIGXFSZ},
         iterator::Signals,
@@ -113,9 +113,17 @@ mod system {
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
     }
 
-    /// Leaves the terminal's session, and closes standard error to tell the starter that the daemon is up.
-    pub fn finish_detaching() -> io::Result<()> {
+    pub fn leave_session() {
         let _ = rustix::process::setsid();
+    }
+
+    /// Raises the limit on open files as far as it goes, so that idle clients cannot use them all up.
+    pub fn allow_many_files() {
+        let limit = rustix::process::getrlimit(Resource::Nofile);
+        let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    }
+
+    pub fn close_stderr() -> io::Result<()> {
         Ok(rustix::stdio::dup2_stderr(File::options().write(true).open("/dev/null")?)?)
     }
 }
@@ -160,7 +168,11 @@ mod system {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
     }
 
-    pub fn finish_detaching() -> io::Result<()> {
+    pub fn leave_session() {}
+
+    pub fn allow_many_files() {}
+
+    pub fn close_stderr() -> io::Result<()> {
         Ok(())
     }
 }

@@ -30,7 +30,9 @@ fn words(module: &Module) -> String {
     let mut text = String::new();
     for line in module.words().chunks(WORDS_PER_LINE) {
         text.push_str("   ");
-        line.iter().for_each(|word| drop(write!(text, " {word:#010x},")));
+        for word in line {
+            let _ = write!(text, " {word:#010x},");
+        }
         text.push('\n');
     }
     text

@@ -38,6 +38,10 @@ impl Job {
         self.recipes.iter().flat_map(|recipe| recipe.inputs())
     }
 
+    pub fn memory_name(&self) -> Option<&str> {
+        self.recipes.first()?.inputs().find(|input| input.file.is_none()).map(|input| input.name.as_str())
+    }
+
     /// Reads every input afresh, trusting no watcher, and starts the front ends.
     pub fn load(&mut self, sources: &mut Sources) {
         let (mut text, mut loaded) = (self.text.take(), FxHashSet::default());

@@ -12,6 +12,7 @@ use crate::{diagnostic, files, plan::Recipe, platform::Stamp};
 pub struct Record {
     generation: u64,
     good: Option<Good>,
+    is_unwritten: bool,
     pub last: Option<Attempt>,
 }
 
@@ -36,6 +37,7 @@ impl Record {
     /// Publishes a build, or the reason that there is none. `versions` are those of the task's inputs.
     pub fn conclude(&mut self, task: &Task, versions: &[u64], build: Result<Build, Vec<Diagnostic>>) -> Notice {
         let mut recomputed = Vec::new();
+        self.is_unwritten = false;
         let published = build.and_then(|mut build| {
             recomputed = mem::take(&mut build.recomputed);
             diagnostic::contain(&task.recipe.sources[0].name, || self.publish(task, build))
@@ -71,6 +73,7 @@ impl Record {
         let (was_on_disk, stamp) = match output.place() {
             None => (false, None),
             Some(file) => self.store(task, &module, &file.path, same).map_err(|error| {
+                self.is_unwritten = true;
                 vec![diagnostic::about(&file.path, format_args!("cannot write {}: {error}", file.path.display()))]
             })?,
         };
@@ -80,7 +83,7 @@ impl Record {
         update.interface_changed = update.changed
             && self.good.as_ref().is_none_or(|good| {
                 let (old, new) = (good.module.reflection(), module.reflection());
-                !Arc::ptr_eq(&old, &new) && old != new
+                !Arc::ptr_eq(&old, &new) && !old.same_interface(&new)
             });
         self.generation += 1;
         (update.module, update.output, update.generation) = (name.clone(), output.path().to_owned(), self.generation);
@@ -130,15 +133,10 @@ impl Record {
         Ok((true, Stamp::of(path)))
     }
 
-    /// Whether the last build succeeded, and its output is as it was left.
-    pub fn is_intact(&self) -> bool {
-        let (Some(good), Some(last)) = (&self.good, &self.last) else { return false };
-        matches!(last.event, Event::Built(_)) && good.stamp == Stamp::of(last.recipe.output.path())
-    }
-
-    /// Lets go of all but the count of generations.
-    pub fn clear(&mut self) {
-        (self.good, self.last) = (None, None);
+    /// Whether the last good module could not be written, or its file has since been deleted or replaced.
+    pub fn needs_writing(&self) -> bool {
+        let built = self.last.as_ref().filter(|last| matches!(last.event, Event::Built(_))).zip(self.good.as_ref());
+        self.is_unwritten || built.is_some_and(|(last, good)| good.stamp != Stamp::of(last.recipe.output.path()))
     }
 }
 

@@ -138,6 +138,10 @@ impl Sources {
         self.entries.get(name).into_iter().flat_map(|source| source.reading.keys())
     }
 
+    pub fn has_missed_a_change(&self, name: &str, file: &Path) -> bool {
+        self.entries.get(name).is_some_and(|source| source.reading.get(file) != Some(&files::fingerprint(file)))
+    }
+
     /// Each source's name, length and time of last use.
     pub fn usage(&self) -> impl Iterator<Item = (&str, usize, Instant)> {
         self.entries.iter().map(|(name, source)| (name.as_str(), source.length, source.used))

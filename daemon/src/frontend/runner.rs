@@ -68,6 +68,12 @@ impl Runner {
         run.wanted.map(|_| (run.source, finished.translation))
     }
 
+    /// Returns once every front end is gone, and its files with it.
+    pub fn kill_all(&mut self) {
+        self.running.iter_mut().for_each(|run| run.wanted = None);
+        self.running.drain(..).for_each(|run| drop(run.thread.join()));
+    }
+
     fn start_some(&mut self) {
         let limit =
             self.limit.get_or_insert_with(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)).get();
@@ -91,7 +97,6 @@ impl Runner {
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        self.running.iter_mut().for_each(|run| run.wanted = None);
-        self.running.drain(..).for_each(|run| drop(run.thread.join()));
+        self.kill_all();
     }
 }

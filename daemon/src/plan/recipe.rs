@@ -1,7 +1,7 @@
 //! All that it takes to build one module.
 
 use std::{
-    path::{MAIN_SEPARATOR, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -153,7 +153,7 @@ impl Recipe {
         });
         // What is left are files that only a front end knows.
         if places().all(|place| place.shown.is_relative()) {
-            diagnostic::rename(diagnostic, &format!("{}{MAIN_SEPARATOR}", directory.display()), "");
+            diagnostic::shorten(diagnostic, directory);
         }
     }
 }

@@ -82,7 +82,7 @@ impl Plan {
         }
     }
 
-    fn enters(&self, directory: &Path) -> bool {
+    pub fn enters(&self, directory: &Path) -> bool {
         self.patterns().any(|pattern| pattern.enters(directory))
     }
 

@@ -1,0 +1,197 @@
+//! Becoming the one daemon of a socket, and ending cleanly.
+
+use std::{
+    env,
+    fs::{self, File, TryLockError},
+    io::{self, BufRead, BufReader, Write},
+    mem,
+    num::NonZeroUsize,
+    panic,
+    process::{self, Command, Stdio},
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use crossbeam_channel::{bounded, unbounded};
+use parking_lot::Mutex;
+use spvd_client::{
+    Error, Project, Status,
+    cli::Console,
+    protocol::platform::{Listener, Socket, create_private_directory},
+};
+
+use super::{Daemon, Hub, server::Server};
+use crate::{build::Builder, once, platform, watch::Alarm};
+
+/// How long another daemon that holds the lock may take to begin listening, or to finish ending.
+const HANDOVER: Duration = Duration::from_secs(5);
+/// How long a signalled daemon may take to end, as when it is stuck writing to a full pipe.
+const GRACE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct ServeArguments {
+    /// Exit after this long with no watch, subscriber or build; 0 never exits
+    #[arg(long, value_name = "SECONDS", env = "SPVD_IDLE_TIMEOUT", default_value = "600", value_parser = seconds)]
+    idle_timeout: Duration,
+    /// Run at most N threads or front ends at once, unless a client says otherwise [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run in the background, and return once the daemon is listening
+    #[arg(long)]
+    detach: bool,
+    /// This is the process that --detach started
+    #[arg(long, hide = true)]
+    detached: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// `spvd serve`.
+pub fn serve(arguments: ServeArguments) -> Result<(), Error> {
+    let start = || {
+        if arguments.detach && !arguments.detached {
+            return detach().map(|()| None);
+        }
+        let seat = Seat::take()?;
+        if arguments.detached {
+            platform::leave_session();
+            writeln!(io::stderr())?;
+            platform::close_stderr()?;
+        }
+        Ok(Some(seat))
+    };
+    let Some(seat) = start().map_err(|error| Error::Start(error.to_string()))? else { return Ok(()) };
+    let idle_timeout = Some(arguments.idle_timeout).filter(|timeout| !timeout.is_zero());
+    run(Some(seat), arguments.jobs, |daemon| {
+        daemon.idle_timeout = idle_timeout;
+        Ok(())
+    })
+}
+
+/// `spvd watch`.
+pub fn watch(project: Project, json: bool) -> Result<(), Error> {
+    let caller = once::caller()?;
+    let seat = Seat::take().inspect_err(|error| eprintln!("warning: watching, but serving no clients: {error}")).ok();
+    run(seat, project.jobs, |daemon| {
+        daemon.hub.console = Some(Console::new(json));
+        let (_, entry) = daemon.watch(project, caller)?;
+        (entry.is_pinned, entry.is_foreground) = (true, true);
+        Ok(())
+    })
+}
+
+/// Starts this command again as a process that holds nothing of its starter's. Its first line is empty if it is up.
+fn detach() -> io::Result<()> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(env::args_os().skip(1)).arg("--detached");
+    platform::detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()));
+    let (mut child, mut line) = (command.spawn()?, String::new());
+    child.stderr.take().map(|stderr| BufReader::new(stderr).read_line(&mut line)).transpose()?;
+    if line == "\n" {
+        return Ok(());
+    }
+    let status = child.wait()?;
+    let reason = line.trim_end().split_once("daemon: ").map(|(_, reason)| reason.to_owned());
+    Err(io::Error::other(reason.unwrap_or_else(|| format!("it ended with {status}"))))
+}
+
+/// The right to a socket, which the system takes back however the process ends.
+struct Seat {
+    socket: Socket,
+    lock: File,
+    listener: Listener,
+    log: Arc<File>,
+}
+
+impl Seat {
+    fn take() -> io::Result<Self> {
+        let socket = Socket::locate(None)?;
+        let at_socket = |error| io::Error::other(format!("{}: {error}", socket.path().display()));
+        let (lock, deadline) = (socket.open_beside("lock")?, Instant::now() + HANDOVER);
+        loop {
+            let locked = lock.try_lock();
+            if socket.connect().map_err(at_socket)?.is_some() {
+                return Err(at_socket(io::Error::other("another daemon is listening there")));
+            }
+            match locked {
+                Ok(()) => break,
+                Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(Duration::from_millis(5)),
+                Err(error) => return Err(at_socket(io::Error::other(format!("cannot take its lock: {error}")))),
+            }
+        }
+        let (log, listener) = (Arc::new(socket.open_beside("log")?), socket.listen().map_err(at_socket)?);
+        let _ = fs::remove_dir_all(socket.beside("scratch"));
+        create_private_directory(&socket.beside("scratch"))?;
+        Ok(Self { socket, lock, listener, log })
+    }
+}
+
+fn run(
+    seat: Option<Seat>,
+    threads: Option<NonZeroUsize>,
+    prepare: impl FnOnce(&mut Daemon) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let ((wake, woken), (sender, messages)) = (bounded(1), unbounded());
+    let alarm = Arc::new(Alarm::new(wake));
+    let signalled = alarm.clone();
+    platform::on_termination(move || {
+        signalled.stop();
+        thread::sleep(GRACE);
+        process::exit(1);
+    })?;
+    let mut builder = Builder::new(seat.as_ref().map_or_else(env::temp_dir, |seat| seat.socket.beside("scratch")));
+    builder.sources.compiler.set_explaining(true);
+    let mut daemon = Daemon {
+        builder,
+        hub: Hub::default(),
+        alarm: alarm.clone(),
+        queued: Default::default(),
+        running: Vec::new(),
+        awaiting_first_round: Vec::new(),
+        watches_made: 0,
+        status: Arc::new(Mutex::new(seat.as_ref().map(|seat| status(&seat.socket)).unwrap_or_default())),
+        log: seat.as_ref().map(|seat| seat.log.clone()),
+        threads: threads.or(thread::available_parallelism().ok()),
+        idle_timeout: None,
+        last_wanted: Instant::now(),
+        last_tidied: Instant::now(),
+    };
+    let mut held = None;
+    if let Some(Seat { socket, lock, listener, log }) = seat {
+        start_logging(log);
+        platform::allow_many_files();
+        Server { messages: sender.clone(), alarm, status: daemon.status.clone() }.start(listener)?;
+        held = Some((socket, lock));
+    }
+    // A working directory could not be unmounted, and its deletion would go unreported.
+    let _ = env::set_current_dir("/");
+    let outcome = prepare(&mut daemon).map(|()| daemon.run(&woken, &messages));
+    daemon.builder.sources.runner.kill_all();
+    if let Some((socket, _lock)) = held {
+        let _ = (socket.remove(), fs::remove_dir_all(socket.beside("scratch")));
+        tracing::info!("stopped");
+    }
+    mem::forget(daemon);
+    outcome
+}
+
+fn status(socket: &Socket) -> Status {
+    let mut status = Status::default();
+    (status.pid, status.version) = (process::id(), env!("CARGO_PKG_VERSION").to_owned());
+    (status.socket, status.log) = (socket.path().to_owned(), socket.beside("log"));
+    status
+}
+
+fn start_logging(log: Arc<File>) {
+    let level = env::var("SPVD_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
+    tracing_subscriber::fmt().with_writer(log).with_max_level(level).with_target(false).init();
+    let show = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        tracing::error!("{panic}");
+        show(panic);
+    }));
+    tracing::info!(pid = process::id(), version = env!("CARGO_PKG_VERSION"), "started");
+}

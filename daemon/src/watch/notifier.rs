@@ -1,0 +1,231 @@
+//! The system's file events, translated to the paths that a project knows its files by.
+//!
+//! Only directories are watched, one by one and by their real paths. A followed path leaves a trail: each symbolic
+//! link on its way, and its end. An event at any of those, or one that moves a directory above them, is news of it.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs, io,
+    path::{Component, Path, PathBuf},
+    sync::Arc,
+};
+
+use notify::{
+    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher, WatcherKind,
+    event::{AccessKind, AccessMode, CreateKind, ModifyKind, RenameMode},
+};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::{Inbox, Interest, Observer, Sighting, under};
+
+const MAX_LINKS: usize = 40;
+
+pub struct Notifier {
+    watcher: RecommendedWatcher,
+    routes: Arc<Mutex<Routes>>,
+    trails: FxHashMap<(PathBuf, Interest), Trail>,
+    /// How many trails need each directory watched.
+    demand: FxHashMap<PathBuf, usize>,
+}
+
+/// From real paths to followed ones. Shared with the watcher's thread, so never held during a call to the watcher.
+#[derive(Default)]
+struct Routes {
+    entries: BTreeMap<PathBuf, BTreeSet<(PathBuf, Interest)>>,
+    contents: FxHashMap<PathBuf, BTreeSet<PathBuf>>,
+    /// The directories whose watch is believed to be on what is now at that path.
+    watched: BTreeMap<PathBuf, ()>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Trail {
+    entries: Vec<PathBuf>,
+    contents: Option<PathBuf>,
+}
+
+impl Notifier {
+    pub fn new(inbox: Arc<Inbox>) -> io::Result<Self> {
+        let routes = Arc::new(Mutex::new(Routes::default()));
+        let shared = routes.clone();
+        // Opening and reading are left out, or the daemon would hear itself.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let handler = move |event| match event {
+            Ok(event) => shared.lock().translate(&event, &inbox),
+            Err(error) => tracing::warn!("the watcher failed: {error}"),
+        };
+        let watcher = RecommendedWatcher::new(handler, config).map_err(io::Error::other)?;
+        Ok(Self { watcher, routes, trails: FxHashMap::default(), demand: FxHashMap::default() })
+    }
+
+    fn lay(&mut self, key: &(PathBuf, Interest), trail: Trail) {
+        trail.directories().for_each(|directory| *self.demand.entry(directory.to_owned()).or_default() += 1);
+        let old = self.trails.remove(key).unwrap_or_default();
+        self.routes.lock().reroute(key, &old, &trail);
+        for directory in old.directories() {
+            if self.demand.get_mut(directory).is_some_and(|demand| std::mem::replace(demand, *demand - 1) == 1) {
+                self.demand.remove(directory);
+                self.routes.lock().watched.remove(directory);
+                let _ = self.watcher.unwatch(directory);
+            }
+        }
+        if trail != Trail::default() {
+            self.trails.insert(key.clone(), trail);
+        }
+    }
+
+    /// Returns whether the watch is new, in which case something may have happened just before it.
+    fn watch(&mut self, directory: &Path) -> io::Result<bool> {
+        if self.routes.lock().watched.insert(directory.to_owned(), ()).is_some() {
+            return Ok(false);
+        }
+        let _ = self.watcher.unwatch(directory);
+        let Err(error) = self.watcher.watch(directory, RecursiveMode::NonRecursive) else { return Ok(true) };
+        match error.kind {
+            // A directory above the project need not be readable.
+            ErrorKind::Io(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(false),
+            _ => {
+                self.routes.lock().watched.remove(directory);
+                let has_gone = matches!(error.kind, ErrorKind::PathNotFound) || !directory.is_dir();
+                if has_gone { Ok(true) } else { Err(io::Error::other(error)) }
+            }
+        }
+    }
+}
+
+impl Observer for Notifier {
+    fn follow(&mut self, path: &Path, interest: Interest) -> io::Result<()> {
+        let key = (path.to_owned(), interest);
+        for _ in 0..MAX_LINKS {
+            let trail = Trail::of(path, interest);
+            let mut is_new = self.trails.get(&key) != Some(&trail);
+            if is_new {
+                self.lay(&key, trail.clone());
+            }
+            for directory in trail.directories() {
+                is_new |= self.watch(directory)?;
+            }
+            if !is_new {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn forget(&mut self, path: &Path, interest: Interest) {
+        self.lay(&(path.to_owned(), interest), Trail::default());
+    }
+}
+
+impl Routes {
+    fn reroute(&mut self, key: &(PathBuf, Interest), old: &Trail, new: &Trail) {
+        for entry in &old.entries {
+            if self.entries.get_mut(entry).is_some_and(|keys| keys.remove(key) && keys.is_empty()) {
+                self.entries.remove(entry);
+            }
+        }
+        if let Some(directory) = &old.contents
+            && self.contents.get_mut(directory).is_some_and(|paths| paths.remove(&key.0) && paths.is_empty())
+        {
+            self.contents.remove(directory);
+        }
+        for entry in &new.entries {
+            self.entries.entry(entry.clone()).or_default().insert(key.clone());
+        }
+        if let Some(directory) = &new.contents {
+            self.contents.entry(directory.clone()).or_default().insert(key.0.clone());
+        }
+    }
+
+    fn translate(&mut self, event: &Event, inbox: &Inbox) {
+        if event.need_rescan() {
+            tracing::warn!("events were lost, so everything is read again");
+            return inbox.post(self.displace(Path::new("")), Sighting::Finished);
+        }
+        let writing = match RecommendedWatcher::kind() {
+            WatcherKind::Inotify => Sighting::Writing,
+            _ => Sighting::Stirred,
+        };
+        let (sighting, displaces) = match event.kind {
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => (Sighting::Finished, false),
+            // Each half of a rename has had its own event.
+            EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => return,
+            EventKind::Modify(ModifyKind::Data(_)) => (writing, false),
+            EventKind::Create(CreateKind::File) => (writing, true),
+            EventKind::Create(CreateKind::Folder) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
+                (Sighting::Finished, true)
+            }
+            _ => (Sighting::Stirred, false),
+        };
+        for real in &event.paths {
+            let mut paths = match displaces {
+                true => self.displace(real),
+                false => self.entries.get(real).into_iter().flatten().map(|(path, _)| path.clone()).collect(),
+            };
+            if let (Some(directory), Some(name)) = (real.parent(), real.file_name())
+                && !name.as_encoded_bytes().starts_with(b".")
+            {
+                paths.extend(self.contents.get(directory).into_iter().flatten().map(|path| path.join(name)));
+            }
+            // No one will close a link.
+            let is_link = displaces && sighting == writing && !paths.is_empty() && real.is_symlink();
+            inbox.post(paths, if is_link { Sighting::Finished } else { sighting });
+        }
+    }
+
+    /// What is at `real` has been replaced: its watches are void, and all that led through it must be followed anew.
+    fn displace(&mut self, real: &Path) -> Vec<PathBuf> {
+        let void: Vec<PathBuf> = under(&self.watched, real).map(|(directory, ())| directory.clone()).collect();
+        for directory in void {
+            self.watched.remove(&directory);
+        }
+        under(&self.entries, real).flat_map(|(_, keys)| keys).map(|(path, _)| path.clone()).collect()
+    }
+}
+
+impl Trail {
+    fn of(path: &Path, interest: Interest) -> Self {
+        let mut trail = Self::default();
+        let (mut real, mut rest) = (PathBuf::new(), path.to_owned());
+        'path: while trail.entries.len() < MAX_LINKS {
+            let mut parts = rest.components();
+            while let Some(part) = parts.next() {
+                match part {
+                    Component::CurDir => {}
+                    Component::ParentDir => drop(real.pop()),
+                    Component::Prefix(_) | Component::RootDir => real.push(part),
+                    Component::Normal(name) => {
+                        real.push(name);
+                        match fs::read_link(&real) {
+                            Err(error) if is_absent(&error) => {
+                                // A deleted directory that is still someone's working directory says nothing itself,
+                                // so a missing path is awaited in every directory above it.
+                                trail.entries.extend(real.ancestors().map(Path::to_owned));
+                                return trail;
+                            }
+                            Err(_) => {}
+                            Ok(target) => {
+                                trail.entries.push(real.clone());
+                                real.pop();
+                                rest = target.join(parts);
+                                continue 'path;
+                            }
+                        }
+                    }
+                }
+            }
+            trail.contents = (interest == Interest::Contents).then(|| real.clone());
+            trail.entries.push(real);
+            break;
+        }
+        trail
+    }
+
+    fn directories(&self) -> impl Iterator<Item = &Path> {
+        self.entries.iter().filter_map(|entry| entry.parent()).chain(self.contents.as_deref())
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
