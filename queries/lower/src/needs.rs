@@ -10,6 +10,21 @@ use crate::{Target, Version};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mode(pub ExecutionMode, pub SmallVec<[u32; 3]>);
 
+impl Mode {
+    pub(crate) fn plain(mode: ExecutionMode) -> Self {
+        Self(mode, SmallVec::new())
+    }
+}
+
+/// Something that only some shader stages can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StageUse {
+    Derivatives,
+    Discard,
+    /// Synchronising at the scope of the workgroup.
+    Workgroup,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     pub capabilities: Vec<Capability>,
@@ -17,6 +32,7 @@ pub struct Needs {
     pub version: Version,
     /// For each entry point that reaches this code.
     pub modes: Vec<Mode>,
+    pub stage_uses: Vec<StageUse>,
 }
 
 /// The version that brought in each capability, which rspirv's grammar does not tell.
@@ -61,10 +77,15 @@ impl Needs {
         add(&mut self.modes, mode);
     }
 
+    pub fn stage_use(&mut self, used: StageUse) {
+        add(&mut self.stage_uses, used);
+    }
+
     pub fn include(&mut self, other: &Self) {
         other.capabilities.iter().for_each(|&capability| add(&mut self.capabilities, capability));
         other.extensions.iter().for_each(|extension| self.extension(extension));
         other.modes.iter().for_each(|mode| self.mode(mode.clone()));
+        other.stage_uses.iter().for_each(|&used| self.stage_use(used));
         self.version(other.version);
     }
 

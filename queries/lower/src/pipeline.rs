@@ -19,6 +19,15 @@ pub(crate) fn prepare<'f>(
         passes::lay_out_memory(&context.layout, &mut body)?;
     }
     passes::legalize(pool, legal, &mut body)?;
+    if !context.target.is_kernel() {
+        if !context.target.can_demote() {
+            passes::stop_at_discard(pool, &mut body)?;
+        }
+        // The writer skips convergence tokens, and a single block has nothing else to structure.
+        if body.blocks.len() > 1 {
+            passes::structurize(pool, body.to_mut())?;
+        }
+    }
     Ok(body)
 }
 

@@ -1,5 +1,6 @@
 //! The IR-to-IR passes of the spvd compiler.
 
+mod discard;
 mod expansion;
 mod intrinsics;
 mod legal;
@@ -7,6 +8,7 @@ mod legalize;
 mod memory;
 mod structurize;
 
+pub use discard::stop_at_discard;
 pub use intrinsics::expand_intrinsics;
 pub use legal::Legal;
 pub use legalize::{legal_constant, legal_type, legalize};

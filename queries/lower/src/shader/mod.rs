@@ -2,6 +2,12 @@
 
 mod calls;
 mod entry;
+mod ids;
+mod interface;
+mod maths;
 mod memory;
+mod stages;
+mod waves;
 
 pub(crate) use self::entry::entry_point;
+pub use self::interface::Stage;

@@ -113,6 +113,9 @@ impl Writer<'_> {
             Scope::Workgroup => spirv::Scope::Workgroup,
             _ => spirv::Scope::Device,
         };
+        if scope == spirv::Scope::Workgroup && !self.cx.target.is_kernel() {
+            self.cx.needs.stage_use(crate::StageUse::Workgroup);
+        }
         self.cx.u32(scope as u32)
     }
 

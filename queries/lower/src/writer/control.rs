@@ -99,6 +99,7 @@ impl Writer<'_> {
                 Spv::ReturnValue
             }
             (Op::Return, _) => Spv::Return,
+            _ if self.ends_in_kill(block) => Spv::Kill,
             _ => Spv::Unreachable,
         };
         if op != Spv::Switch {

@@ -146,7 +146,7 @@ pub(super) fn sincos(b: &mut Builder, call: &Call) -> Built {
 /// `lround`, `lrint` and their `ll` forms.
 pub(super) fn round_to_integer(b: &mut Builder, call: &Call) -> Built {
     let [value] = call.args();
-    let rounded = b.intrinsic(call.name.trim_start_matches('l'), b.type_of(value), [value]);
+    let rounded = call.other(b, call.name.trim_start_matches('l'), b.type_of(value), [value])?;
     Ok(b.cast(CastOp::FpToSi, rounded, call.inst.ty))
 }
 

@@ -8,6 +8,7 @@ mod bits;
 mod constrained;
 mod floats;
 mod masked;
+mod shader;
 mod signature;
 mod table;
 mod vectors;
@@ -47,8 +48,8 @@ impl Call<'_> {
 }
 
 pub fn expand_intrinsics(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    let wanted = |_: &Function, inst: &Inst| match inst.op {
-        Op::Intrinsic(name) => table::expansion(&pool[name], inst.ty, legal).is_some(),
+    let wanted = |function: &Function, inst: &Inst| match inst.op {
+        Op::Intrinsic(name) => expansion(pool, legal, function, &pool[name], inst).is_some(),
         Op::AtomicRmw(op, _) => !atomics::is_native(op, legal),
         _ => false,
     };
@@ -58,6 +59,18 @@ pub fn expand_intrinsics(pool: &Pool, legal: Legal, function: &mut Cow<Function>
     })
 }
 
+fn expansion(
+    pool: &Pool,
+    legal: Legal,
+    function: &Function,
+    name: &str,
+    call: &Inst,
+) -> Option<(&'static str, table::Expansion)> {
+    let first = call.args.first().filter(|_| legal == Legal::Shader);
+    let for_shader = first.and_then(|&first| shader::expansion(name, call, function.type_of(pool, first)));
+    for_shader.or_else(|| table::expansion(name, call.ty, legal))
+}
+
 fn intrinsic(b: &mut Builder, legal: Legal, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
     expand_call(b, legal, &Inst::new(Op::Intrinsic(b.pool.name(name)), ty, args, b.origin))
 }
@@ -65,7 +78,7 @@ fn intrinsic(b: &mut Builder, legal: Legal, name: &str, ty: Type, args: impl Int
 fn expand_call(b: &mut Builder, legal: Legal, inst: &Inst) -> Built {
     let pool = b.pool;
     if let Op::Intrinsic(name) = inst.op
-        && let Some((signature, expand)) = table::expansion(&pool[name], inst.ty, legal)
+        && let Some((signature, expand)) = expansion(pool, legal, b.function, &pool[name], inst)
     {
         check_signature(b, &pool[name], signature, inst)?;
         return expand(b, &Call { name: &pool[name], inst, legal });

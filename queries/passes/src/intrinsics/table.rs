@@ -9,7 +9,7 @@ use crate::{
     legal::is_machine_width,
 };
 
-type Expansion = fn(&mut Builder, &Call) -> Built;
+pub(super) type Expansion = fn(&mut Builder, &Call) -> Built;
 
 /// The [signature](super::signature) and expansion of an intrinsic, or nothing if it is left for lowering.
 pub(super) fn expansion(name: &str, result: Type, legal: Legal) -> Option<(&'static str, Expansion)> {

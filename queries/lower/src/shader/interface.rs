@@ -1,0 +1,207 @@
+//! Checks what an entry point reaches against its stage, and adds what the stage makes of it.
+//!
+//! A function is lowered once for all stages, so this can happen only when the module is laid out.
+
+use rspirv::spirv::{self, BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
+use spvd_ir::{Refusal, refuse};
+
+use crate::{Declaration, EntryPoint, Global, Key, Keys, Mode, Needs, StageUse, Target, Version};
+
+/// The sides of stages that a builtin may stand on.
+type Sides = u8;
+const VERTEX_IN: Sides = 1;
+const VERTEX_OUT: Sides = 1 << 1;
+const PIXEL_IN: Sides = 1 << 2;
+const PIXEL_OUT: Sides = 1 << 3;
+const COMPUTE_IN: Sides = 1 << 4;
+const ANY_IN: Sides = VERTEX_IN | PIXEL_IN | COMPUTE_IN;
+
+/// What a builtin's type must be made of.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Bool,
+    /// So many 32-bit integers: a scalar or a vector.
+    Ints(u16),
+    Floats(u16),
+    IntArray,
+    FloatArray,
+    Other,
+}
+
+use Form::*;
+
+#[rustfmt::skip]
+const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 37] = [
+    (BuiltIn::GlobalInvocationId, COMPUTE_IN, Ints(3), None),
+    (BuiltIn::LocalInvocationId, COMPUTE_IN, Ints(3), None),
+    (BuiltIn::LocalInvocationIndex, COMPUTE_IN, Ints(1), None),
+    (BuiltIn::WorkgroupId, COMPUTE_IN, Ints(3), None),
+    (BuiltIn::NumWorkgroups, COMPUTE_IN, Ints(3), None),
+    (BuiltIn::NumSubgroups, COMPUTE_IN, Ints(1), Some(Capability::GroupNonUniform)),
+    (BuiltIn::SubgroupId, COMPUTE_IN, Ints(1), Some(Capability::GroupNonUniform)),
+    (BuiltIn::SubgroupSize, ANY_IN, Ints(1), Some(Capability::GroupNonUniform)),
+    (BuiltIn::SubgroupLocalInvocationId, ANY_IN, Ints(1), Some(Capability::GroupNonUniform)),
+    (BuiltIn::SubgroupEqMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
+    (BuiltIn::SubgroupGeMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
+    (BuiltIn::SubgroupGtMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
+    (BuiltIn::SubgroupLeMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
+    (BuiltIn::SubgroupLtMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
+    (BuiltIn::DeviceIndex, ANY_IN, Ints(1), Some(Capability::DeviceGroup)),
+    (BuiltIn::ViewIndex, VERTEX_IN | PIXEL_IN, Ints(1), Some(Capability::MultiView)),
+    (BuiltIn::VertexIndex, VERTEX_IN, Ints(1), None),
+    (BuiltIn::InstanceIndex, VERTEX_IN, Ints(1), None),
+    (BuiltIn::BaseVertex, VERTEX_IN, Ints(1), Some(Capability::DrawParameters)),
+    (BuiltIn::BaseInstance, VERTEX_IN, Ints(1), Some(Capability::DrawParameters)),
+    (BuiltIn::DrawIndex, VERTEX_IN, Ints(1), Some(Capability::DrawParameters)),
+    (BuiltIn::Position, VERTEX_OUT, Floats(4), None),
+    (BuiltIn::PointSize, VERTEX_OUT, Floats(1), None),
+    (BuiltIn::ClipDistance, VERTEX_OUT | PIXEL_IN, FloatArray, Some(Capability::ClipDistance)),
+    (BuiltIn::CullDistance, VERTEX_OUT | PIXEL_IN, FloatArray, Some(Capability::CullDistance)),
+    (BuiltIn::Layer, VERTEX_OUT | PIXEL_IN, Ints(1), Some(Capability::ShaderLayer)),
+    (BuiltIn::ViewportIndex, VERTEX_OUT | PIXEL_IN, Ints(1), Some(Capability::ShaderViewportIndex)),
+    (BuiltIn::FragCoord, PIXEL_IN, Floats(4), None),
+    (BuiltIn::PointCoord, PIXEL_IN, Floats(2), None),
+    (BuiltIn::FrontFacing, PIXEL_IN, Bool, None),
+    (BuiltIn::HelperInvocation, PIXEL_IN, Bool, None),
+    (BuiltIn::PrimitiveId, PIXEL_IN, Ints(1), Some(Capability::Geometry)),
+    (BuiltIn::SampleId, PIXEL_IN, Ints(1), Some(Capability::SampleRateShading)),
+    (BuiltIn::SamplePosition, PIXEL_IN, Floats(2), Some(Capability::SampleRateShading)),
+    (BuiltIn::SampleMask, PIXEL_IN | PIXEL_OUT, IntArray, None),
+    (BuiltIn::FragDepth, PIXEL_OUT, Floats(1), None),
+    (BuiltIn::FragStencilRefEXT, PIXEL_OUT, Ints(1), Some(Capability::StencilExportEXT)),
+];
+
+/// One entry point of a module that is being laid out.
+pub struct Stage<'a> {
+    pub keys: &'a Keys,
+    pub target: &'a Target,
+    pub entry_point: &'a EntryPoint,
+    /// What all that it reaches needs.
+    pub needs: &'a mut Needs,
+}
+
+impl Stage<'_> {
+    fn name(&self) -> &'static str {
+        match self.entry_point.model {
+            ExecutionModel::Vertex => "a vertex shader",
+            ExecutionModel::Fragment => "a pixel shader",
+            _ => "a compute shader",
+        }
+    }
+
+    /// Admits the operations that the entry point reaches.
+    pub fn admit_operations(&mut self) -> Result<(), Refusal> {
+        for used in self.needs.stage_uses.clone() {
+            let what = match (used, self.entry_point.model) {
+                (StageUse::Derivatives | StageUse::Discard, ExecutionModel::Fragment) => continue,
+                (StageUse::Workgroup, ExecutionModel::GLCompute) => continue,
+                (StageUse::Derivatives, ExecutionModel::GLCompute) => {
+                    self.group_for_derivatives()?;
+                    continue;
+                }
+                (StageUse::Derivatives, _) => "take derivatives, or sample a texture without a level or gradients",
+                (StageUse::Discard, _) => "discard",
+                (StageUse::Workgroup, _) => "synchronise with a workgroup",
+            };
+            refuse!("{} cannot {what}", self.name());
+        }
+        Ok(())
+    }
+
+    /// Forms quads as HLSL does: from 2 by 2 threads, or from 4 in a row if the workgroup is a row.
+    fn group_for_derivatives(&mut self) -> Result<(), Refusal> {
+        let size = self.entry_point.modes.iter().find(|mode| mode.0 == ExecutionMode::LocalSize);
+        let (capability, mode) = match size.map(|mode| &mode.1[..]) {
+            Some(&[x, y, _]) if x % 2 == 0 && y % 2 == 0 => {
+                (Capability::ComputeDerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupQuadsKHR)
+            }
+            Some(&[x, 1, 1]) if x % 4 == 0 => {
+                (Capability::ComputeDerivativeGroupLinearKHR, ExecutionMode::DerivativeGroupLinearKHR)
+            }
+            _ => refuse!(
+                "derivatives in a compute shader need a workgroup of even width and height, or one row of 4, 8, 12... threads"
+            ),
+        };
+        self.needs.extension("SPV_KHR_compute_shader_derivatives");
+        self.needs.capability(capability);
+        self.needs.mode(Mode::plain(mode));
+        Ok(())
+    }
+
+    /// Admits a variable that the entry point reaches, and says whether it must be `Flat`.
+    pub fn admit_variable(&mut self, variable: &Declaration) -> Result<bool, Refusal> {
+        let side = match (self.entry_point.model, variable.class()) {
+            (ExecutionModel::Vertex, Some(StorageClass::Input)) => VERTEX_IN,
+            (ExecutionModel::Vertex, Some(StorageClass::Output)) => VERTEX_OUT,
+            (ExecutionModel::Fragment, Some(StorageClass::Input)) => PIXEL_IN,
+            (ExecutionModel::Fragment, Some(StorageClass::Output)) => PIXEL_OUT,
+            (ExecutionModel::GLCompute, Some(StorageClass::Input)) => COMPUTE_IN,
+            (ExecutionModel::GLCompute, Some(StorageClass::Output)) => refuse!("a compute shader has no outputs"),
+            (ExecutionModel::Vertex | ExecutionModel::Fragment, Some(StorageClass::Workgroup)) => {
+                refuse!("{} has no groupshared memory", self.name())
+            }
+            _ => return Ok(false),
+        };
+        let Some(&Global::Pointer { pointee, .. }) = variable.ty.map(|ty| &self.keys[ty]) else { return Ok(false) };
+        let decoration = |kind| variable.details.as_ref()?.decorations.iter().find(|known| known.kind == kind);
+        match (decoration(spirv::Decoration::BuiltIn), decoration(spirv::Decoration::Location)) {
+            (Some(builtin), _) => self.admit_builtin(builtin.operands[0], side, pointee)?,
+            (None, Some(_)) if side != COMPUTE_IN => {}
+            _ if side == COMPUTE_IN => refuse!("a compute shader has no inputs but builtins"),
+            _ => refuse!("an input or output needs a Location or a BuiltIn in its `!spirv.Decorations`"),
+        }
+        Ok(side == PIXEL_IN && decoration(spirv::Decoration::Flat).is_none() && !self.can_interpolate(pointee))
+    }
+
+    fn admit_builtin(&mut self, number: u32, side: Sides, ty: Key) -> Result<(), Refusal> {
+        let Some(&(builtin, sides, form, capability)) = BUILTINS.iter().find(|row| row.0 as u32 == number) else {
+            refuse!("the builtin {number} is not supported in shaders");
+        };
+        if sides & side == 0 {
+            let direction = if side & ANY_IN == 0 { "output" } else { "input" };
+            refuse!("{} has no {direction} {builtin:?}", self.name());
+        }
+        if self.form(ty) != form {
+            refuse!("the builtin {builtin:?} cannot have this type");
+        }
+        match builtin {
+            BuiltIn::FragDepth => self.needs.mode(Mode::plain(ExecutionMode::DepthReplacing)),
+            BuiltIn::FragStencilRefEXT => {
+                self.needs.extension("SPV_EXT_shader_stencil_export");
+                self.needs.mode(Mode::plain(ExecutionMode::StencilRefReplacingEXT));
+            }
+            BuiltIn::Layer | BuiltIn::ViewportIndex if !self.target.has(Version(5)) => {
+                self.needs.extension("SPV_EXT_shader_viewport_index_layer");
+                self.needs.capability(Capability::ShaderViewportIndexLayerEXT);
+                return Ok(());
+            }
+            _ => {}
+        }
+        capability.into_iter().for_each(|capability| self.needs.capability(capability));
+        Ok(())
+    }
+
+    fn form(&self, ty: Key) -> Form {
+        match self.keys[ty] {
+            Global::Bool => Bool,
+            Global::Int { bits: 32, .. } => Ints(1),
+            Global::Float { bits: 32 } => Floats(1),
+            Global::Vector { lane, length } if self.form(lane) == Ints(1) => Ints(length),
+            Global::Vector { lane, length } if self.form(lane) == Floats(1) => Floats(length),
+            Global::Array { element, .. } if self.form(element) == Ints(1) => IntArray,
+            Global::Array { element, .. } if self.form(element) == Floats(1) => FloatArray,
+            _ => Other,
+        }
+    }
+
+    fn can_interpolate(&self, ty: Key) -> bool {
+        match &self.keys[ty] {
+            Global::Int { .. } | Global::Float { bits: 64 } => false,
+            Global::Vector { lane: member, .. } | Global::Array { element: member, .. } => {
+                self.can_interpolate(*member)
+            }
+            Global::Struct { members, .. } => members.iter().all(|&member| self.can_interpolate(member)),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! The maths of shaders that `GLSL.std.450` lacks, or has only for some types.
+
+use std::f64::consts::{LOG2_10, LOG10_2, PI};
+
+use spvd_ir::{
+    Access,
+    BinaryOp::{self, FAdd, FMul, FSub},
+    Builder, CastOp, Flags,
+    FloatPredicate::{Oeq, Oge, Ogt, Olt, One, Une},
+    Inst,
+    IntPredicate::{Ne, Sgt, Slt},
+    Op, Ordering, RmwOp, Scope, Type, Value,
+};
+
+use super::{Call, table::Expansion};
+use crate::{
+    Legal,
+    expansion::{Built, bits_at, build_lanes, lane_of, zero_like},
+};
+
+/// Vulkan has these for halves and floats only.
+const TRANSCENDENTAL: [&str; 17] = [
+    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log",
+    "log2", "log10", "pow",
+];
+
+/// Like [`super::table::expansion`], given the type of the call's first argument.
+pub(super) fn expansion(name: &str, call: &Inst, first: Type) -> Option<(&'static str, Expansion)> {
+    let (is_double, approximate) = (first.lane() == Type::F64, call.flags.contains(Flags::AFN));
+    let Some(name) = name.strip_prefix("spv.") else {
+        return Some(match name {
+            _ if is_double && TRANSCENDENTAL.contains(&name) => return approximate.then_some(("F:F|F:FF", as_float)),
+            "round" => ("F:F", round),
+            "log10" => ("F:F", log10),
+            "exp10" => ("F:F", exp10),
+            "pow" if !approximate => ("F:FF", pow),
+            _ => return None,
+        });
+    };
+    let fits = Legal::Shader.has(first);
+    Some(match name {
+        "fdot" if !fits || !first.is_vector() => ("l:FF", |b, call| Ok(dot(b, call.inst.args[0], call.inst.args[1]))),
+        "length" | "distance" if !fits => ("l:F|l:FF", length),
+        "normalize" if !fits => ("F:F", normalize),
+        "reflect" if !fits => ("F:FF", reflect),
+        "faceforward" if !fits => ("F:FFF", face_forward),
+        "refract" if !fits => ("F:FFl", refract),
+        "degrees" if is_double => ("F:F", |b, call| Ok(times(b, call.inst.args[0], 180.0 / PI))),
+        "radians" if is_double => ("F:F", |b, call| Ok(times(b, call.inst.args[0], PI / 180.0))),
+        "isfinite" | "isnormal" => ("b:F", is_class),
+        "sign" => ("i:F|i:I", sign),
+        "all" | "any" if !(fits && first.is_vector() && first.is_bool()) => ("?:F|?:I", all_or_any),
+        "sdot" | "udot" => ("l:II", integer_dot),
+        "dot4add.i8packed" | "dot4add.u8packed" => ("I:III", packed_dot),
+        "firstbitlow" | "firstbituhigh" | "firstbitshigh" if matches!(first.lane_bits(), ..32 | 64) => {
+            ("i:I", first_bit)
+        }
+        "wave.all.equal" if first.is_vector() => ("b:V", each_lane),
+        "interlocked.add" | "interlocked.or" => ("I:pI", interlocked),
+        _ => return None,
+    })
+}
+
+fn times(b: &mut Builder, value: Value, factor: f64) -> Value {
+    b.binary(FMul, value, b.pool.float(b.type_of(value), factor))
+}
+
+/// A vector times a scalar.
+fn scale(b: &mut Builder, vector: Value, factor: Value) -> Value {
+    let factors = b.splat(b.type_of(vector), factor);
+    b.binary(FMul, vector, factors)
+}
+
+/// A function of doubles that may be approximated, by the function of floats.
+fn as_float(b: &mut Builder, call: &Call) -> Built {
+    let ty = call.inst.ty.with_lane(Type::F32);
+    let args: Vec<_> = call.inst.args.iter().map(|&arg| b.cast(CastOp::FpTrunc, arg, ty)).collect();
+    let result = call.other(b, call.name, ty, args)?;
+    Ok(b.cast(CastOp::FpExt, result, call.inst.ty))
+}
+
+/// Halves go away from zero. Adding a half first would round the largest number below a half upward.
+fn round(b: &mut Builder, call: &Call) -> Built {
+    let ([value], ty) = (call.args(), call.inst.ty);
+    let whole = b.intrinsic("trunc", ty, [value]);
+    let fraction = b.binary(FSub, value, whole);
+    let doubled = b.binary(FAdd, fraction, fraction);
+    let step = b.intrinsic("trunc", ty, [doubled]);
+    // An ordered test keeps an infinity, whose fraction is a NaN, and a zero's sign.
+    let moves = b.fcmp(One, step, Value::zero(ty));
+    let moved = b.binary(FAdd, whole, step);
+    Ok(b.select(moves, moved, whole))
+}
+
+fn log10(b: &mut Builder, call: &Call) -> Built {
+    let logarithm = b.intrinsic("log2", call.inst.ty, call.args::<1>());
+    Ok(times(b, logarithm, LOG10_2))
+}
+
+fn exp10(b: &mut Builder, call: &Call) -> Built {
+    // The power magnifies any error in its exponent, so halves are computed as floats.
+    let wide = call.inst.ty.with_lane(Type::F32);
+    let exponent = b.cast(CastOp::FpExt, call.inst.args[0], wide);
+    let exponent = times(b, exponent, LOG2_10);
+    let power = b.intrinsic("exp2", wide, [exponent]);
+    Ok(b.cast(CastOp::FpTrunc, power, call.inst.ty))
+}
+
+/// GLSL's `Pow` is undefined for a negative base, and for zero to a power that is not positive.
+fn pow(b: &mut Builder, call: &Call) -> Built {
+    let ([base, exponent], ty) = (call.args(), call.inst.ty);
+    let [zero, one, infinity, nan] = [0.0, 1.0, f64::INFINITY, f64::NAN].map(|value| b.pool.float(ty, value));
+    let is_whole = |b: &mut Builder, value| {
+        let whole = b.intrinsic("trunc", ty, [value]);
+        b.fcmp(Oeq, whole, value)
+    };
+    let magnitude = b.intrinsic("fabs", ty, [base]);
+    let power = b.intrinsic("pow", ty, [magnitude, exponent]);
+    let (of_zero, inverts) = (b.fcmp(Oeq, base, zero), b.fcmp(Olt, exponent, zero));
+    let pole = b.and(of_zero, inverts);
+    let power = b.select(pole, infinity, power);
+    let (of_one, to_zero) = (b.fcmp(Oeq, magnitude, one), b.fcmp(Oeq, exponent, zero));
+    let trivial = b.or(of_one, to_zero);
+    let power = b.select(trivial, one, power);
+
+    let half = times(b, exponent, 0.5);
+    let (whole, even) = (is_whole(b, exponent), is_whole(b, half));
+    let (signed, negative) = (call.other(b, "copysign", ty, [power, base])?, b.fcmp(Olt, base, zero));
+    let (of_whole, of_fraction) = (b.select(even, power, signed), b.select(negative, nan, power));
+    Ok(b.select(whole, of_whole, of_fraction))
+}
+
+fn dot(b: &mut Builder, left: Value, right: Value) -> Value {
+    let products = b.binary(FMul, left, right);
+    b.members(products).into_iter().reduce(|sum, product| b.binary(FAdd, sum, product)).expect("a vector has a lane")
+}
+
+/// A vector's length, or the distance between two.
+fn length(b: &mut Builder, call: &Call) -> Built {
+    let vector = call.inst.args.iter().copied().reduce(|from, to| b.binary(FSub, from, to)).expect("it was checked");
+    let squared = dot(b, vector, vector);
+    Ok(b.intrinsic("sqrt", call.inst.ty, [squared]))
+}
+
+fn normalize(b: &mut Builder, call: &Call) -> Built {
+    let [vector] = call.args();
+    let squared = dot(b, vector, vector);
+    let inverse = b.intrinsic("spv.rsqrt", call.inst.ty.lane(), [squared]);
+    Ok(scale(b, vector, inverse))
+}
+
+fn reflect(b: &mut Builder, call: &Call) -> Built {
+    let [incident, normal] = call.args();
+    let along = dot(b, normal, incident);
+    let twice = times(b, along, 2.0);
+    let change = scale(b, normal, twice);
+    Ok(b.binary(FSub, incident, change))
+}
+
+fn face_forward(b: &mut Builder, call: &Call) -> Built {
+    let [normal, incident, reference] = call.args();
+    let along = dot(b, reference, incident);
+    let (faces, flipped) = (b.fcmp(Olt, along, zero_like(b, along)), b.emit(Op::FNeg, call.inst.ty, [normal]));
+    Ok(b.select(faces, normal, flipped))
+}
+
+fn refract(b: &mut Builder, call: &Call) -> Built {
+    let ([incident, normal, eta], lane) = (call.args(), call.inst.ty.lane());
+    let one = b.pool.float(lane, 1.0);
+    let cosine = dot(b, normal, incident);
+    let (cosine_squared, eta_squared) = (b.binary(FMul, cosine, cosine), b.binary(FMul, eta, eta));
+    let sine_squared = b.binary(FSub, one, cosine_squared);
+    let bent_sine_squared = b.binary(FMul, eta_squared, sine_squared);
+    let bent_cosine_squared = b.binary(FSub, one, bent_sine_squared);
+    let (bent_cosine, along) = (b.intrinsic("sqrt", lane, [bent_cosine_squared]), b.binary(FMul, eta, cosine));
+    let along = b.binary(FAdd, along, bent_cosine);
+    let (onward, change) = (scale(b, incident, eta), scale(b, normal, along));
+    let (passes, refracted) = (b.fcmp(Oge, bent_cosine_squared, Value::zero(lane)), b.binary(FSub, onward, change));
+    Ok(b.select(passes, refracted, Value::zero(call.inst.ty)))
+}
+
+fn is_class(b: &mut Builder, call: &Call) -> Built {
+    let classes = if call.name == "spv.isfinite" { 0b01_1111_1000 } else { 0b01_0000_1000 };
+    call.other(b, "is.fpclass", call.inst.ty, [call.inst.args[0], Value::i32(classes)])
+}
+
+fn sign(b: &mut Builder, call: &Call) -> Built {
+    let ([value], ty) = (call.args(), call.inst.ty);
+    let zero = zero_like(b, value);
+    let (above, below) = match b.type_of(value).is_float() {
+        true => (b.fcmp(Ogt, value, zero), b.fcmp(Olt, value, zero)),
+        false => (b.icmp(Sgt, value, zero), b.icmp(Slt, value, zero)),
+    };
+    let otherwise = b.select(below, b.pool.ones(ty), Value::zero(ty));
+    Ok(b.select(above, b.pool.int(ty, 1), otherwise))
+}
+
+fn all_or_any(b: &mut Builder, call: &Call) -> Built {
+    let [value] = call.args();
+    let truths = match b.type_of(value) {
+        ty if ty.is_bool() => value,
+        ty if ty.is_float() => b.fcmp(Une, value, Value::zero(ty)),
+        ty => b.icmp(Ne, value, Value::zero(ty)),
+    };
+    let combine = if call.name == "spv.all" { BinaryOp::And } else { BinaryOp::Or };
+    let truth = match b.type_of(truths).lanes() {
+        2..=4 => b.intrinsic(call.name, Type::BOOL, [truths]),
+        _ => {
+            b.members(truths).into_iter().reduce(|so_far, next| b.binary(combine, so_far, next)).expect("it has a lane")
+        }
+    };
+    Ok(b.resize(truth, call.inst.ty, false))
+}
+
+/// The instructions for it need a capability, and drivers know the pattern.
+fn integer_dot(b: &mut Builder, call: &Call) -> Built {
+    let products = b.mul(call.inst.args[0], call.inst.args[1]);
+    Ok(b.members(products).into_iter().reduce(|sum, product| b.add(sum, product)).expect("a vector has a lane"))
+}
+
+fn packed_dot(b: &mut Builder, call: &Call) -> Built {
+    let [sum, left, right] = call.args();
+    let down = if call.name.ends_with("i8packed") { BinaryOp::AShr } else { BinaryOp::LShr };
+    Ok([0, 8, 16, 24].into_iter().fold(sum, |sum, up| {
+        let [left, right] = [left, right].map(|packed| {
+            let on_top = b.binary_with(BinaryOp::Shl, packed, up);
+            b.binary_with(down, on_top, 24)
+        });
+        let product = b.mul(left, right);
+        b.add(sum, product)
+    }))
+}
+
+/// The position of a bit, or -1, from the searches on 32 bits.
+fn first_bit(b: &mut Builder, call: &Call) -> Built {
+    let ([mut value], mut name) = (call.args(), call.name);
+    let (width, words) = (b.type_of(value).lane_bits(), call.inst.ty.with_lane(Type::I32));
+    if name == "spv.firstbitshigh" {
+        let signs = b.binary_with(BinaryOp::AShr, value, u64::from(width) - 1);
+        (value, name) = (b.xor(value, signs), "spv.firstbituhigh");
+    }
+    let mut search = |start| {
+        let word = bits_at(b, value, start, words);
+        let position = b.intrinsic(name, words, [word]);
+        b.binary_with(BinaryOp::Or, position, start)
+    };
+    let mut position = search(0);
+    if width == 64 {
+        // -1 is the greatest unsigned number and below every position as a signed one.
+        let high = search(32);
+        position = b.intrinsic(if name == "spv.firstbitlow" { "umin" } else { "smax" }, words, [position, high]);
+    }
+    Ok(b.resize(position, call.inst.ty, true))
+}
+
+fn each_lane(b: &mut Builder, call: &Call) -> Built {
+    build_lanes(b, call.inst.ty, |b, index| {
+        let lane = lane_of(b, call.inst.args[0], index);
+        Ok(b.intrinsic(call.name, call.inst.ty.lane(), [lane]))
+    })
+}
+
+/// HLSL's atomic operations order nothing else.
+fn interlocked(b: &mut Builder, call: &Call) -> Built {
+    const GROUPSHARED: Type = Type::Ptr(3);
+    let op = if call.name.ends_with("add") { RmwOp::Add } else { RmwOp::Or };
+    let scope = if b.type_of(call.inst.args[0]) == GROUPSHARED { Scope::Workgroup } else { Scope::Device };
+    let access = Access { ordering: Ordering::Monotonic, scope, ..Access::PLAIN };
+    Ok(b.emit(Op::AtomicRmw(op, access), call.inst.ty, call.args::<2>()))
+}
