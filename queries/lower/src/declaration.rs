@@ -57,6 +57,12 @@ impl Declaration {
         self.ty.into_iter().chain(self.operands.iter().filter_map(key))
     }
 
+    /// The operand at `position`, counting the result type, and its key if it is one. It lets a walk pause and resume.
+    pub fn dependency(&self, position: usize) -> Option<Option<Key>> {
+        let Some(operand) = position.checked_sub(1) else { return Some(self.ty) };
+        self.operands.get(operand).map(|word| if let Word::Global(key) = word { Some(*key) } else { None })
+    }
+
     /// The storage class of a variable or a pointer type.
     pub fn class(&self) -> Option<StorageClass> {
         match (self.op, self.operands.first()) {

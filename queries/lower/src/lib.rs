@@ -22,7 +22,7 @@ mod writer;
 pub use code::{Code, Word, string_words};
 pub use context::Environment;
 pub use declaration::{Declaration, Details, declare};
-pub use fragment::{EntryPoint, Fragment, Outline, Role, is_entry_point, lower};
+pub use fragment::{EntryPoint, Fragment, Outline, Role, is_entry_point, linked_type, lower};
 pub use global::{Decoration, Global, Key, Keys};
 pub use needs::{Mode, Needs, StageUse};
 pub use rspirv::spirv;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How deep types, constants and metadata may nest, which bounds every recursion over them.
-pub(crate) const MAX_NESTING: u32 = 64;
+pub(crate) const MAX_NESTING: u32 = 128;
 /// How many other definitions one named type, alias or item's metadata may draw in, repeats counted.
 const MAX_EXPANSIONS: u32 = 1 << 18;
 

@@ -1,0 +1,164 @@
+//! One build of one module: check its files, warm its functions on all threads, and emit it.
+
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use rustc_hash::FxHashSet;
+use spvd_ir::Symbol;
+use spvd_lower::{Global, Role};
+
+use crate::{
+    Cancellation, Diagnostic, Module, Progress, Request,
+    database::{Database, Db},
+    diagnostic::Problem,
+    items, lowering,
+    module::{
+        Unit,
+        emit::emit,
+        link::{self, Link},
+        target::target,
+    },
+    parallel,
+    sources::File,
+};
+
+/// With less edited text than this, a build is too short to be worth spreading, reporting or cancelling.
+const SHORT_BUILD_BYTES: usize = 64 << 10;
+
+/// How far a module's files had come at some build.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen {
+    pub clock: u64,
+    edited_bytes: usize,
+}
+
+pub(crate) struct Job<'a> {
+    pub index: usize,
+    request: &'a Request,
+    sources: Vec<File>,
+    libraries: Vec<File>,
+    pub before: Option<Seen>,
+    pub now: Seen,
+    /// An estimate of the work to do.
+    pub edited_bytes: usize,
+}
+
+impl<'a> Job<'a> {
+    /// What a module costs, however little was edited, in the same unit.
+    pub const OVERHEAD_BYTES: usize = 4 << 10;
+
+    pub fn new(db: &Database, index: usize, request: &'a Request, before: Option<Seen>) -> Self {
+        // A file that is named twice is linked once.
+        let mut named = FxHashSet::default();
+        let mut files = |names: &[String]| {
+            names.iter().filter_map(|name| db.sources.file(name)).filter(|&file| named.insert(file)).collect()
+        };
+        let (sources, libraries): (Vec<File>, Vec<File>) = (files(&request.sources), files(&request.libraries));
+        let edited_bytes = sources.iter().chain(&libraries).map(|&file| db.sources.source(db, file).edited_bytes).sum();
+        let now = Seen { clock: db.sources.clock, edited_bytes };
+        Self {
+            index,
+            request,
+            sources,
+            libraries,
+            before,
+            now,
+            edited_bytes: edited_bytes - before.map_or(0, |seen| seen.edited_bytes),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.request.sources.first().map_or("", String::as_str)
+    }
+
+    pub fn files(&self) -> Vec<File> {
+        [&self.sources[..], &self.libraries].concat()
+    }
+
+    fn unit<'db>(&self, db: &'db dyn Db) -> Unit<'db> {
+        Unit::new(db, Link::new(db, &self.sources, &self.libraries), &self.request.options)
+    }
+
+    /// Gives nothing if it is cancelled.
+    pub fn run(
+        &self,
+        db: &Database,
+        threads: usize,
+        cancellation: &Cancellation,
+        report: &(impl Fn(Progress) + Sync),
+    ) -> Option<Result<Module, Vec<Diagnostic>>> {
+        let Some(&first) = self.sources.first() else {
+            return Some(Err(vec![Diagnostic::of_file("", "a module needs a source")]));
+        };
+        let (files, is_long) = (self.files(), self.edited_bytes >= SHORT_BUILD_BYTES);
+        let diagnose = |problems: &[Problem]| Diagnostic::of_problems(db, db.sources.source(db, first), problems);
+        let go_on = || (!is_long || !cancellation.is_cancelled()).then_some(());
+        if is_long {
+            let items = files.iter().flat_map(|&file| items::checked_items(db, file)).collect();
+            parallel::run(db, threads, cancellation, items, |db, item, _| _ = items::parse(db, item));
+        }
+        go_on()?;
+
+        // IR for another target is full of things that are not supported, and the target is what to say.
+        let unit = self.unit(db);
+        let mut diagnostics =
+            target(db, unit).as_ref().err().map_or_else(Vec::new, |problem| diagnose(std::slice::from_ref(problem)));
+        if diagnostics.is_empty() {
+            for &file in &files {
+                let mut found = Diagnostic::of_outline(db, db.sources.source(db, file));
+                found.extend(diagnose(items::syntax_problems(db, file)));
+                found.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
+                diagnostics.extend(found);
+            }
+        }
+        if !diagnostics.is_empty() {
+            return Some(Err(diagnostics));
+        }
+
+        if is_long {
+            self.lower_reachable(db, threads, cancellation, report);
+        }
+        go_on()?;
+        Some(emit(db, unit).as_ref().map(Module::clone).map_err(|problems| diagnose(problems)))
+    }
+
+    /// Lowers the functions that the layout is about to ask for.
+    fn lower_reachable(
+        &self,
+        db: &Database,
+        threads: usize,
+        cancellation: &Cancellation,
+        report: &(impl Fn(Progress) + Sync),
+    ) {
+        let unit = self.unit(db);
+        let (Ok(chosen), resolution) = (target(db, unit), link::resolution(db, unit.link(db))) else { return };
+        if !resolution.problems.is_empty() {
+            return;
+        }
+        let function = |global: &Global| {
+            if let Global::Function(symbol, role) = *global { Some((resolution.resolve(symbol), role)) } else { None }
+        };
+        let roots: Vec<(Symbol, Role)> =
+            link::roots(db, unit.link(db), chosen.id.target(db).flavour).filter_map(|root| function(&root)).collect();
+        let (known, done) = (Mutex::new(roots.iter().copied().collect::<FxHashSet<_>>()), AtomicUsize::new(0));
+        let (target, link) = (chosen.id, unit.link(db));
+        parallel::run(db, threads, cancellation, roots, |db, job, queue| {
+            let Ok((_, outline)) = lowering::instantiate(db, job, target, link) else { return };
+            let mut callees = Vec::new();
+            for &key in &outline.keys {
+                match &db.keys()[key] {
+                    Global::Variable(_) => {}
+                    global @ Global::Function(..) => callees.extend(function(global)),
+                    _ => _ = lowering::declaration(db, target, key),
+                }
+            }
+            let Ok(mut known) = known.lock() else { return };
+            callees.into_iter().filter(|&callee| known.insert(callee)).for_each(|callee| queue.push(callee));
+            let total = known.len();
+            drop(known);
+            report(Progress::Lowered { index: self.index, done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
+        });
+    }
+}

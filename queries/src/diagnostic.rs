@@ -1,0 +1,196 @@
+//! Why an input is refused, and where.
+//!
+//! Queries return a [`Problem`], whose place is relative to an item. It becomes a [`Diagnostic`] with a line
+//! and column only when a build reports it, so a memoized problem follows its item around the file.
+
+use std::{fmt, ops::Range};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use spvd_ir::{Origin, Symbol};
+use spvd_syntax::{ItemKind, Span};
+
+use crate::{database::Db, items::Reader, sources::Source};
+
+/// A build reports no more than this many.
+const MAX_DIAGNOSTICS: usize = 100;
+/// How much of a long line is shown on each side of the place, and of the place itself.
+const MAX_CONTEXT_BYTES: usize = 160;
+const MAX_MESSAGE_BYTES: usize = 600;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    Text(Symbol, Span),
+    Item(Symbol),
+    Instruction(Origin),
+    /// The start of the module's first source.
+    Module,
+}
+
+#[derive(Clone, PartialEq, salsa::SalsaValue)]
+pub(crate) struct Problem {
+    place: Place,
+    message: String,
+    /// What it conflicts with.
+    other: Option<Place>,
+}
+
+impl Problem {
+    pub fn new(place: Place, message: impl Into<String>) -> Self {
+        Self { place, message: message.into(), other: None }
+    }
+
+    pub fn in_text(symbol: Symbol, span: Span, message: &str) -> Self {
+        Self::new(Place::Text(symbol, span), message)
+    }
+
+    pub fn against(self, other: Place) -> Self {
+        Self { other: Some(other), ..self }
+    }
+}
+
+/// Why an input was refused. It displays as `FILE:LINE:COLUMN: error: MESSAGE`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The source's name.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// One line. Where two places conflict, it ends with the other.
+    pub message: String,
+    excerpts: Vec<Excerpt>,
+}
+
+/// A place with the part of its line that is shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Excerpt {
+    file: String,
+    line: u32,
+    column: u32,
+    text: String,
+    marked: Range<usize>,
+    /// Whether `text` starts where the line does.
+    is_whole: bool,
+}
+
+impl Excerpt {
+    fn new(source: &Source, range: Range<usize>) -> Self {
+        let (text, start) = (&source.text, range.start);
+        let line_start = memchr::memrchr(b'\n', &text.as_bytes()[..start]).map_or(0, |newline| newline + 1);
+        let line_end =
+            memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]).map_or(text.len(), |length| start + length);
+        let end = text.floor_char_boundary(range.end.min(line_end).min(start + MAX_CONTEXT_BYTES));
+        let shown_start = text.ceil_char_boundary(line_start.max(start.saturating_sub(MAX_CONTEXT_BYTES)));
+        let shown_end = text.floor_char_boundary(line_end.min(end + MAX_CONTEXT_BYTES));
+        Self {
+            file: source.name.clone(),
+            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() as u32 + 1,
+            column: text[line_start..start].chars().count() as u32 + 1,
+            text: text[shown_start..shown_end].to_owned(),
+            marked: start - shown_start..end - shown_start,
+            is_whole: shown_start == line_start,
+        }
+    }
+
+    fn locate(db: &dyn Db, place: Place, first_source: &Source) -> Self {
+        let (symbol, span) = match place {
+            Place::Module => return Self::new(first_source, 0..0),
+            Place::Text(symbol, span) => (symbol, Some(span)),
+            Place::Item(symbol) => (symbol, None),
+            Place::Instruction(Origin { function, index }) => {
+                let sites = spvd_syntax::read_sites(&Reader::new(db, function), function);
+                (function, sites.get(index as usize).map(|site| site.span))
+            }
+        };
+        let item = db.sources().entry(symbol).map_or(0..0, |entry| entry.range());
+        let range = span.map_or(item.clone(), |span| item.start + span.range().start..item.start + span.range().end);
+        Self::new(db.sources().home(symbol), range)
+    }
+}
+
+impl Diagnostic {
+    fn new(message: &str, at: Excerpt, other: Option<Excerpt>) -> Self {
+        let shown = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)];
+        let mut message = shown.replace(char::is_control, " ") + if shown.len() < message.len() { "..." } else { "" };
+        if let Some(Excerpt { file, line, column, .. }) = &other {
+            message += &format!("; the other is at {file}:{line}:{column}");
+        }
+        Self {
+            file: at.file.clone(),
+            line: at.line,
+            column: at.column,
+            message,
+            excerpts: [at].into_iter().chain(other).collect(),
+        }
+    }
+
+    /// About a file or a request as a whole.
+    pub(crate) fn of_file(file: &str, message: &str) -> Self {
+        Self { file: file.to_owned(), line: 1, column: 1, message: message.to_owned(), excerpts: Vec::new() }
+    }
+
+    pub(crate) fn of_problems<'a>(
+        db: &dyn Db,
+        first_source: &Source,
+        problems: impl IntoIterator<Item = &'a Problem>,
+    ) -> Vec<Self> {
+        let locate = |place| Excerpt::locate(db, place, first_source);
+        let diagnose =
+            |problem: &Problem| Self::new(&problem.message, locate(problem.place), problem.other.map(locate));
+        let mut diagnostics: Vec<Self> = problems.into_iter().take(MAX_DIAGNOSTICS).map(diagnose).collect();
+        diagnostics.dedup();
+        diagnostics
+    }
+
+    /// What is wrong with a file before any item of it is read.
+    pub(crate) fn of_outline(db: &dyn Db, source: &Source) -> Vec<Self> {
+        if let Some(reason) = &source.unreadable {
+            return vec![Self::of_file(&source.name, reason)];
+        }
+        let diagnose = |&position: &usize| {
+            let entry = &source.entries[position];
+            let at = Excerpt::new(source, entry.range());
+            match (entry.symbol, entry.kind) {
+                (Some(symbol), _) => {
+                    let first = Excerpt::locate(db, Place::Item(symbol), source);
+                    Self::new(&format!("`{}` is defined twice", db.sources().spelling(symbol)), at, Some(first))
+                }
+                (_, ItemKind::Assembly) => Self::new("module-level assembly cannot be expressed in SPIR-V", at, None),
+                _ => Self::new(
+                    "this is not LLVM IR; a source file must go through its front end first (`clang -S -emit-llvm`)",
+                    at,
+                    None,
+                ),
+            }
+        };
+        source.flawed.iter().take(MAX_DIAGNOSTICS).map(diagnose).collect()
+    }
+
+    /// The diagnostic with its source line and any second place, as rustc shows them.
+    pub fn render(&self, colour: bool) -> String {
+        let mut group = annotate_snippets::Group::with_title(Level::ERROR.primary_title(&self.message));
+        // A snippet works out its own column, which would be wrong for a line whose start is cut off.
+        if self.excerpts.first().is_none_or(|excerpt| !excerpt.is_whole) {
+            group = group.element(
+                annotate_snippets::Origin::path(&self.file).line(self.line as usize).char_column(self.column as usize),
+            );
+        }
+        for (excerpt, kind) in self.excerpts.iter().zip([AnnotationKind::Primary, AnnotationKind::Context]) {
+            let snippet = Snippet::source(&excerpt.text)
+                .line_start(excerpt.line as usize)
+                .path(excerpt.is_whole.then_some(&excerpt.file));
+            group = group.element(snippet.annotation(kind.span(excerpt.marked.clone())));
+        }
+        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}: error: {}", self.file, self.line, self.column, self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,208 @@
+//! The queries that read one item.
+
+use spvd_ir::{Function, Header, HeaderKind, Linkage, Metadata, Name, ParamFlags, Pool, Symbol, Type, Value};
+use spvd_lower::Flavour;
+use spvd_syntax::{Attributes, Error, ItemKind, Namespace};
+
+use crate::{
+    database::Db,
+    diagnostic::Problem,
+    journal::{self, Query, Subject},
+    sources::{File, Item, Source},
+};
+
+type Read<T> = Result<T, Vec<Error>>;
+
+/// The rest of the file, as the reader of one item sees it.
+pub(crate) struct Reader<'db> {
+    db: &'db dyn Db,
+    source: &'db Source,
+    symbol: Symbol,
+}
+
+impl<'db> Reader<'db> {
+    pub fn new(db: &'db dyn Db, symbol: Symbol) -> Self {
+        Self { db, source: db.sources().home(symbol), symbol }
+    }
+
+    /// Runs `read` on an item. One that is removed, or is now of another kind, fails with no error of its own.
+    fn read<T>(db: &'db dyn Db, item: Item, read: impl FnOnce(&dyn spvd_syntax::File, Symbol) -> Read<T>) -> Read<T> {
+        let symbol = item.symbol(db);
+        db.sources().read(db, symbol).ok_or_else(Vec::new)?;
+        read(&Self::new(db, symbol), symbol)
+    }
+
+    fn ask<T>(&self, symbol: Symbol, query: impl FnOnce(&'db dyn Db, Item) -> Option<T>) -> Option<T> {
+        journal::note_read(self.symbol, symbol);
+        let answer = query(self.db, self.db.sources().item(symbol));
+        if answer.is_none() {
+            // A broken item and a removed one answer alike, but only the second makes this one wrong.
+            self.db.sources().read(self.db, symbol);
+        }
+        answer
+    }
+}
+
+impl spvd_syntax::File for Reader<'_> {
+    fn pool(&self) -> &Pool {
+        self.db.pool()
+    }
+
+    fn find(&self, namespace: Namespace, name: &str) -> Option<Symbol> {
+        self.source.find(self.db, namespace, name)
+    }
+
+    fn has_metadata(&self, name: &str) -> bool {
+        self.source.has_metadata(self.db, name)
+    }
+
+    fn text(&self, symbol: Symbol) -> &str {
+        journal::note_read(self.symbol, symbol);
+        self.db.sources().read(self.db, symbol).map_or("", |(_, text)| text)
+    }
+
+    fn named_type(&self, symbol: Symbol) -> Option<Type> {
+        self.ask(symbol, |db, item| named_type(db, item).as_ref().ok().copied())
+    }
+
+    fn attribute_group(&self, symbol: Symbol) -> Option<&Attributes> {
+        self.ask(symbol, |db, item| attribute_group(db, item).as_ref().ok())
+    }
+
+    fn global(&self, symbol: Symbol) -> Option<(&Header, Value)> {
+        self.ask(symbol, |db, item| signature(db, item).as_ref().ok())
+            .map(|signature| (&signature.header, signature.address))
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn named_type(db: &dyn Db, item: Item) -> Read<Type> {
+    Reader::read(db, item, spvd_syntax::read_named_type)
+}
+
+#[salsa::tracked]
+fn attribute_group(db: &dyn Db, item: Item) -> Read<Attributes> {
+    Reader::read(db, item, spvd_syntax::read_attribute_group)
+}
+
+#[salsa::tracked]
+pub(crate) fn named_metadata(db: &dyn Db, item: Item) -> Read<Metadata> {
+    Reader::read(db, item, spvd_syntax::read_named_metadata)
+}
+
+#[salsa::tracked]
+pub(crate) fn header(db: &dyn Db, item: Item) -> Read<Header> {
+    Reader::read(db, item, spvd_syntax::read_header)
+}
+
+/// What others see of a global.
+#[derive(PartialEq)]
+pub(crate) struct Signature {
+    pub header: Header,
+    pub address: Value,
+}
+
+/// The firewall between a global and its users. It leaves out what an optimiser infers from a body.
+#[salsa::tracked]
+pub(crate) fn signature(db: &dyn Db, item: Item) -> Read<Signature> {
+    let mut header = header(db, item).clone()?;
+    if let HeaderKind::Function(function) = &mut header.kind {
+        for param in function.params.iter_mut().chain([&mut function.result]) {
+            param.flags -= ParamFlags::NOALIAS | ParamFlags::NOCAPTURE | ParamFlags::READONLY | ParamFlags::READNONE;
+            (param.align, param.dereferenceable) = (0, 0);
+        }
+    }
+    let address = Reader::read(db, item, |file, symbol| spvd_syntax::read_address(file, symbol, &header))?;
+    Ok(Signature { header, address })
+}
+
+/// What an item holds beyond its header. It has no positions, so moved or renumbered text gives an equal one.
+#[derive(PartialEq)]
+pub(crate) enum Content {
+    Body(Function),
+    Initializer(Value),
+    Nothing,
+}
+
+/// Reads and checks a whole item.
+#[salsa::tracked]
+pub(crate) fn parse(db: &dyn Db, item: Item) -> Read<Content> {
+    let symbol = item.symbol(db);
+    journal::note_run(Query::Parse, Subject::Item(symbol));
+    let (kind, _) = db.sources().read(db, symbol).ok_or_else(Vec::new)?;
+    let nothing = |errors: Option<&Vec<Error>>| errors.map_or(Ok(Content::Nothing), |errors| Err(errors.clone()));
+    match kind {
+        ItemKind::Type => return nothing(named_type(db, item).as_ref().err()),
+        ItemKind::Attributes => return nothing(attribute_group(db, item).as_ref().err()),
+        ItemKind::Metadata => return nothing(named_metadata(db, item).as_ref().err()),
+        _ => {}
+    }
+    let (header, file) = (&signature(db, item).as_ref().map_err(Vec::clone)?.header, Reader::new(db, symbol));
+    match header.kind {
+        HeaderKind::Function(_) if header.defined => spvd_syntax::read_body(&file, symbol).map(Content::Body),
+        HeaderKind::Variable(_) if header.defined => {
+            spvd_syntax::read_initializer(&file, symbol).map(Content::Initializer)
+        }
+        _ => Ok(Content::Nothing),
+    }
+}
+
+/// The items that are checked whether or not anything uses them. Other metadata is read when it is needed.
+pub(crate) fn checked_items(db: &dyn Db, file: File) -> impl Iterator<Item = Item> {
+    let sources = db.sources();
+    let is_checked = move |&(kind, symbol): &(ItemKind, Symbol)| match kind {
+        ItemKind::Metadata => {
+            ["opencl.", "spirv.", "hlsl."].iter().any(|prefix| sources.state(symbol).name.starts_with(prefix))
+        }
+        _ => kind != ItemKind::Target,
+    };
+    sources.outline(db, file).filter(is_checked).map(|(_, symbol)| sources.item(symbol))
+}
+
+#[salsa::tracked]
+pub(crate) fn syntax_problems(db: &dyn Db, file: File) -> Vec<Problem> {
+    let problems_of = |item: Item| {
+        let errors = parse(db, item).as_ref().err().into_iter().flatten();
+        errors.map(move |error| Problem::in_text(item.symbol(db), error.span, &error.message))
+    };
+    checked_items(db, file).flat_map(problems_of).collect()
+}
+
+/// A function or variable that the linker must consider.
+#[derive(PartialEq)]
+pub(crate) struct Visible {
+    pub symbol: Symbol,
+    pub linkage: Linkage,
+    pub defined: bool,
+    pub is_function: bool,
+    /// The flavour in which it is an entry point.
+    pub entry_point: Option<Flavour>,
+}
+
+/// A file's entry points, and its globals that are not internal, in order.
+#[salsa::tracked]
+pub(crate) fn visible(db: &dyn Db, file: File) -> Vec<Visible> {
+    let describe = |(kind, symbol): (ItemKind, Symbol)| {
+        kind.namespace().filter(|&namespace| namespace == Namespace::Global)?;
+        let header = &signature(db, db.sources().item(symbol)).as_ref().ok()?.header;
+        let entry_point =
+            [Flavour::Shader, Flavour::Kernel].into_iter().find(|&flavour| spvd_lower::is_entry_point(header, flavour));
+        let is_visible = header.linkage != Linkage::Internal && header.kind != HeaderKind::Alias;
+        let (linkage, defined, is_function) = (header.linkage, header.defined, header.function().is_some());
+        (is_visible || entry_point.is_some()).then_some(Visible { symbol, linkage, defined, is_function, entry_point })
+    };
+    db.sources().outline(db, file).filter_map(describe).collect()
+}
+
+/// The file, line and column that each instruction's `!dbg` names.
+#[salsa::tracked]
+pub(crate) fn source_lines(db: &dyn Db, item: Item) -> Vec<Option<(Name, u32, u32)>> {
+    let symbol = item.symbol(db);
+    let file = Reader::new(db, symbol);
+    let text = spvd_syntax::File::text(&file, symbol);
+    let resolve = |site: &spvd_syntax::Site| {
+        let line = spvd_syntax::source_line(&file, &text[site.location?.range()])?;
+        Some((db.pool().name(&line.file), line.line, line.column))
+    };
+    spvd_syntax::read_sites(&file, symbol).iter().map(resolve).collect()
+}

@@ -1,0 +1,155 @@
+//! The queries that make SPIR-V: one for each function, and one for each type, constant and variable.
+
+use std::{cell::Cell, sync::Arc};
+
+use spvd_ir::{Function, Header, Linkage, Metadata, Name, Origin, Pool, Program, Refusal, Symbol, Type, Value};
+use spvd_lower::{Declaration, Environment, Fragment, Key, Keys, Outline, Role, Target};
+use spvd_syntax::Namespace;
+
+use crate::{
+    database::Db,
+    items::{self, Content},
+    journal::{self, Query, Subject},
+    module::link::{self, Link},
+};
+
+#[salsa::interned(revisions = usize::MAX)]
+pub(crate) struct TargetId<'db> {
+    pub target: Target,
+}
+
+/// A function as lowered for one target. All modules share it, unless it had to look into other files.
+#[salsa::interned(revisions = usize::MAX)]
+pub(crate) struct Instance<'db> {
+    #[returns(copy)]
+    pub symbol: Symbol,
+    #[returns(copy)]
+    pub role: Role,
+    #[returns(copy)]
+    target: TargetId<'db>,
+    #[returns(copy)]
+    link: Option<Link<'db>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Unlowered {
+    Refused(Refusal),
+    /// It wants a body that the linker chooses, so it must be lowered for each set of linked files.
+    NeedsLink,
+}
+
+#[salsa::tracked]
+pub(crate) fn lower<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Fragment, Unlowered> {
+    let symbol = instance.symbol(db);
+    journal::note_run(Query::Lower, Subject::Item(symbol));
+    let item = db.sources().item(symbol);
+    let (Ok(header), Ok(content)) = (items::header(db, item), items::parse(db, item)) else {
+        return Err(Unlowered::Refused(Refusal::new("this function has errors")));
+    };
+    let body = if let Content::Body(body) = content { Some(body) } else { None };
+    let world = World::new(db, Some(symbol), instance.link(db));
+    let lowered = spvd_lower::lower(&world, instance.target(db).target(db), (symbol, instance.role(db)), header, body);
+    if world.needs_link.get() { Err(Unlowered::NeedsLink) } else { lowered.map_err(Unlowered::Refused) }
+}
+
+/// The firewall between a function's words and the module's layout.
+#[salsa::tracked]
+fn outline<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Arc<Outline>, Unlowered> {
+    lower(db, instance).as_ref().map(|fragment| fragment.outline.clone()).map_err(Unlowered::clone)
+}
+
+/// Lowers a function of a module, sharing the work with other modules if it can.
+pub(crate) fn instantiate<'db>(
+    db: &'db dyn Db,
+    (symbol, role): (Symbol, Role),
+    target: TargetId<'db>,
+    link: Link<'db>,
+) -> Result<(Instance<'db>, &'db Outline), &'db Refusal> {
+    for link in [None, Some(link)] {
+        let instance = Instance::new(db, symbol, role, target, link);
+        match outline(db, instance) {
+            Ok(outline) => return Ok((instance, outline)),
+            Err(Unlowered::Refused(refusal)) => return Err(refusal),
+            Err(Unlowered::NeedsLink) => {}
+        }
+    }
+    unreachable!("a function that has a link does not ask for one")
+}
+
+/// A type, constant or variable. The result lists its dependencies and does not follow them.
+#[salsa::tracked]
+pub(crate) fn declaration<'db>(db: &'db dyn Db, target: TargetId<'db>, key: Key) -> Result<Declaration, Refusal> {
+    journal::note_run(Query::Global, Subject::Key(key));
+    let subject = if let spvd_lower::Global::Variable(symbol) = db.keys()[key] { Some(symbol) } else { None };
+    spvd_lower::declare(&World::new(db, subject, None), target.target(db), key)
+}
+
+/// The program as lowering sees it. Every answer comes from a query.
+pub(crate) struct World<'db> {
+    db: &'db dyn Db,
+    /// Who is asking.
+    subject: Option<Symbol>,
+    link: Option<Link<'db>>,
+    needs_link: Cell<bool>,
+}
+
+impl<'db> World<'db> {
+    pub fn new(db: &'db dyn Db, subject: Option<Symbol>, link: Option<Link<'db>>) -> Self {
+        Self { db, subject, link, needs_link: Cell::new(false) }
+    }
+
+    fn item(&self, symbol: Symbol) -> crate::sources::Item {
+        if let Some(subject) = self.subject {
+            journal::note_read(subject, symbol);
+        }
+        self.db.sources().item(symbol)
+    }
+
+    fn content(&self, symbol: Symbol) -> Option<&'db Content> {
+        items::parse(self.db, self.item(symbol)).as_ref().ok()
+    }
+}
+
+impl Program for World<'_> {
+    fn pool(&self) -> &Pool {
+        self.db.pool()
+    }
+
+    fn header(&self, symbol: Symbol) -> &Header {
+        &items::signature(self.db, self.item(symbol)).as_ref().ok().expect("only checked items are mentioned").header
+    }
+
+    fn body(&self, mut symbol: Symbol) -> Option<&Function> {
+        let header = self.header(symbol);
+        // LLVM lets a `linkonce` or `available_externally` body stand for whichever one is linked.
+        if !header.defined || header.linkage == Linkage::Weak {
+            self.needs_link.set(self.link.is_none());
+            symbol = link::definition(self.db, self.link?, symbol);
+        }
+        if let Content::Body(body) = self.content(symbol)? { Some(body) } else { None }
+    }
+
+    fn initializer(&self, symbol: Symbol) -> Option<Value> {
+        if let Content::Initializer(value) = self.content(symbol)? { Some(*value) } else { None }
+    }
+
+    fn named_type(&self, symbol: Symbol) -> Option<Type> {
+        items::named_type(self.db, self.item(symbol)).as_ref().ok().copied()
+    }
+
+    fn named_metadata(&self, near: Symbol, name: &'static str) -> &[Metadata] {
+        let symbol = self.db.sources().home(near).find(self.db, Namespace::Metadata, name);
+        let node = symbol.and_then(|symbol| items::named_metadata(self.db, self.item(symbol)).as_ref().ok());
+        node.map_or(&[], Metadata::operands)
+    }
+}
+
+impl Environment for World<'_> {
+    fn keys(&self) -> &Keys {
+        self.db.keys()
+    }
+
+    fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)> {
+        *items::source_lines(self.db, self.item(origin.function)).get(origin.index as usize)?
+    }
+}

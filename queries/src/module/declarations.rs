@@ -1,0 +1,125 @@
+//! Writes types, constants and variables so that each comes after all that it names.
+//!
+//! No fixed grouping could: an array type needs a constant, and an initializer may need a variable.
+
+use spvd_ir::{Refusal, Symbol};
+use spvd_lower::{Declaration, Global, Key, Word, spirv::Op};
+
+use super::layout::{Builder, Node};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum State {
+    #[default]
+    Unwritten,
+    /// On the walk's stack.
+    Open,
+    /// A pointer type that is only announced, by `OpTypeForwardPointer`.
+    Announced,
+    /// With whether it is a variable or leads to one.
+    Written { has_variable: bool },
+}
+
+struct Frame<'db> {
+    id: u32,
+    declaration: &'db Declaration,
+    /// How many of its dependencies are done.
+    done: usize,
+    /// The variable or function to blame for a refusal.
+    user: Symbol,
+}
+
+fn may_hold_pointer(declaration: &Declaration) -> bool {
+    matches!(declaration.op, Op::TypeStruct | Op::TypeArray | Op::TypePointer)
+}
+
+impl<'db> Builder<'db> {
+    /// Gives a key's id, having written it and everything that it depends on. The walk is iterative,
+    /// because a chain of initializers can be as long as the file.
+    pub fn declare(&mut self, key: Key, user: Symbol) -> u32 {
+        let root = self.id(key, user);
+        let Some(frame) = self.open(root, key, user) else { return root };
+        let (mut stack, mut announced) = (vec![frame], Vec::new());
+        while let Some(top) = stack.last_mut() {
+            if let Some(dependency) = top.declaration.dependency(top.done) {
+                top.done += 1;
+                let (user, Some(dependency)) = (top.user, dependency) else { continue };
+                let id = self.id(dependency, user);
+                match self.state(id) {
+                    Some(State::Open) => announced.extend(self.break_cycle(&mut stack, id)),
+                    _ => stack.extend(self.open(id, dependency, user)),
+                }
+            } else {
+                self.write(top.id, top.declaration);
+                stack.pop();
+            }
+            // An announced pointer is completed as soon as no type is half written, before anything else can use it.
+            if !announced.is_empty() && !stack.iter().any(|frame| may_hold_pointer(frame.declaration)) {
+                stack.extend(announced.pop());
+            }
+        }
+        root
+    }
+
+    pub fn state(&self, id: u32) -> Option<State> {
+        if let Node::Declaration { state, .. } = self.nodes[id as usize] { Some(state) } else { None }
+    }
+
+    fn set_state(&mut self, id: u32, new: State) {
+        if let Node::Declaration { state, .. } = &mut self.nodes[id as usize] {
+            *state = new;
+        }
+    }
+
+    fn open(&mut self, id: u32, key: Key, user: Symbol) -> Option<Frame<'db>> {
+        let Node::Declaration { declaration, state: State::Unwritten } = self.nodes[id as usize] else { return None };
+        self.set_state(id, State::Open);
+        let user = if let Global::Variable(variable) = self.db.keys()[key] { variable } else { user };
+        Some(Frame { id, declaration, done: 0, user })
+    }
+
+    /// The walk has come back to `met`. Backs out to the last pointer type on the way, announces
+    /// it, and gives it back to be completed later.
+    fn break_cycle(&mut self, stack: &mut Vec<Frame<'db>>, met: u32) -> Option<Frame<'db>> {
+        let cut = stack.iter().rposition(|frame| frame.declaration.op == Op::TypePointer || frame.id == met)?;
+        let Some(class) = stack[cut].declaration.class().filter(|_| stack[cut].declaration.op == Op::TypePointer)
+        else {
+            let refusal = Refusal::new("this initializer leads back to its own variable, which SPIR-V cannot express");
+            self.refuse(stack.last()?.user, &refusal);
+            return None;
+        };
+        for abandoned in stack.drain(cut + 1..) {
+            self.set_state(abandoned.id, State::Unwritten);
+        }
+        let pointer = stack.pop()?;
+        self.set_state(pointer.id, State::Announced);
+        self.sections.globals.push(Op::TypeForwardPointer, [pointer.id, class as u32]);
+        Some(Frame { done: 0, ..pointer })
+    }
+
+    fn write(&mut self, id: u32, declaration: &Declaration) {
+        let leads_to_variable = |key| self.state(self.ids[&key]) == Some(State::Written { has_variable: true });
+        let has_variable = match declaration.op {
+            Op::Variable => true,
+            Op::SpecConstantOp | Op::SpecConstantComposite => declaration.dependencies().any(leads_to_variable),
+            _ => false,
+        };
+        self.set_state(id, State::Written { has_variable });
+
+        let resolve = |word: &Word| match *word {
+            Word::Global(key) => self.ids[&key],
+            Word::Literal(word) | Word::Local(word) => word,
+        };
+        let section = match declaration.op {
+            Op::ExtInstImport => &mut self.sections.imports,
+            Op::String => &mut self.sections.strings,
+            _ => &mut self.sections.globals,
+        };
+        let ty = declaration.ty.map(|ty| self.ids[&ty]);
+        section.push(declaration.op, ty.into_iter().chain([id]).chain(declaration.operands.iter().map(resolve)));
+
+        let Some(details) = &declaration.details else { return };
+        self.needs.include(&details.needs);
+        details.name.iter().for_each(|name| self.sections.name(id, name));
+        details.decorations.iter().for_each(|decoration| self.sections.decorate(id, decoration));
+    }
+}

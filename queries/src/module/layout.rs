@@ -1,0 +1,296 @@
+//! The layout query: which functions and globals a module has, in which order, and with which ids.
+//!
+//! Everything is ordered by first use, starting from the roots in source order. That is what makes a warm
+//! build equal a clean one: no hash order and no interned number takes part.
+
+use std::{ops::Range, sync::Arc};
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{Linkage, Program, Refusal, Symbol};
+use spvd_lower::{
+    Code, Declaration, Decoration, Global, Key, Needs, Outline, Role, Target,
+    spirv::{AddressingModel, Capability, LinkageType, MemoryModel, Op},
+    string_words,
+};
+
+use super::{
+    Unit,
+    link::{self, Link, Resolution},
+    sections::Sections,
+    target,
+};
+use crate::{
+    database::Db,
+    diagnostic::{Place, Problem},
+    items,
+    journal::{self, Query, Subject},
+    lowering::{self, Instance, TargetId, World},
+};
+
+/// SPIR-V's universal limit.
+const MAX_VARIABLES: usize = 65535;
+
+#[derive(salsa::SalsaValue)]
+pub(crate) struct Layout<'db> {
+    pub sections: Arc<Sections>,
+    /// Imports first, as SPIR-V demands.
+    pub functions: Vec<Placed<'db>>,
+    /// The id of each key of each function.
+    pub ids: Vec<u32>,
+    /// Local ids start here.
+    pub first_local: u32,
+    /// Whether it has no entry point and exports nothing.
+    pub is_empty: bool,
+}
+
+#[derive(salsa::SalsaValue)]
+pub(crate) struct Placed<'db> {
+    pub instance: Instance<'db>,
+    /// Its part of [`Layout::ids`].
+    pub ids: Range<usize>,
+}
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db>, Vec<Problem>> {
+    journal::note_run(Query::Layout, Subject::Module);
+    let link = unit.link(db);
+    let target_id = target::target(db, unit).as_ref().map_err(|problem| vec![problem.clone()])?.id;
+    let resolution = link::resolution(db, link);
+    if !resolution.problems.is_empty() {
+        return Err(resolution.problems.clone());
+    }
+    let mut builder = Builder {
+        db,
+        link,
+        target_id,
+        target: target_id.target(db),
+        resolution,
+        ids: FxHashMap::default(),
+        nodes: vec![Node::Unusable],
+        pending_functions: Vec::new(),
+        functions: Vec::new(),
+        function_ids: Vec::new(),
+        needs: Needs::default(),
+        sections: Sections::default(),
+        problems: Vec::new(),
+    };
+    builder.build()
+}
+
+/// What a global id stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Node<'db> {
+    /// Id 0, and anything that was refused.
+    Unusable,
+    /// With its position among the functions, once it is lowered.
+    Function(Option<usize>),
+    Declaration {
+        declaration: &'db Declaration,
+        state: super::declarations::State,
+    },
+}
+
+pub(super) struct Function<'db> {
+    pub id: u32,
+    pub symbol: Symbol,
+    pub outline: &'db Outline,
+    pub placed: Placed<'db>,
+}
+
+pub(super) struct Builder<'db> {
+    pub db: &'db dyn Db,
+    link: Link<'db>,
+    pub target_id: TargetId<'db>,
+    pub target: &'db Target,
+    resolution: &'db Resolution,
+    pub ids: FxHashMap<Key, u32>,
+    /// By id.
+    pub nodes: Vec<Node<'db>>,
+    pending_functions: Vec<(u32, Symbol, Role)>,
+    pub functions: Vec<Function<'db>>,
+    pub function_ids: Vec<u32>,
+    pub needs: Needs,
+    pub sections: Sections,
+    pub problems: Vec<Problem>,
+}
+
+impl<'db> Builder<'db> {
+    fn build(&mut self) -> Result<Layout<'db>, Vec<Problem>> {
+        self.refuse_constructors();
+        for root in link::roots(self.db, self.link, self.target.flavour) {
+            let (Global::Function(symbol, _) | Global::Variable(symbol)) = root else { continue };
+            self.declare(self.db.keys().intern(root), symbol);
+        }
+        let is_empty = self.nodes.len() == 1;
+        let mut next = 0;
+        while let Some(&(id, symbol, role)) = self.pending_functions.get(next) {
+            self.place_function(id, symbol, role);
+            next += 1;
+        }
+        if self.problems.is_empty() {
+            self.write_header();
+            self.check_limits();
+        }
+        if !self.problems.is_empty() {
+            return Err(std::mem::take(&mut self.problems));
+        }
+        self.functions.sort_by_key(|function| function.outline.linkage != Some(LinkageType::Import));
+        Ok(Layout {
+            sections: Arc::new(std::mem::take(&mut self.sections)),
+            functions: self.functions.drain(..).map(|function| function.placed).collect(),
+            ids: std::mem::take(&mut self.function_ids),
+            first_local: self.nodes.len() as u32,
+            is_empty,
+        })
+    }
+
+    /// Leaving them out would silently skip code that the program expects to run.
+    fn refuse_constructors(&mut self) {
+        for global in self.link.files(self.db).flat_map(|file| items::visible(self.db, file)) {
+            if global.linkage == Linkage::Appending
+                && matches!(&*self.db.sources().state(global.symbol).name, "llvm.global_ctors" | "llvm.global_dtors")
+                && World::new(self.db, None, None).initializer(global.symbol).is_some_and(|list| !list.is_zero())
+            {
+                self.refuse(
+                    global.symbol,
+                    &Refusal::new("global constructors and destructors cannot be expressed in SPIR-V"),
+                );
+            }
+        }
+    }
+
+    pub fn refuse(&mut self, user: Symbol, refusal: &Refusal) {
+        self.problems
+            .push(Problem::new(refusal.origin.map_or(Place::Item(user), Place::Instruction), &refusal.message));
+    }
+
+    /// The id of a key. One that is new is not yet written: `declare` and `place_function` do that.
+    pub fn id(&mut self, key: Key, user: Symbol) -> u32 {
+        if let Some(&id) = self.ids.get(&key) {
+            return id;
+        }
+        let id = match self.linked(key) {
+            Some(linked) => self.id(linked, user),
+            None => {
+                let node = self.new_node(key, user);
+                self.nodes.push(node);
+                self.nodes.len() as u32 - 1
+            }
+        };
+        self.ids.insert(key, id);
+        id
+    }
+
+    fn new_node(&mut self, key: Key, user: Symbol) -> Node<'db> {
+        let culprit = match self.db.keys()[key] {
+            Global::Function(symbol, role) => {
+                self.pending_functions.push((self.nodes.len() as u32, symbol, role));
+                return Node::Function(None);
+            }
+            Global::Variable(symbol) => symbol,
+            _ => user,
+        };
+        match lowering::declaration(self.db, self.target_id, key) {
+            Ok(declaration) => Node::Declaration { declaration, state: Default::default() },
+            Err(refusal) => {
+                self.refuse(culprit, refusal);
+                Node::Unusable
+            }
+        }
+    }
+
+    /// The function or variable of another file that this one yields to.
+    fn linked(&mut self, key: Key) -> Option<Key> {
+        let (symbol, role) = match self.db.keys()[key] {
+            Global::Function(symbol, role) => (symbol, Some(role)),
+            Global::Variable(symbol) => (symbol, None),
+            _ => return None,
+        };
+        let linked = Some(self.resolution.resolve(symbol)).filter(|&linked| linked != symbol)?;
+        // Equal IR types can still differ in what their pointers are declared to point to.
+        let ty = |symbol| spvd_lower::linked_type(&World::new(self.db, None, None), self.target, symbol).ok();
+        if ty(symbol) != ty(linked) {
+            let message =
+                format!("`{}` has different pointer types in two linked files", self.db.sources().spelling(symbol));
+            self.problems.push(Problem::new(Place::Item(symbol), message).against(Place::Item(linked)));
+        }
+        Some(self.db.keys().intern(role.map_or(Global::Variable(linked), |role| Global::Function(linked, role))))
+    }
+
+    fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) {
+        let (instance, outline) = match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
+            Ok(lowered) => lowered,
+            Err(refusal) => return self.refuse(symbol, refusal),
+        };
+        let start = self.function_ids.len();
+        for &key in &outline.keys {
+            let id = self.declare(key, symbol);
+            self.function_ids.push(id);
+        }
+        self.needs.include(&outline.needs);
+        self.sections.name(id, &outline.name);
+        if let Some(linkage) = outline.linkage {
+            self.needs.capability(Capability::Linkage);
+            self.sections.decorate(id, &Decoration::linkage(&outline.name, linkage));
+        }
+        self.nodes[id as usize] = Node::Function(Some(self.functions.len()));
+        self.functions.push(Function {
+            id,
+            symbol,
+            outline,
+            placed: Placed { instance, ids: start..self.function_ids.len() },
+        });
+    }
+
+    fn write_header(&mut self) {
+        let has_entry_point = self.functions.iter().any(|function| function.outline.entry_point.is_some());
+        let (capabilities, addressing, memory): (&[_], _, _) = match (self.target.is_kernel(), self.target.pointer_bits)
+        {
+            (false, _) => (&[Capability::Shader], AddressingModel::Logical, MemoryModel::GLSL450),
+            (true, 32) => {
+                (&[Capability::Addresses, Capability::Kernel], AddressingModel::Physical32, MemoryModel::OpenCL)
+            }
+            (true, _) => {
+                (&[Capability::Addresses, Capability::Kernel], AddressingModel::Physical64, MemoryModel::OpenCL)
+            }
+        };
+        capabilities.iter().for_each(|&capability| self.needs.capability(capability));
+        match (has_entry_point, self.target.is_kernel()) {
+            (true, _) => {}
+            (false, true) => self.needs.capability(Capability::Linkage),
+            (false, false) => {
+                self.refuse_module("a Vulkan module needs an entry point: a function with \"hlsl.shader\"")
+            }
+        }
+        self.sections.version = self.target.version.unwrap_or(self.needs.version);
+        self.sections.entry_points.push(Op::MemoryModel, [addressing as u32, memory as u32]);
+        self.write_entry_points();
+
+        self.needs.capabilities.sort();
+        self.needs.extensions.sort();
+        for &capability in &self.needs.capabilities {
+            self.sections.requirements.push(Op::Capability, [capability as u32]);
+        }
+        for extension in &self.needs.extensions {
+            self.sections.requirements.push(Op::Extension, string_words(extension));
+        }
+    }
+
+    fn check_limits(&mut self) {
+        let is_variable =
+            |node: &&Node| matches!(node, Node::Declaration { declaration, .. } if declaration.op == Op::Variable);
+        if self.nodes.iter().filter(is_variable).count() > MAX_VARIABLES {
+            self.refuse_module(&format!("this module has over {MAX_VARIABLES} global variables, SPIR-V's limit"));
+        }
+        if self.sections.all().any(|section| section.overflowed) {
+            self.refuse_module(&format!(
+                "a name or an interface needs over {} words, SPIR-V's limit",
+                Code::MAX_INSTRUCTION
+            ));
+        }
+    }
+
+    fn refuse_module(&mut self, message: &str) {
+        self.problems.push(Problem::new(Place::Module, message));
+    }
+}

@@ -1,0 +1,127 @@
+//! Which definition each name means when several files make a module, by LLVM's rules.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{Header, HeaderKind, Linkage, Param, ParamFlags, Pool, Symbol};
+use spvd_lower::{Flavour, Global, Role};
+
+use crate::{
+    database::Db,
+    diagnostic::{Place, Problem},
+    items::{self, Visible},
+    sources::File,
+};
+
+#[salsa::interned(revisions = usize::MAX)]
+pub(crate) struct Link<'db> {
+    pub sources: Vec<File>,
+    libraries: Vec<File>,
+}
+
+impl<'db> Link<'db> {
+    pub fn files(self, db: &'db dyn Db) -> impl Iterator<Item = File> {
+        self.sources(db).iter().chain(self.libraries(db)).copied()
+    }
+}
+
+#[derive(Default, PartialEq)]
+pub(crate) struct Resolution {
+    /// For each symbol that yields to another of its name, that other.
+    replaced: FxHashMap<Symbol, Symbol>,
+    pub problems: Vec<Problem>,
+}
+
+impl Resolution {
+    pub fn resolve(&self, symbol: Symbol) -> Symbol {
+        self.replaced.get(&symbol).copied().unwrap_or(symbol)
+    }
+}
+
+const STRONGEST: u8 = 4;
+
+/// Of the globals that share a name, the first of the strongest is linked.
+fn strength(global: &Visible) -> u8 {
+    match global.linkage {
+        _ if !global.defined => 0,
+        Linkage::AvailableExternally => 1,
+        Linkage::LinkOnce => 2,
+        Linkage::Weak => 3,
+        _ => STRONGEST,
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
+    let mut resolution = Resolution::default();
+    if link.files(db).count() == 1 {
+        return resolution;
+    }
+    let name = |global: &Visible| &*db.sources().state(global.symbol).name;
+    let globals =
+        || link.files(db).flat_map(|file| items::visible(db, file)).filter(|global| !name(global).starts_with("llvm."));
+    let mut report = |global: &Visible, other: &Visible, what: &str| {
+        let problem = Problem::new(Place::Item(global.symbol), format!("`@{}` {what}", name(global)));
+        resolution.problems.push(problem.against(Place::Item(other.symbol)));
+    };
+
+    let mut chosen: FxHashMap<&str, &Visible> = FxHashMap::default();
+    for global in globals() {
+        match chosen.entry(name(global)) {
+            Entry::Vacant(slot) => _ = slot.insert(global),
+            Entry::Occupied(known) if strength(global).min(strength(known.get())) == STRONGEST => {
+                report(global, known.get(), "is defined twice");
+            }
+            Entry::Occupied(mut known) if strength(global) > strength(known.get()) => _ = known.insert(global),
+            Entry::Occupied(_) => {}
+        }
+    }
+    let header =
+        |global: &Visible| items::signature(db, db.sources().item(global.symbol)).as_ref().ok().map(|it| &it.header);
+    let mut replaced = FxHashMap::default();
+    for global in globals().filter(|global| strength(global) < STRONGEST) {
+        let winner = chosen[name(global)];
+        if winner.symbol != global.symbol {
+            replaced.insert(global.symbol, winner.symbol);
+            if header(global).zip(header(winner)).is_some_and(|(a, b)| !same_type(db.pool(), a, b)) {
+                report(global, winner, "has different types in two linked files");
+            }
+        }
+    }
+    Resolution { replaced, ..resolution }
+}
+
+fn same_type(pool: &Pool, a: &Header, b: &Header) -> bool {
+    let passed =
+        |param: &Param| (pool.erase(param.ty), param.pointee.filter(|_| param.flags.contains(ParamFlags::BYVAL)));
+    match (&a.kind, &b.kind) {
+        (HeaderKind::Function(a), HeaderKind::Function(b)) => {
+            a.variadic == b.variadic
+                && passed(&a.result) == passed(&b.result)
+                && a.params.iter().map(passed).eq(b.params.iter().map(passed))
+        }
+        (HeaderKind::Variable(x), HeaderKind::Variable(y)) => {
+            a.space == b.space && pool.erase(x.ty) == pool.erase(y.ty)
+        }
+        _ => false,
+    }
+}
+
+/// The firewall between the resolution of all names and a function that inlines one of them.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn definition<'db>(db: &'db dyn Db, link: Link<'db>, symbol: Symbol) -> Symbol {
+    resolution(db, link).resolve(symbol)
+}
+
+/// What a module holds even if nothing in it uses it: its entry points and, unless it is a shader, its exports.
+pub(crate) fn roots<'db>(db: &'db dyn Db, link: Link<'db>, flavour: Flavour) -> impl Iterator<Item = Global> {
+    link.sources(db).iter().flat_map(move |&file| items::visible(db, file)).filter_map(move |global| {
+        let is_exported =
+            flavour == Flavour::Kernel && global.defined && matches!(global.linkage, Linkage::External | Linkage::Weak);
+        match global.is_function {
+            true if global.entry_point == Some(flavour) => Some(Global::Function(global.symbol, Role::Entry)),
+            true => is_exported.then_some(Global::Function(global.symbol, Role::Callee)),
+            false => is_exported.then_some(Global::Variable(global.symbol)),
+        }
+    })
+}

@@ -1,0 +1,20 @@
+//! The queries that put a module together.
+
+mod declarations;
+pub(crate) mod emit;
+mod entry_points;
+pub(crate) mod layout;
+pub(crate) mod link;
+mod sections;
+pub(crate) mod target;
+
+use self::link::Link;
+use crate::Options;
+
+/// A request, as the key of these queries.
+#[salsa::interned(revisions = usize::MAX)]
+pub(crate) struct Unit<'db> {
+    #[returns(copy)]
+    pub link: Link<'db>,
+    pub options: Options,
+}

@@ -1,0 +1,126 @@
+//! Chooses the target from the options, the triple and the data layout.
+
+use spvd_ir::{DataLayout, Symbol};
+use spvd_lower::{Flavour, Target, Version};
+use spvd_syntax::{Namespace, Span};
+
+use super::Unit;
+use crate::{
+    TargetEnv,
+    database::Db,
+    diagnostic::{Place, Problem},
+    items::{self, Reader},
+    lowering::TargetId,
+    sources::File,
+};
+
+/// For IR without a layout of its own: what Clang has long used for these targets.
+const USUAL_LAYOUT: &str = "e-i64:64";
+
+#[derive(Clone, Copy, PartialEq, salsa::SalsaValue)]
+pub(crate) struct Chosen<'db> {
+    pub id: TargetId<'db>,
+    /// The environment, where the options or the triple name one.
+    pub env: Option<TargetEnv>,
+}
+
+/// What a triple says.
+#[derive(Clone, Copy, Default)]
+struct Triple {
+    flavour: Option<Flavour>,
+    pointer_bits: Option<u16>,
+    version: Option<Version>,
+    vulkan: Option<TargetEnv>,
+}
+
+fn parse_triple(text: &str) -> Result<Triple, String> {
+    let architecture = text.split('-').next().unwrap_or("");
+    let families =
+        [("spirv32", Some(32)), ("spirv64", Some(64)), ("spirv", None), ("spir64", Some(64)), ("spir", Some(32))];
+    let family = families.iter().find_map(|&(name, bits)| Some((architecture.strip_prefix(name)?, bits)));
+    let Some((suffix, pointer_bits)) = family else {
+        let shown: String = architecture.escape_debug().take(40).collect();
+        return Err(format!(
+            "this IR is for `{shown}`; have the front end target `spirv64` or `spirv-unknown-vulkan1.3`"
+        ));
+    };
+    let minor = suffix.trim_start_matches('v').strip_prefix("1.").and_then(|minor| minor.parse().ok());
+    let vulkan = match text.split('-').find(|part| part.starts_with("vulkan")) {
+        Some("vulkan") => Some(TargetEnv::DEFAULT_VULKAN),
+        Some(name) => Some(name.parse().map_err(|_| "only Vulkan 1.1 to 1.4 are supported")?),
+        None => None,
+    };
+    let flavour = if vulkan.is_some() { Some(Flavour::Shader) } else { pointer_bits.map(|_| Flavour::Kernel) };
+    Ok(Triple { flavour, pointer_bits, version: minor.map(Version).filter(|&minor| minor <= Version::LATEST), vulkan })
+}
+
+/// `target NAME = "..."` as `parse` reads it, unless the file has none or an empty one.
+fn setting<T>(
+    db: &dyn Db,
+    file: File,
+    name: &str,
+    parse: impl Fn(&str) -> Result<T, String>,
+) -> Result<Option<(T, Place)>, Problem> {
+    let Some(symbol): Option<Symbol> = db.sources().source(db, file).find(db, Namespace::Target, name) else {
+        return Ok(None);
+    };
+    let at = |span: Span, message: &str| Problem::in_text(symbol, span, message);
+    let (text, span) = spvd_syntax::read_string_item(&Reader::new(db, symbol), symbol)
+        .map_err(|errors| at(errors[0].span, &errors[0].message))?;
+    let parsed = (!text.is_empty()).then(|| parse(&text).map_err(|message| at(span, &message)));
+    Ok(parsed.transpose()?.map(|value| (value, Place::Text(symbol, span))))
+}
+
+/// The first of the linked files' settings, which all the others must `agree` with.
+fn common_setting<T>(
+    db: &dyn Db,
+    unit: Unit,
+    name: &str,
+    parse: impl Fn(&str) -> Result<T, String>,
+    agree: impl Fn(&T, &T) -> bool,
+) -> Result<Option<T>, Problem> {
+    let mut first: Option<(T, Place)> = None;
+    for file in unit.link(db).files(db) {
+        match (setting(db, file, name, &parse)?, &first) {
+            (found, None) => first = found,
+            (Some((other, place)), Some((value, first_place))) if !agree(value, &other) => {
+                return Err(Problem::new(place, format!("linked files must agree on their `target {name}`"))
+                    .against(*first_place));
+            }
+            _ => {}
+        }
+    }
+    Ok(first.map(|(value, _)| value))
+}
+
+#[salsa::tracked]
+pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db>, Problem> {
+    let options = unit.options(db);
+    let agree = |a: &Triple, b: &Triple| {
+        a.flavour.zip(b.flavour).is_none_or(|(a, b)| a == b)
+            && a.pointer_bits.zip(b.pointer_bits).is_none_or(|(a, b)| a == b)
+    };
+    let triple = common_setting(db, unit, "triple", parse_triple, agree)?.unwrap_or_default();
+    let has_shader =
+        |&file: &File| items::visible(db, file).iter().any(|global| global.entry_point == Some(Flavour::Shader));
+    let by_content =
+        || if unit.link(db).sources(db).iter().any(has_shader) { Flavour::Shader } else { Flavour::Kernel };
+    let flavour = options.target_env.and_then(|env| env.flavour).or(triple.flavour).unwrap_or_else(by_content);
+    let (env, version) = match (options.target_env, flavour) {
+        (Some(env), _) => (Some(env), env.version),
+        (None, Flavour::Kernel) => (None, triple.version),
+        (None, Flavour::Shader) => {
+            let env = triple.vulkan.unwrap_or(TargetEnv::DEFAULT_VULKAN);
+            (Some(env), triple.version.map_or(env.version, |asked| env.version.min(Some(asked))))
+        }
+    };
+
+    // SPIR-V has one width for all pointers, which the triple gives.
+    let pointer_bits = triple.pointer_bits.unwrap_or(64);
+    let parse_layout = |text: &str| DataLayout::parse(&format!("{text}-p:{pointer_bits}:{pointer_bits}"));
+    let data_layout = common_setting(db, unit, "datalayout", parse_layout, DataLayout::eq)?;
+    let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
+    let (debug_lines, preserve_bindings) = (options.debug_lines, options.preserve_bindings);
+    let target = Target { flavour, version, pointer_bits, data_layout, debug_lines, preserve_bindings };
+    Ok(Chosen { id: TargetId::new(db, target), env })
+}

@@ -1,0 +1,98 @@
+//! Spreads queries over threads. They only warm salsa's memos, so no result depends on who ran what.
+
+use std::{
+    panic::resume_unwind,
+    sync::{Condvar, Mutex, PoisonError},
+    thread,
+};
+
+use crate::{Cancellation, database::Database, journal::Journal};
+
+/// Jobs, which may add more jobs.
+pub(crate) struct Queue<T> {
+    state: Mutex<State<T>>,
+    changed: Condvar,
+}
+
+struct State<T> {
+    /// The next job is last.
+    jobs: Vec<T>,
+    /// Jobs that are running, and so may still add others.
+    running: usize,
+    /// Threads that wait for those.
+    idle: usize,
+}
+
+impl<T> Queue<T> {
+    fn lock(&self) -> std::sync::MutexGuard<'_, State<T>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn push(&self, job: T) {
+        let mut state = self.lock();
+        state.jobs.push(job);
+        if state.idle > 0 {
+            self.changed.notify_one();
+        }
+    }
+
+    fn next(&self) -> Option<(T, Running<'_, T>)> {
+        let mut state = self.lock();
+        while state.jobs.is_empty() && state.running > 0 {
+            state.idle += 1;
+            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.idle -= 1;
+        }
+        let job = state.jobs.pop()?;
+        state.running += 1;
+        Some((job, Running(self)))
+    }
+}
+
+/// Ends a job even if it panics.
+struct Running<'a, T>(&'a Queue<T>);
+
+impl<T> Drop for Running<'_, T> {
+    fn drop(&mut self) {
+        let mut state = self.0.lock();
+        state.running -= 1;
+        if state.running == 0 && state.idle > 0 {
+            self.0.changed.notify_all();
+        }
+    }
+}
+
+/// Runs every job, on this thread and `threads - 1` others, or until `cancellation`.
+pub(crate) fn run<T: Send>(
+    db: &Database,
+    threads: usize,
+    cancellation: &Cancellation,
+    mut jobs: Vec<T>,
+    work: impl Fn(&Database, T, &Queue<T>) + Sync,
+) {
+    jobs.reverse();
+    let queue = Queue { state: Mutex::new(State { jobs, running: 0, idle: 0 }), changed: Condvar::new() };
+    let drain = |db: &Database| {
+        while let Some((job, _running)) = queue.next().filter(|_| !cancellation.is_cancelled()) {
+            work(db, job, &queue);
+        }
+    };
+    let explaining = Journal::is_explaining();
+    thread::scope(|scope| {
+        let spawn = |_| {
+            let db = db.clone();
+            let worker = move || {
+                Journal::begin(explaining);
+                drain(&db);
+                Journal::take()
+            };
+            // Without another thread, this one does all the work.
+            thread::Builder::new().spawn_scoped(scope, worker).ok()
+        };
+        let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
+        drain(db);
+        for worker in workers {
+            worker.join().unwrap_or_else(|panic| resume_unwind(panic)).adopt();
+        }
+    });
+}

@@ -1,0 +1,116 @@
+//! What to build, and how.
+
+use std::{fmt, str::FromStr};
+
+use spvd_lower::{Flavour, Version};
+
+/// One module to build.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Request {
+    /// Names given to [`Compiler::set_source`](crate::Compiler::set_source). Their entry points and
+    /// exported definitions make the module.
+    pub sources: Vec<String>,
+    /// Sources that are linked only as far as `sources` use them.
+    pub libraries: Vec<String>,
+    /// How the module is compiled.
+    pub options: Options,
+}
+
+impl Request {
+    /// Links `sources` with default options.
+    pub fn new(sources: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { sources: sources.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+/// How a module is compiled. Start from `Options::default()`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Options {
+    /// `None` lets the triple decide.
+    pub target_env: Option<TargetEnv>,
+    /// Leaves names out of the words. Reflection keeps them.
+    pub strip: bool,
+    /// Turns `!dbg` into `OpLine`.
+    pub debug_lines: bool,
+    /// Keeps resources that are declared but not used.
+    pub preserve_bindings: bool,
+}
+
+/// A target environment, by spirv-val's name for it: `"vulkan1.3".parse()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetEnv {
+    name: &'static str,
+    /// None leaves it to the source.
+    pub(crate) flavour: Option<Flavour>,
+    /// None is the lowest that the module needs.
+    pub(crate) version: Option<Version>,
+}
+
+const fn env(name: &'static str, flavour: Option<Flavour>, minor: u8) -> TargetEnv {
+    TargetEnv { name, flavour, version: Some(Version(minor)) }
+}
+
+const ENVIRONMENTS: [TargetEnv; 16] = [
+    env("vulkan1.1", Some(Flavour::Shader), 3),
+    env("vulkan1.2", Some(Flavour::Shader), 5),
+    env("vulkan1.3", Some(Flavour::Shader), 6),
+    env("vulkan1.4", Some(Flavour::Shader), 6),
+    env("opencl1.2", Some(Flavour::Kernel), 0),
+    env("opencl2.0", Some(Flavour::Kernel), 0),
+    env("opencl2.1", Some(Flavour::Kernel), 0),
+    env("opencl2.2", Some(Flavour::Kernel), 2),
+    // Each OpenCL 3.0 device says for itself which versions it takes.
+    TargetEnv { name: "opencl3.0", flavour: Some(Flavour::Kernel), version: None },
+    env("spv1.0", None, 0),
+    env("spv1.1", None, 1),
+    env("spv1.2", None, 2),
+    env("spv1.3", None, 3),
+    env("spv1.4", None, 4),
+    env("spv1.5", None, 5),
+    env("spv1.6", None, 6),
+];
+
+impl TargetEnv {
+    /// For a shader whose source names no Vulkan version.
+    pub(crate) const DEFAULT_VULKAN: Self = ENVIRONMENTS[2];
+
+    /// Every name that parses.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        ENVIRONMENTS.iter().map(|env| env.name)
+    }
+
+    /// `spv1.N`
+    pub(crate) fn universal(version: Version) -> Self {
+        let is_it = |env: &&Self| env.flavour.is_none() && env.version == Some(version);
+        *ENVIRONMENTS.iter().find(is_it).expect("every version has an environment")
+    }
+}
+
+impl FromStr for TargetEnv {
+    type Err = UnknownTargetEnv;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        ENVIRONMENTS.into_iter().find(|env| env.name == name).ok_or_else(|| UnknownTargetEnv(name.to_owned()))
+    }
+}
+
+impl fmt::Display for TargetEnv {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// A name that is no target environment.
+#[derive(Debug)]
+pub struct UnknownTargetEnv(String);
+
+impl fmt::Display for UnknownTargetEnv {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let known = TargetEnv::names().collect::<Vec<_>>().join(", ");
+        write!(f, "unknown target environment `{}`; the known ones are {known}", self.0)
+    }
+}
+
+impl std::error::Error for UnknownTargetEnv {}

@@ -1,0 +1,182 @@
+//! The inputs: each file's text, split into items.
+//!
+//! salsa holds no text, only a version number for each item. An edit rescans just the text that changed
+//! and bumps the versions of the items whose text differs, so its cost does not grow with the file.
+//! The accessors here read the version before they hand out what it guards.
+
+mod update;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use salsa::Durability;
+use spvd_ir::Symbol;
+use spvd_syntax::{ItemKind, Namespace};
+
+use crate::database::Db;
+
+/// The most bytes that one source may have.
+pub const MAX_SOURCE_BYTES: usize = 1 << 30;
+
+#[salsa::input]
+pub(crate) struct File {
+    #[returns(copy)]
+    index: usize,
+    /// Changes when an item is added, removed or moved.
+    outline_version: u32,
+    /// Changes when a metadata node is removed.
+    metadata_version: u32,
+}
+
+/// A name in a file. It outlives the name's removal, so that a symbol always means the same thing.
+#[salsa::input]
+pub(crate) struct Item {
+    #[returns(copy)]
+    pub symbol: Symbol,
+    /// Changes with its text.
+    version: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    by_name: FxHashMap<String, File>,
+    files: Vec<Source>,
+    /// By symbol.
+    items: Vec<ItemState>,
+    /// Counts edits.
+    pub clock: u64,
+}
+
+pub(crate) struct Source {
+    pub file: File,
+    pub name: String,
+    pub text: String,
+    /// Why the file has no text, if it has none.
+    pub unreadable: Option<String>,
+    /// The sum of the lengths of all items ever edited, as an estimate of work to do.
+    pub edited_bytes: usize,
+    pub entries: Vec<Entry>,
+    /// Which entries are wrong in themselves: stray text, assembly, and second definitions.
+    pub flawed: Vec<usize>,
+    symbols: [FxHashMap<Box<str>, Symbol>; Namespace::COUNT],
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub kind: ItemKind,
+    pub range: Range<u32>,
+    pub symbol: Option<Symbol>,
+}
+
+pub(crate) struct ItemState {
+    pub item: Item,
+    source: usize,
+    pub namespace: Namespace,
+    pub name: Box<str>,
+    /// Its first definition among the file's entries; none while it is removed.
+    entry: Option<usize>,
+    /// The clock at its last change.
+    pub edited_at: u64,
+}
+
+impl Entry {
+    pub fn range(&self) -> Range<usize> {
+        self.range.start as usize..self.range.end as usize
+    }
+}
+
+/// Reads that record no dependency: for positions and names in messages, and for what never changes.
+impl Sources {
+    pub fn file(&self, name: &str) -> Option<File> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn source(&self, db: &dyn Db, file: File) -> &Source {
+        &self.files[file.index(db)]
+    }
+
+    pub fn state(&self, symbol: Symbol) -> &ItemState {
+        &self.items[symbol.0 as usize]
+    }
+
+    pub fn item(&self, symbol: Symbol) -> Item {
+        self.state(symbol).item
+    }
+
+    pub fn home(&self, symbol: Symbol) -> &Source {
+        &self.files[self.state(symbol).source]
+    }
+
+    pub fn entry(&self, symbol: Symbol) -> Option<&Entry> {
+        Some(&self.home(symbol).entries[self.state(symbol).entry?])
+    }
+
+    /// `@name`, as the source would spell it but for quotes.
+    pub fn spelling(&self, symbol: Symbol) -> String {
+        let state = self.state(symbol);
+        format!("{}{}", state.namespace.sigil(), state.name)
+    }
+
+    pub fn symbol_count(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Every symbol that a file has or had.
+    pub fn all_symbols(&self, db: &dyn Db, file: File) -> impl Iterator<Item = Symbol> {
+        self.source(db, file).symbols.iter().flat_map(|names| names.values().copied())
+    }
+
+    pub fn into_files(self) -> impl Iterator<Item = Source> {
+        self.files.into_iter()
+    }
+
+    fn add_file(&mut self, db: &dyn Db, name: &str) -> File {
+        let file = File::builder(self.files.len(), 0, 0).index_durability(Durability::NEVER_CHANGE).new(db);
+        self.by_name.insert(name.to_owned(), file);
+        self.files.push(Source {
+            file,
+            name: name.to_owned(),
+            text: String::new(),
+            unreadable: None,
+            edited_bytes: 0,
+            entries: Vec::new(),
+            flawed: Vec::new(),
+            symbols: Default::default(),
+        });
+        file
+    }
+}
+
+/// Reads for queries.
+impl Sources {
+    /// An item's kind and text, unless it is removed.
+    pub fn read(&self, db: &dyn Db, symbol: Symbol) -> Option<(ItemKind, &str)> {
+        self.item(symbol).version(db);
+        self.entry(symbol).map(|entry| (entry.kind, &self.home(symbol).text[entry.range()]))
+    }
+
+    /// The items of a file, in order.
+    pub fn outline(&self, db: &dyn Db, file: File) -> impl Iterator<Item = (ItemKind, Symbol)> {
+        file.outline_version(db);
+        self.source(db, file).entries.iter().filter_map(|entry| Some((entry.kind, entry.symbol?)))
+    }
+}
+
+impl Source {
+    /// Looks a name up. Finding it records nothing, since a symbol is for ever: its removal shows
+    /// in whatever is asked about it next.
+    pub fn find(&self, db: &dyn Db, namespace: Namespace, name: &str) -> Option<Symbol> {
+        let symbol = self.symbols[namespace as usize].get(name).copied();
+        let present = symbol.filter(|&symbol| db.sources().state(symbol).entry.is_some());
+        if present.is_none() {
+            self.file.outline_version(db);
+        }
+        present
+    }
+
+    /// One dependency stands for all the nodes that a function merely mentions, which with debug information are many.
+    pub fn has_metadata(&self, db: &dyn Db, name: &str) -> bool {
+        self.file.metadata_version(db);
+        self.find(db, Namespace::Metadata, name).is_some()
+    }
+}
