@@ -121,7 +121,7 @@ impl<'a> Job<'a> {
             self.lower_reachable(db, threads, cancellation, report);
         }
         go_on()?;
-        Some(emit(db, unit).as_ref().map(Module::clone).map_err(|problems| diagnose(problems)))
+        Some(emit(db, unit).clone().map_err(|problems| diagnose(&problems)))
     }
 
     /// Lowers the functions that the layout is about to ask for.

@@ -116,7 +116,7 @@ impl Program for World<'_> {
     }
 
     fn header(&self, symbol: Symbol) -> &Header {
-        &items::signature(self.db, self.item(symbol)).as_ref().ok().expect("only checked items are mentioned").header
+        &items::signature(self.db, self.item(symbol)).as_ref().expect("only checked items are mentioned").header
     }
 
     fn body(&self, mut symbol: Symbol) -> Option<&Function> {
