@@ -6,7 +6,7 @@ use crossbeam_channel::{Receiver, bounded, select};
 use spvd_client::{
     Error, Project,
     cli::{self, Console},
-    protocol::{Caller, Detail},
+    protocol::Caller,
 };
 use spvd_queries::Cancellation;
 
@@ -37,7 +37,7 @@ pub fn caller() -> Result<Arc<Caller>, Error> {
 
 fn run(plan: Plan, project: &Project, mut console: Console) -> Result<ExitCode, Error> {
     let (detail, text) = (console.detail(), cli::read_stdin(project)?);
-    let mut job = Job::new(plan, text, detail, Occasion::Once { compare: detail > Detail::Failures })?;
+    let mut job = Job::new(plan, text, detail, Occasion::Once)?;
     let mut builder = Builder::new(std::env::temp_dir());
     builder.sources.runner.limit = project.jobs;
     if let Some(threads) = project.jobs {

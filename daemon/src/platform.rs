@@ -32,13 +32,17 @@ mod system {
         fs::{File, Metadata},
         io,
         os::unix::{fs::MetadataExt, process::CommandExt},
+        path::Path,
         process::Command,
         sync::Arc,
         thread,
         time::{Duration, SystemTime},
     };
 
-    use rustix::process::{Pid, Resource, Rlimit, Signal};
+    use rustix::{
+        fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW},
+        process::{Pid, Resource, Rlimit, Signal},
+    };
     use signal_hook::{
         consts::{SIGINT, SIGTERM, SIGXFSZ},
         iterator::Signals,
@@ -83,6 +87,17 @@ mod system {
     #[cfg(not(target_os = "linux"))]
     pub fn has_writer(_: &File) -> Option<bool> {
         None
+    }
+
+    /// Renews a file's time by the file system's own clock, which lags the process's.
+    pub fn touch(path: &Path) -> io::Result<()> {
+        let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+        Ok(rustix::fs::utimensat(
+            CWD,
+            path,
+            &Timestamps { last_access: now, last_modification: now },
+            AtFlags::empty(),
+        )?)
     }
 
     /// Makes a write past the file size limit an error, as on a full disk, and not the end of the process.
@@ -134,6 +149,7 @@ mod system {
         fs::{File, Metadata},
         io,
         os::windows::{fs::MetadataExt, process::CommandExt},
+        path::Path,
         process::Command,
         time::SystemTime,
     };
@@ -148,6 +164,10 @@ mod system {
 
     pub fn has_writer(_: &File) -> Option<bool> {
         None
+    }
+
+    pub fn touch(path: &Path) -> io::Result<()> {
+        File::options().write(true).open(path)?.set_modified(SystemTime::now())
     }
 
     pub fn survive_size_limit() {}

@@ -36,8 +36,8 @@ pub struct Task {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
-    /// `spvd build`, which always writes, and compares with the old output only to report `changed`.
-    Once { compare: bool },
+    /// `spvd build`, in a process of its own.
+    Once,
     /// A client asked the daemon.
     Asked,
     /// A watched file was saved.
@@ -103,6 +103,7 @@ impl Builder {
             let mut record = records[at].lock();
             let notice = record.conclude(&tasks[at], &versions[at], build);
             report.lock()(at, Report::Finished(notice));
+            record.displaced = None;
         };
         let (mut requests, mut requested) = (Vec::new(), Vec::new());
         for (at, task) in tasks.iter().enumerate() {

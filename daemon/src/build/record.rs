@@ -1,12 +1,16 @@
 //! One output: its last good module, and the putting of a new one in place.
 
-use std::{fs::File, io, mem, path::Path, sync::Arc, time::SystemTime};
+use std::{fs::File, io, mem, path::Path, sync::Arc};
 
-use spvd_client::{Diagnostic, Emit, Event, Update};
+use spvd_client::{Diagnostic, Event, Update};
 use spvd_queries::{Build, Module, Recomputed};
 
 use super::{Notice, Occasion, Task, emit, validate};
-use crate::{diagnostic, files, plan::Recipe, platform::Stamp};
+use crate::{
+    diagnostic, files,
+    plan::Recipe,
+    platform::{self, Stamp},
+};
 
 #[derive(Default)]
 pub struct Record {
@@ -14,11 +18,14 @@ pub struct Record {
     good: Option<Good>,
     is_unwritten: bool,
     pub last: Option<Attempt>,
+    /// The file that was just replaced. Freeing its blocks can take longer than the whole rebuild, so it is held
+    /// open until the new one has been announced.
+    pub displaced: Option<File>,
 }
 
 struct Good {
     module: Module,
-    form: Emit,
+    recipe: Arc<Recipe>,
     validated: bool,
     /// The output file as it was left, to tell whether it is still there.
     stamp: Option<Stamp>,
@@ -65,33 +72,33 @@ impl Record {
                           an empty one, delete its output or build it by name";
             return Err(fault(reason.to_owned()));
         }
-        let same = self.good.as_ref().filter(|good| good.form == settings.emit && same_words(&good.module, &module));
-        let validated = same.is_some_and(|good| good.validated);
+        let same = self.good.as_ref().filter(|good| good.renders_as(&task.recipe, &module));
+        let (same, validated) = (same.is_some(), same.is_some_and(|good| good.validated));
         if settings.validate && !validated {
             validate::validate(&module, &task.caller).map_err(fault)?;
         }
-        let (was_on_disk, stamp) = match output.place() {
-            None => (false, None),
-            Some(file) => self.store(task, &module, &file.path, same).map_err(|error| {
+        let path = output.path();
+        let was_on_disk =
+            output.place().map_or(Ok(false), |_| self.store(task, &module, path, same)).map_err(|error| {
                 self.is_unwritten = true;
-                vec![diagnostic::about(&file.path, format_args!("cannot write {}: {error}", file.path.display()))]
-            })?,
-        };
+                vec![diagnostic::about(path, format_args!("cannot write {}: {error}", path.display()))]
+            })?;
 
         let mut update = Update::default();
-        update.changed = if self.good.is_some() { same.is_none() } else { !was_on_disk };
+        update.changed = if self.good.is_some() { !same } else { !was_on_disk };
         update.interface_changed = update.changed
             && self.good.as_ref().is_none_or(|good| {
                 let (old, new) = (good.module.reflection(), module.reflection());
                 !Arc::ptr_eq(&old, &new) && !old.same_interface(&new)
             });
         self.generation += 1;
-        (update.module, update.output, update.generation) = (name.clone(), output.path().to_owned(), self.generation);
+        (update.module, update.output, update.generation) = (name.clone(), path.to_owned(), self.generation);
         (update.executed.parse, update.executed.lower) = (build.executed.parse, build.executed.lower);
         (update.executed.global, update.executed.layout) = (build.executed.global, build.executed.layout);
         update.micros = task.noticed.elapsed().as_micros() as u64;
         let validated = validated || settings.validate;
-        self.good = Some(Good { module: module.clone(), form: settings.emit, validated, stamp });
+        self.good =
+            Some(Good { module: module.clone(), recipe: task.recipe.clone(), validated, stamp: Stamp::of(path) });
         Ok((update, module))
     }
 
@@ -103,34 +110,30 @@ impl Record {
         }
     }
 
-    /// Sees that the file holds the module. Gives whether it did already, and how it was left.
-    fn store(
-        &self,
-        task: &Task,
-        module: &Module,
-        path: &Path,
-        same: Option<&Good>,
-    ) -> io::Result<(bool, Option<Stamp>)> {
+    /// Sees that the file holds the module, and returns whether it did already. `same` says that the last good
+    /// module is the same.
+    fn store(&mut self, task: &Task, module: &Module, path: &Path, same: bool) -> io::Result<bool> {
         let render = || emit::render(module, task.recipe.settings.emit, &task.recipe.name);
-        if let Occasion::Once { compare } = task.occasion {
-            let bytes = render();
-            let was_on_disk = compare && files::holds(path, &bytes);
-            return files::replace(path, &bytes).map(|()| (was_on_disk, None));
-        }
-        if !same.is_some_and(|good| good.stamp.is_some() && good.stamp == Stamp::of(path)) {
-            let (bytes, surely_differs) = (render(), self.good.is_some() && same.is_none());
-            if surely_differs || !files::holds(path, &bytes) {
-                return files::replace(path, &bytes).map(|()| (false, Stamp::of(path)));
+        let before = Stamp::of(path);
+        let is_held = match &self.good {
+            Some(good) if before.is_some() && good.stamp == before => same,
+            _ => before.is_some() && files::holds(path, &render()),
+        };
+        // Make would run the command for ever if it left the output older than what it is made from.
+        let is_outdated = match task.occasion {
+            Occasion::Once => true,
+            Occasion::Asked => {
+                let modified = |stamp: Option<Stamp>| stamp.and_then(|stamp| stamp.modified);
+                task.prerequisites.iter().any(|prerequisite| modified(Stamp::of(prerequisite)) > modified(before))
             }
+            Occasion::Saved => false,
+        };
+        if !is_held || is_outdated && platform::touch(path).is_err() {
+            let is_awaited = task.occasion == Occasion::Saved && path.is_file();
+            self.displaced = is_awaited.then(|| File::open(path).ok()).flatten();
+            files::replace(path, &render())?;
         }
-        if task.occasion == Occasion::Asked {
-            // Make would otherwise ask again for ever.
-            let modified = |path: &Path| Stamp::of(path).and_then(|stamp| stamp.modified);
-            if task.prerequisites.iter().any(|prerequisite| modified(prerequisite) > modified(path)) {
-                File::options().append(true).open(path)?.set_modified(SystemTime::now())?;
-            }
-        }
-        Ok((true, Stamp::of(path)))
+        Ok(is_held)
     }
 
     /// Whether the last good module could not be written, or its file has since been deleted or replaced.
@@ -140,6 +143,10 @@ impl Record {
     }
 }
 
-fn same_words(a: &Module, b: &Module) -> bool {
-    std::ptr::eq(a.words(), b.words()) || a.words() == b.words()
+impl Good {
+    fn renders_as(&self, recipe: &Recipe, module: &Module) -> bool {
+        let (ours, theirs) = (self.module.words(), module.words());
+        (&self.recipe.name, self.recipe.settings.emit) == (&recipe.name, recipe.settings.emit)
+            && (std::ptr::eq(ours, theirs) || ours == theirs)
+    }
 }
