@@ -1,16 +1,25 @@
 //! The IR-to-IR passes of the spvd compiler.
 
+mod address;
 mod discard;
 mod expansion;
+mod inline;
 mod intrinsics;
 mod legal;
 mod legalize;
 mod memory;
+mod pointers;
+mod promote;
 mod structurize;
 
 pub use discard::stop_at_discard;
+pub use inline::must_inline;
 pub use intrinsics::expand_intrinsics;
 pub use legal::Legal;
 pub use legalize::{legal_constant, legal_type, legalize};
 pub use memory::{lay_out_memory, storage_constant, storage_type};
+pub use pointers::{
+    Binding, BufferType, Field, Held, HeldHandles, Resource, Shape, ShapeKind, Shapes, logical_pointers, stores_handles,
+};
+pub use promote::flatten;
 pub use structurize::structurize;

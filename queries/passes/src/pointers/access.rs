@@ -1,0 +1,236 @@
+//! Accesses through a pointer: one for each root that it can have.
+
+use spvd_ir::{Access, Builder, ConstantKind, Op, Refusal, Scope, Type, Value, refuse};
+
+use super::{
+    BufferType, Resource, Rewriter, ShapeKind,
+    descend::{Cursor, dispatch},
+    memory::{Base, Memory, NOTHING},
+    offset::to_i32,
+    shape::STORED_HANDLE,
+    texel::Texel,
+    trace::{Place, Pointer, Root},
+};
+
+const WORKGROUP_SPACE: u16 = 3;
+const INPUT_SPACE: u16 = 7;
+const BUFFER_SPACE: u16 = 11;
+const PUSH_CONSTANT_SPACE: u16 = 13;
+
+/// What an access moves.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Datum {
+    Typed(Type),
+    /// Fewer than four bytes, in the low end of a word.
+    Bytes(u64),
+    /// A handle, as it is kept in memory.
+    Handle,
+}
+
+/// What is done with one place. It gives a value of the type that was asked for.
+pub(super) type PlaceAction<'a, 'r> = dyn FnMut(&mut Rewriter<'r>, &mut Builder, &Place) -> Result<Value, Refusal> + 'a;
+
+impl Place {
+    pub(super) fn resource(&self, b: &mut Builder) -> Option<Resource> {
+        let Root::Resource(binding, _) = self.root else { return None };
+        Some(Resource { binding, index: to_i32(b, self.index), non_uniform: self.non_uniform })
+    }
+}
+
+impl<'r> Rewriter<'r> {
+    /// Runs `action` on whichever place `pointer` has at run time.
+    pub fn each_place(
+        &mut self,
+        b: &mut Builder,
+        pointer: &Pointer,
+        ty: Type,
+        action: &mut PlaceAction<'_, 'r>,
+    ) -> Result<Value, Refusal> {
+        let mut places = pointer.places.iter().filter(|place| place.root != Root::Null);
+        match (pointer.tag, places.clone().next()) {
+            (_, None) => refuse!("this uses a null or undefined pointer, or a resource that is never bound"),
+            (None, Some(place)) => action(self, b, place),
+            (Some(tag), _) => {
+                let places: Vec<&Place> = places.by_ref().collect();
+                let cases: Vec<u32> = places.iter().map(|place| self.tag_of(place.root)).collect();
+                dispatch(b, tag, &cases, ty, &mut |b, arm| action(self, b, places[arm]))
+            }
+        }
+    }
+
+    /// The root of a place that is not in an image, and the position in it.
+    pub fn open(
+        &self,
+        b: &mut Builder,
+        place: &Place,
+        access: Access,
+        writes: bool,
+    ) -> Result<(Memory<'r>, Cursor), Refusal> {
+        let (shapes, pool) = (self.tracer.shapes, b.pool);
+        let (base, shape, extent, space, is_writable) = match (place.root, place.resource(b)) {
+            (Root::Variable(variable), _) => {
+                let (ty, space) = self.variable_type(b, variable)?;
+                let shape = if space == PUSH_CONSTANT_SPACE { shapes.block(ty) } else { shapes.variable(ty) };
+                let is_writable = !matches!(space, INPUT_SPACE | PUSH_CONSTANT_SPACE);
+                (Base::Variable(variable), shape, shapes.layout.size(ty), space, is_writable)
+            }
+            (_, Some(resource)) if let Some(buffer) = BufferType::of(pool, resource.binding.ty) => {
+                (Base::Buffer(resource), shapes.buffer(buffer), 0, BUFFER_SPACE, buffer.writable)
+            }
+            _ => refuse!("this pointer leads to no variable, buffer or texel"),
+        };
+        if writes && !is_writable {
+            refuse!("this writes to memory that a shader can only read");
+        }
+        let memory = Memory {
+            layout: shapes.layout,
+            base,
+            ty: shape.ty,
+            pointer: Type::Ptr(space),
+            is_block: matches!(space, BUFFER_SPACE | PUSH_CONSTANT_SPACE),
+            shared_with: match space {
+                WORKGROUP_SPACE => Some(Scope::Workgroup),
+                BUFFER_SPACE => Some(Scope::Device),
+                _ => None,
+            },
+            access: Access { align: 0, ..access },
+        };
+        let mut cursor = Cursor { extent, shape, indices: Default::default(), offset: place.offset.clone() };
+        if let (Root::Resource(_, Some(position)), ShapeKind::Struct(fields)) = (place.root, &cursor.shape.kind) {
+            let Ok(index) = fields.binary_search_by_key(&position, |field| field.position) else {
+                refuse!("this buffer has no data in member {position}");
+            };
+            cursor.indices.push(Value::i32(index as u32));
+            cursor.shape = fields[index].shape.clone();
+        }
+        Ok((memory, cursor))
+    }
+
+    /// The type that the IR gives a variable, and its address space.
+    fn variable_type(&self, b: &Builder, variable: Value) -> Result<(Type, u16), Refusal> {
+        match (variable, b.pool.constant_kind(variable)) {
+            (Value::Inst(id), _) => Ok((super::allocated_type(b.pool, &b.function[id])?, 0)),
+            (Value::Global(symbol, space), _) if let Some(header) = self.tracer.program.header(symbol).variable() => {
+                Ok((header.ty, space))
+            }
+            (_, Some(&ConstantKind::Literal { data, .. })) => Ok((b.pool.constant_type(data), 0)),
+            _ => refuse!("this pointer leads to no variable, buffer or texel"),
+        }
+    }
+
+    /// As [`Self::open`], with what the alignment of an access of type `ty` says of a run-time offset.
+    fn open_aligned(
+        &self,
+        b: &mut Builder,
+        place: &Place,
+        datum: Datum,
+        access: Access,
+        writes: bool,
+    ) -> Result<(Memory<'r>, Cursor), Refusal> {
+        let (memory, mut cursor) = self.open(b, place, access, writes)?;
+        if let Datum::Typed(ty) = datum {
+            let promised = if access.align == 0 { memory.layout.align(ty) } else { access.align.into() };
+            // Front ends promise more for a vector than a buffer keeps, so only the part that its lanes need counts.
+            let needed =
+                if ty.scalar().is_some() { memory.layout.store_size(ty.lane()).next_power_of_two() } else { 4 };
+            cursor.offset.assume_aligned(b, promised.min(needed).min(8) as i64);
+        }
+        Ok((memory, cursor))
+    }
+
+    pub fn load(&mut self, b: &mut Builder, pointer: &Pointer, datum: Datum, access: Access) -> Result<Value, Refusal> {
+        let ty = match datum {
+            Datum::Typed(ty) => ty,
+            Datum::Bytes(_) => Type::I32,
+            Datum::Handle => STORED_HANDLE,
+        };
+        self.each_place(b, pointer, ty, &mut |this, b, place| {
+            if let Some(texel) = Texel::at(b, place)? {
+                return texel.load(b, datum);
+            }
+            let (memory, cursor) = this.open_aligned(b, place, datum, access, false)?;
+            match datum {
+                Datum::Typed(ty) => memory.load(b, &cursor, ty),
+                Datum::Bytes(size) => memory.load_bytes(b, &cursor, size),
+                Datum::Handle => at_handle(b, &memory, &cursor, ty, &mut |b, pointer| b.load(ty, pointer, access)),
+            }
+        })
+    }
+
+    pub fn store(
+        &mut self,
+        b: &mut Builder,
+        pointer: &Pointer,
+        datum: Datum,
+        value: Value,
+        access: Access,
+    ) -> Result<Value, Refusal> {
+        self.each_place(b, pointer, Type::Void, &mut |this, b, place| {
+            if let Some(texel) = Texel::at(b, place)? {
+                return texel.store(b, datum, value);
+            }
+            let (memory, cursor) = this.open_aligned(b, place, datum, access, true)?;
+            match datum {
+                Datum::Typed(_) => memory.store(b, &cursor, value),
+                Datum::Bytes(size) => memory.store_bytes(b, &cursor, value, size),
+                Datum::Handle => at_handle(b, &memory, &cursor, Type::Void, &mut |b, pointer| {
+                    b.emit(Op::Store(access), Type::Void, [pointer, value])
+                }),
+            }
+        })
+    }
+
+    /// Runs `operate`, which gives a `result`, on a real pointer to a scalar of type `ty`, as an atomic operation needs.
+    pub fn with_scalar(
+        &mut self,
+        b: &mut Builder,
+        place: &Place,
+        (ty, result): (Type, Type),
+        operate: &mut dyn FnMut(&mut Self, &mut Builder, Value) -> Result<Value, Refusal>,
+    ) -> Result<Value, Refusal> {
+        if let Some(texel) = Texel::at(b, place)? {
+            let pointer = texel.pointer(b, ty)?;
+            return operate(self, b, pointer);
+        }
+        let mut place = place.clone();
+        if let Root::Resource(binding, None) = &mut place.root
+            && let Some(buffer) =
+                BufferType::of(b.pool, binding.ty).filter(|it| it.holds_bytes(b.pool) && ty != Type::I32)
+        {
+            // A byte-address buffer has no type of its own, so it is declared once more with this one.
+            binding.ty = BufferType { contents: b.pool.array(ty, 0), ..buffer }.handle(b.pool);
+        }
+        let (memory, cursor) = self.open_aligned(b, &place, Datum::Typed(ty), Access::aligned(8), false)?;
+        if memory.shared_with.is_none() {
+            refuse!("a shader's atomic operations work only on buffers, images and groupshared memory");
+        }
+        let size = memory.layout.store_size(ty);
+        cursor.reach(b, (size, result), &|shape| shape.ty == ty, &mut |b, cursor| match cursor {
+            Some(cursor) if cursor.offset.is_zero() && cursor.shape.ty == ty => {
+                let pointer = memory.chain(b, cursor);
+                operate(self, b, pointer)
+            }
+            None => Ok(Value::Undef(result)),
+            _ => refuse!("an atomic operation on `{}` needs memory that is declared with that type", b.pool.show(ty)),
+        })
+    }
+}
+
+/// Runs `operate`, which gives a `ty`, on a real pointer to the room for a handle.
+fn at_handle(
+    b: &mut Builder,
+    memory: &Memory,
+    cursor: &Cursor,
+    ty: Type,
+    operate: &mut dyn FnMut(&mut Builder, Value) -> Value,
+) -> Result<Value, Refusal> {
+    let size = memory.layout.store_size(Type::Ptr(0));
+    cursor.reach(b, (size, ty), &|_| false, &mut |b, cursor| match cursor {
+        Some(cursor) if matches!(cursor.shape.kind, ShapeKind::Address) => {
+            let pointer = memory.chain(b, cursor);
+            Ok(operate(b, pointer))
+        }
+        Some(_) => refuse!("a shader can keep a resource handle only in memory that is declared to hold one"),
+        None => Ok(if ty == Type::Void { NOTHING } else { Value::Undef(ty) }),
+    })
+}

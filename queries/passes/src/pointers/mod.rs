@@ -1,0 +1,281 @@
+//! Logical pointers: every access becomes an access chain straight from a variable or a resource.
+//!
+//! A pointer or handle is not computed. It is traced to its roots, each with an [`offset::Offset`], and only an access
+//! emits code, which descends the root's [`Shape`] to the scalars that it touches. A phi or select becomes one of
+//! offsets, with a tag if the roots differ. Afterwards, a pointer or handle is made just before its only use.
+
+mod access;
+mod binding;
+mod bulk;
+mod constant;
+mod descend;
+mod held;
+mod memory;
+mod merge;
+mod offset;
+mod shape;
+mod texel;
+mod trace;
+mod words;
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{
+    Access, BinaryOp, BlockId, Builder, CastOp, Function, Inst, InstId, Op, Ordering, Pool, Program, Refusal, Rewrite,
+    RmwOp, Scope, Step, Symbol, Type, Value, refuse, rewrite,
+};
+
+use self::{
+    access::Datum,
+    trace::{Place, Pointer, Root, Tracer, is_merge},
+};
+pub use self::{
+    binding::{Binding, BufferType, Resource},
+    held::{Held, HeldHandles, stores_handles},
+    shape::{Field, Shape, ShapeKind, Shapes},
+};
+use crate::address::{holds_address, is_address, is_handle};
+
+const ESCAPES: &str =
+    "a shader cannot keep a pointer in memory, unless in a local variable that is never indexed at run time";
+
+/// Rewrites a flattened function, and gives the bindings that it declares, used or not, counters aside.
+///
+/// `held_by` gives [`HeldHandles::of`] a global variable.
+pub fn logical_pointers(
+    program: &dyn Program,
+    shapes: &Shapes,
+    held_by: &dyn Fn(Symbol) -> Vec<Held>,
+    function: &mut Cow<Function>,
+) -> Result<Vec<Binding>, Refusal> {
+    let pool = program.pool();
+    if !function.placed().any(|(_, inst)| touches_address(pool, function, inst)) {
+        return Ok(Vec::new());
+    }
+    let function = function.to_mut();
+    function.remove_unused(|inst| inst.op.is_pure());
+    let mut tracer = Tracer::new(program, shapes, held_by, function);
+    tracer.solve(function);
+    let mut rewriter = Rewriter {
+        tracer,
+        tags: FxHashMap::default(),
+        phis: FxHashMap::default(),
+        allocas: Vec::new(),
+        declared: Vec::new(),
+    };
+    let edges = rewriter.prepare_phis(function)?;
+    rewrite(pool, function, |b, step| match edges.get(&step.id) {
+        Some(edges) => rewriter.feed_phis(b, edges).map(|()| Rewrite::Keep),
+        None if touches_address(pool, b.function, &step.inst) => rewriter.visit(b, step),
+        None => Ok(Rewrite::Keep),
+    })?;
+
+    // In the entry block, a variable dominates its uses however control flow is structured.
+    for &id in &rewriter.allocas {
+        let shape = shapes.variable(allocated_type(pool, &function[id])?);
+        function[id] = Inst::new(Op::Alloca(shape.ty, 0), Type::Ptr(0), [Value::i32(1)], function[id].origin);
+    }
+    function[BlockId::ENTRY].insts.splice(0..0, rewriter.allocas);
+    function.remove_unused(|inst| inst.op.is_pure() || Resource::read(pool, inst).is_some());
+    Ok(rewriter.declared)
+}
+
+fn touches_address(pool: &Pool, function: &Function, inst: &Inst) -> bool {
+    let is_address = |ty: Type| matches!(ty.lane(), Type::Ptr(_) | Type::Compound(_)) && holds_address(pool, ty);
+    match inst.op {
+        Op::Binary(_) | Op::FNeg | Op::FCmp(_) | Op::Jump | Op::Branch | Op::Switch | Op::Unsupported(_) => false,
+        Op::Phi | Op::Select | Op::Shuffle => is_address(inst.ty),
+        _ => is_address(inst.ty) || inst.args.iter().any(|&arg| is_address(function.type_of(pool, arg))),
+    }
+}
+
+fn allocated_type(pool: &Pool, alloca: &Inst) -> Result<Type, Refusal> {
+    match (alloca.op, alloca.args[0].as_unsigned()) {
+        (Op::Alloca(ty, _), Some(0 | 1)) => Ok(ty),
+        (Op::Alloca(ty, _), Some(count)) => Ok(pool.array(ty, count)),
+        _ => refuse!("a shader's local variable must have a constant size"),
+    }
+}
+
+/// An edge into a phi of pointers or handles.
+struct Edge {
+    phi: InstId,
+    value: Value,
+    from: BlockId,
+}
+
+struct Rewriter<'a> {
+    tracer: Tracer<'a>,
+    tags: FxHashMap<Root, u32>,
+    /// For each phi of addresses: what covers all its values, and the phis of integers that replace it.
+    phis: FxHashMap<InstId, (Pointer, Vec<InstId>)>,
+    allocas: Vec<InstId>,
+    declared: Vec<Binding>,
+}
+
+impl Rewriter<'_> {
+    /// Makes the phis of integers, still empty, and gives the edges that feed them by the terminator that they leave.
+    fn prepare_phis(&mut self, function: &mut Function) -> Result<FxHashMap<InstId, Vec<Edge>>, Refusal> {
+        let (pool, mut edges) = (self.tracer.program.pool(), FxHashMap::<InstId, Vec<Edge>>::default());
+        let phis = function.block_ids().flat_map(|block| function.phis(block));
+        for phi in phis.filter(|&phi| is_address(pool, function[phi].ty)).collect::<Vec<_>>() {
+            for (value, from) in function[phi].pairs() {
+                edges.entry(function.terminator(from)).or_default().push(Edge { phi, value, from });
+            }
+            let origin = function[phi].origin;
+            let merged = self.tracer.pointer(Value::Inst(phi))?.checked().map_err(|refusal| refusal.at(origin))?;
+            let types = self.part_types(&mut Builder { pool, function, block: BlockId::ENTRY, origin }, &merged)?;
+            let parts = types.into_iter().map(|ty| function.add_inst(Inst::new(Op::Phi, ty, [], origin))).collect();
+            self.phis.insert(phi, (merged, parts));
+        }
+        Ok(edges)
+    }
+
+    fn feed_phis(&mut self, b: &mut Builder, edges: &[Edge]) -> Result<(), Refusal> {
+        for edge in edges {
+            let ((merged, phis), pointer) = (self.phis[&edge.phi].clone(), self.tracer.pointer(edge.value)?);
+            for (phi, part) in phis.into_iter().zip(self.take_apart(b, &pointer, &merged)?) {
+                b.add_incoming(Value::Inst(phi), part, edge.from);
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, b: &mut Builder, step: &Step) -> Result<Rewrite, Refusal> {
+        let (pool, Step { id, inst }) = (b.pool, step);
+        // What is built here would part the instruction from its token.
+        let converge = b.function[b.block].insts.last().copied().filter(|&last| b.function[last].op == Op::Converge);
+        let token = converge.map(|converge| b.function[converge].args[0]);
+        if token.is_some() {
+            b.function[b.block].insts.pop();
+        }
+        if is_address(pool, inst.ty) {
+            let pointer = self.address(b, step)?;
+            self.tracer.pointers[id.index()] = Some(Box::new(pointer));
+            return Ok(Rewrite::Remove);
+        }
+        let result = match (inst.op, &inst.args[..]) {
+            (Op::Load(_), _) if holds_address(pool, inst.ty) => refuse!("{ESCAPES}"),
+            (Op::Store(_), &[to, handle]) if is_handle(pool, b.type_of(handle)) => self.store_handle(b, to, handle)?,
+            (Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), &[.., value])
+                if holds_address(pool, b.type_of(value)) =>
+            {
+                refuse!("{ESCAPES}")
+            }
+            (Op::Load(access), &[from]) if !access.is_atomic() => {
+                let from = self.tracer.pointer(from)?;
+                self.load(b, &from, Datum::Typed(inst.ty), access)?
+            }
+            (Op::Store(access), &[to, value]) if !access.is_atomic() => {
+                let to = self.tracer.pointer(to)?;
+                self.store(b, &to, Datum::Typed(b.type_of(value)), value, access)?
+            }
+            (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), _) => self.reissue(b, inst, 0, token)?,
+            (Op::ICmp(predicate), args) if inst.ty == Type::BOOL => self.compare(b, predicate, args)?,
+            (Op::Intrinsic(name), _) if !holds_address(pool, inst.ty) => self.intrinsic(b, &pool[name], inst, token)?,
+            (Op::Call(_), _) if !holds_address(pool, inst.ty) => self.reissue(b, inst, 0, token)?,
+            (Op::Cast(CastOp::PtrToInt), _) => refuse!("a shader cannot turn a pointer into an integer (`ptrtoint`)"),
+            _ => refuse!(
+                "a shader cannot return a pointer or a resource handle, or put one in a vector, array or struct"
+            ),
+        };
+        Ok(if inst.ty == Type::Void { Rewrite::Remove } else { Rewrite::Replace(result) })
+    }
+
+    /// The pointer or handle that an instruction gives.
+    fn address(&mut self, b: &mut Builder, Step { id, inst }: &Step) -> Result<Pointer, Refusal> {
+        if is_merge(inst) {
+            let merged = self.tracer.pointer(Value::Inst(*id))?.checked()?;
+            return match inst.op {
+                Op::Phi => {
+                    let parts = &self.phis[id].1;
+                    b.function[b.block].insts.extend(parts);
+                    Ok(Self::put_together(merged, parts.iter().copied().map(Value::Inst)))
+                }
+                Op::Select => self.select(b, &inst.args, merged),
+                _ if inst.ty.is_ptr() => refuse!("{ESCAPES}"),
+                _ => self.load_handle(b, inst.args[0], merged),
+            };
+        }
+        let mut pointer = self.tracer.derive(b.function, *id, inst)?;
+        Self::shorten(b, &mut pointer);
+        match (inst.op, &pointer.places[..]) {
+            (Op::Alloca(..), _) => {
+                allocated_type(b.pool, inst)?;
+                b.function[*id].args[0] = inst.args[0];
+                self.allocas.push(*id);
+            }
+            (Op::Intrinsic(_), &[Place { root: Root::Resource(binding, _), .. }])
+                if inst.ty == binding.ty && !binding.counter && self.declared.last() != Some(&binding) =>
+            {
+                self.declared.push(binding);
+            }
+            _ => {}
+        }
+        Ok(pointer)
+    }
+
+    fn intrinsic(&mut self, b: &mut Builder, name: &str, inst: &Inst, token: Option<Value>) -> Result<Value, Refusal> {
+        let buffer = inst.args.first().and_then(|&handle| BufferType::of(b.pool, b.type_of(handle)));
+        match (name, buffer, &inst.args[..]) {
+            ("memcpy" | "memmove" | "memset", ..) => self.transfer(b, name, inst).map(|()| memory::NOTHING),
+            ("spv.resource.updatecounter", Some(_), &[counter, change]) if inst.ty == Type::I32 => {
+                let (counter, change) = (self.tracer.pointer(counter)?, b.resize(change, Type::I32, true));
+                let access = Access { ordering: Ordering::Monotonic, scope: Scope::Device, ..Access::PLAIN };
+                let old = self.each_place(b, &counter, Type::I32, &mut |this, b, place| {
+                    this.with_scalar(b, place, (Type::I32, Type::I32), &mut |_, b, pointer| {
+                        Ok(b.emit(Op::AtomicRmw(RmwOp::Add, access), Type::I32, [pointer, change]))
+                    })
+                })?;
+                // Incrementing gives the old count and decrementing the new one: either is the element to use.
+                let sign = b.binary_with(BinaryOp::AShr, change, 31);
+                let decrement = b.and(change, sign);
+                Ok(b.add(old, decrement))
+            }
+            ("spv.resource.getdimensions.x", Some(buffer), &[handle]) if inst.ty == Type::I32 => {
+                let length = Inst::new(Op::Intrinsic(b.pool.name(Resource::LENGTH)), Type::I32, [handle], b.origin);
+                let length = self.reissue(b, &length, 0, None)?;
+                Ok(b.binary_with(BinaryOp::Mul, length, if buffer.holds_bytes(b.pool) { 4 } else { 1 }))
+            }
+            _ => self.reissue(b, inst, 0, token),
+        }
+    }
+
+    /// Emits `inst` with a real pointer or handle for each argument from position `first` on.
+    fn reissue(&mut self, b: &mut Builder, inst: &Inst, first: usize, token: Option<Value>) -> Result<Value, Refusal> {
+        let pool = b.pool;
+        let Some(position) = (first..inst.args.len()).find(|&at| holds_address(pool, b.type_of(inst.args[at]))) else {
+            let mut inst = inst.clone();
+            // An earlier argument may have been made before a branch on a later one.
+            for arg in &mut inst.args {
+                let made = b.function.definition(*arg).and_then(|made| Resource::read(pool, made));
+                *arg = made.map_or(*arg, |resource| resource.emit(b));
+            }
+            token.map(|token| b.emit(Op::Converge, Type::Void, [token]));
+            return Ok(b.push(inst));
+        };
+        let ty = b.type_of(inst.args[position]);
+        if !is_address(pool, ty) || inst.args[..position].iter().any(|&earlier| b.type_of(earlier).is_ptr()) {
+            refuse!("a shader can pass only handles and one pointer to a function that has no body");
+        }
+        let pointer = self.tracer.pointer(inst.args[position])?;
+        let mut finish = |this: &mut Self, b: &mut Builder, real: Value| {
+            let mut inst = inst.clone();
+            inst.args[position] = real;
+            this.reissue(b, &inst, position + 1, token)
+        };
+        self.each_place(b, &pointer, inst.ty, &mut |this, b, place| match place.resource(b) {
+            Some(resource) if !ty.is_ptr() => {
+                let handle = resource.emit(b);
+                finish(this, b, handle)
+            }
+            _ => {
+                // An atomic operation works on the type of its result or, failing that, of its last operand.
+                let last = b.type_of(inst.args[inst.args.len() - 1]);
+                let scalar = if inst.ty.scalar().is_some() { inst.ty } else { last };
+                this.with_scalar(b, place, (scalar, inst.ty), &mut finish)
+            }
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Takes apart the loads, stores and copies of aggregates that hold pointers or handles, so that each moves alone.
+
+use std::borrow::Cow;
+
+use spvd_ir::{
+    Access, Builder, Function, Inst, Layout, Op, Pool, Program, Refusal, Rewrite, Type, Value, refuse, rewrite,
+};
+
+use super::{Addresses, accessed_type};
+use crate::address::holds_address;
+
+/// How many members an array or struct may have, if it is to be taken apart.
+const MAX_MEMBERS: u64 = 1 << 12;
+
+pub(super) fn is_copy(pool: &Pool, inst: &Inst) -> bool {
+    matches!(inst.op, Op::Intrinsic(name) if matches!(&pool[name], "memcpy" | "memcpy.inline" | "memmove"))
+}
+
+/// Gives whether anything was split.
+pub(super) fn split_addresses(
+    program: &dyn Program,
+    layout: &Layout,
+    function: &mut Cow<Function>,
+) -> Result<bool, Refusal> {
+    let (pool, addresses) = (layout.pool, Addresses::new(layout, function));
+    // What each instruction moves, if that needs splitting.
+    let mut moved = vec![None; function.insts.len()];
+    for (id, inst) in function.placed() {
+        let ty = match is_copy(pool, inst) {
+            true => inst.args.get(..2).into_iter().flatten().find_map(|&pointer| {
+                let (variable, offset) = addresses.get(pointer)?;
+                let whole = match variable {
+                    Value::Global(symbol, _) => program.header(symbol).variable()?.ty,
+                    _ if let Op::Alloca(ty, _) = function.definition(variable)?.op => ty,
+                    _ => return None,
+                };
+                let whole = Some(pool.erase(whole)).filter(|&whole| holds_address(pool, whole))?;
+                part_at(layout, whole, offset.try_into().ok()?, inst.args.get(2)?.as_unsigned()?)
+            }),
+            false => accessed_type(pool, function, inst).filter(|&ty| pool.is_aggregate(ty)),
+        };
+        moved[id.index()] = ty.filter(|&ty| holds_address(pool, ty));
+    }
+    if moved.iter().all(Option::is_none) {
+        return Ok(false);
+    }
+    rewrite(pool, function.to_mut(), |b, step| {
+        let (Some(ty), args) = (moved[step.id.index()], &step.inst.args) else { return Ok(Rewrite::Keep) };
+        let value = match step.inst.op {
+            Op::Load(_) => return load(b, layout, args[0], ty).map(Rewrite::Replace),
+            Op::Store(_) => args[1],
+            _ => load(b, layout, args[1], ty)?,
+        };
+        store(b, layout, args[0], value)?;
+        Ok(Rewrite::Remove)
+    })?;
+    Ok(true)
+}
+
+/// A type for the `length` bytes at `offset` in `ty`, if they are a run of whole members.
+fn part_at(layout: &Layout, ty: Type, offset: u64, length: u64) -> Option<Type> {
+    let pool = layout.pool;
+    if offset == 0 && length == layout.size(ty) {
+        return Some(ty);
+    }
+    let count = pool.member_count(ty).filter(|&count| count <= MAX_MEMBERS && pool.is_aggregate(ty))?;
+    let first = (0..count).rfind(|&index| layout.offset(ty, index) <= offset)?;
+    let (start, member) = (layout.offset(ty, first), pool.member(ty, first)?);
+    let end = offset.checked_add(length)?;
+    if end <= start + layout.size(member) {
+        return part_at(layout, member, offset - start, length);
+    }
+    let run = || (first..count).take_while(|&index| layout.offset(ty, index) < end);
+    let part = pool.structure(run().map(|index| pool.member(ty, index)).collect::<Option<Vec<_>>>()?, false);
+    let fits = |(index, position)| {
+        let member_end = layout.offset(ty, index) + pool.member(ty, index).map_or(0, |member| layout.size(member));
+        layout.offset(ty, index) == offset + layout.offset(part, position) && member_end <= end
+    };
+    run().zip(0..).all(fits).then_some(part)
+}
+
+/// The offset and type of each member, if `ty` is to be taken apart.
+fn members(layout: &Layout, ty: Type) -> Result<Option<Vec<(Value, Type)>>, Refusal> {
+    let pool = layout.pool;
+    let Some(count) = pool.member_count(ty).filter(|_| pool.is_aggregate(ty) && holds_address(pool, ty)) else {
+        return Ok(None);
+    };
+    if count > MAX_MEMBERS || layout.size(ty) > 16 * MAX_MEMBERS {
+        refuse!("this moves more than the limit of {MAX_MEMBERS} pointers or handles at once");
+    }
+    Ok((0..count).map(|index| Some((Value::Int(64, layout.offset(ty, index)), pool.member(ty, index)?))).collect())
+}
+
+fn load(b: &mut Builder, layout: &Layout, pointer: Value, ty: Type) -> Result<Value, Refusal> {
+    let Some(members) = members(layout, ty)? else { return Ok(b.load(ty, pointer, Access::PLAIN)) };
+    let mut values = Vec::with_capacity(members.len());
+    for (offset, member) in members {
+        let pointer = b.offset(pointer, offset);
+        values.push(load(b, layout, pointer, member)?);
+    }
+    Ok(b.construct(ty, values))
+}
+
+fn store(b: &mut Builder, layout: &Layout, pointer: Value, value: Value) -> Result<(), Refusal> {
+    let Some(members) = members(layout, b.type_of(value))? else {
+        b.store(pointer, value, Access::PLAIN);
+        return Ok(());
+    };
+    for ((offset, _), index) in members.into_iter().zip(0..) {
+        let (pointer, member) = (b.offset(pointer, offset), b.extract(value, index));
+        store(b, layout, pointer, member)?;
+    }
+    Ok(())
+}
