@@ -9,7 +9,7 @@
 #![allow(unsafe_code, reason = "OpenCL is a C API")]
 
 use std::{
-    ffi::{CString, c_char, c_void},
+    ffi::{CStr, CString, c_char, c_void},
     ptr::{null, null_mut},
     sync::OnceLock,
 };
@@ -51,12 +51,18 @@ pub struct Program(Handle);
 impl Program {
     #[track_caller]
     pub fn new(words: &[u32]) -> Self {
+        Self::with_options(words, c"")
+    }
+
+    /// As [`new`](Self::new), with options for the driver's compiler.
+    #[track_caller]
+    pub fn with_options(words: &[u32], options: &CStr) -> Self {
         let Driver { device, context, .. } = driver();
         // SAFETY: the handles are live, and every length is that of the memory beside it.
         unsafe {
             let (il, size) = (words.as_ptr().cast(), size_of_val(words));
             let program = Self(create("a program", |status| clCreateProgramWithIL(*context, il, size, status)));
-            if clBuildProgram(program.0, 1, device, c"".as_ptr(), null(), null()) != 0 {
+            if clBuildProgram(program.0, 1, device, options.as_ptr(), null(), null()) != 0 {
                 let (mut log, mut length) = (vec![0u8; 1 << 20], 0);
                 clGetProgramBuildInfo(program.0, *device, BUILD_LOG, log.len(), log.as_mut_ptr(), &mut length);
                 log.truncate(length);

@@ -11,9 +11,6 @@ use super::{
 };
 use crate::expansion::{Built, bits_at, check_growth, emit_like, with_bits_at};
 
-/// The longest vector that is split.
-const MAX_LANES: u16 = 4096;
-
 pub(super) fn split(types: &TypeMap, function: &mut Cow<Function>) -> Result<(), Refusal> {
     let has_bit_pattern = |ty: Type| types.legal.has(ty) && !ty.is_bool();
     let must_repack =
@@ -42,9 +39,6 @@ struct Splitter<'a, 'b> {
 impl Splitter<'_, '_> {
     fn split(&mut self) -> Built {
         let Halfway { inst, was } = self.halfway;
-        if was.iter().chain([&inst.ty]).any(|ty| ty.lanes() > MAX_LANES) {
-            refuse!("this vector is longer than the limit of {MAX_LANES} elements");
-        }
         let is_single = |ty| matches!(ty, Type::Vector(_, 1));
         match inst.op {
             Op::Cast(CastOp::Bitcast) if was[0].lanes() != inst.ty.lanes() => self.repack(),

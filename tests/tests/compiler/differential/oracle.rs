@@ -1,0 +1,202 @@
+//! Runs functions of the type `i64 (i64, i64, i64)` through spvd on a driver, and through `lli` on the CPU.
+
+use std::fmt::Write;
+
+use spvd_queries::{Compiler, Module, Request};
+use spvd_tests::{
+    opencl::{self, Argument},
+    tools, try_validate,
+    vulkan::{self, Resources},
+};
+
+/// The arguments of one call.
+pub type Row = [u64; 3];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flavour {
+    Kernel,
+    Shader,
+}
+
+/// A function to call, with whatever it needs. `addrspace(CONSTANT)` stands for each flavour's constant memory.
+pub struct Program {
+    pub name: String,
+    pub ir: String,
+}
+
+const KERNEL: &str = r#"
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-n8:16:32:64-G1"
+target triple = "spirv64-unknown-unknown"
+declare spir_func i64 @_Z13get_global_idj(i32)
+define spir_kernel void @run(ptr addrspace(1) %cells) {
+  %wide = call spir_func i64 @_Z13get_global_idj(i32 0)
+  %id = trunc i64 %wide to i32
+  %cell = getelementptr [3 x i64], ptr addrspace(1) %cells, i64 %wide
+  CALL
+  ret void
+}"#;
+
+const SHADER: &str = r#"
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-n8:16:32:64-G10"
+target triple = "spirv-unknown-vulkan1.3-compute"
+@name = private constant [6 x i8] c"cells\00"
+define void @run() "hlsl.numthreads"="8,1,1" "hlsl.shader"="compute" {
+  %id = call i32 @llvm.spv.thread.id(i32 0)
+  %cells = call target("spirv.VulkanBuffer", [0 x [3 x i64]], 12, 1)
+    @llvm.spv.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr @name)
+  %cell = call ptr addrspace(11) @llvm.spv.resource.getpointer(
+    target("spirv.VulkanBuffer", [0 x [3 x i64]], 12, 1) %cells, i32 %id)
+  CALL
+  ret void
+}"#;
+
+const HOST: &str = "
+declare i64 @read(i32, ptr, i64)
+declare i64 @write(i32, ptr, i64)
+define i32 @main() {
+entry:
+  %cell = alloca [3 x i64]
+  br label %next
+next:
+  %id = phi i32 [ 0, %entry ], [ %after, %run ]
+  %got = call i64 @read(i32 0, ptr %cell, i64 24)
+  %more = icmp eq i64 %got, 24
+  br i1 %more, label %run, label %done
+run:
+  CALL
+  call i64 @write(i32 1, ptr %cell, i64 8)
+  %after = add i32 %id, 1
+  br label %next
+done:
+  ret i32 0
+}";
+
+/// Programs that share one module, since starting a tool or a driver costs more than most programs do.
+/// Each invocation takes one row of arguments to one program.
+pub struct Batch<'a> {
+    pub programs: &'a [Program],
+    /// A whole number of the shader's workgroups of 8.
+    pub rows: &'a [Row],
+}
+
+impl Batch<'_> {
+    fn module(&self, entry: &str, buffer_space: u32, constant_space: u32) -> String {
+        let call = format!(
+            "%second = getelementptr i64, ptr addrspace({buffer_space}) %cell, i32 1
+  %third = getelementptr i64, ptr addrspace({buffer_space}) %cell, i32 2
+  %a = load i64, ptr addrspace({buffer_space}) %cell
+  %b = load i64, ptr addrspace({buffer_space}) %second
+  %c = load i64, ptr addrspace({buffer_space}) %third
+  %result = call i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c)
+  store i64 %result, ptr addrspace({buffer_space}) %cell"
+        );
+        let (mut cases, mut calls) = (String::new(), String::new());
+        for (index, Program { name, .. }) in self.programs.iter().enumerate() {
+            write!(cases, " i32 {index}, label %case{index}").unwrap();
+            writeln!(
+                calls,
+                "case{index}:\n  %r{index} = call i64 @{name}(i64 %a, i64 %b, i64 %c)\n  ret i64 %r{index}"
+            )
+            .unwrap();
+        }
+        let programs: String = self.programs.iter().map(|program| program.ir.as_str()).collect();
+        format!(
+            "{}
+define internal i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c) noinline {{
+  %program = udiv i32 %id, {}
+  switch i32 %program, label %none [{cases} ]
+{calls}none:
+  ret i64 0
+}}
+{}",
+            entry.replace("CALL", &call),
+            self.rows.len(),
+            programs.replace("CONSTANT", &constant_space.to_string())
+        )
+    }
+
+    fn cells(&self) -> Vec<Row> {
+        self.rows.repeat(self.programs.len())
+    }
+
+    /// What LLVM itself computes, for each program and row.
+    pub fn expected(&self) -> Vec<u64> {
+        // The code generator takes no matrices, nor all conversions of vectors.
+        let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", &self.module(HOST, 0, 0));
+        let path = keep(&format!("{}-host.ll", self.programs[0].name), &lowered);
+        let results = tools::pipe(tools::command("lli-22").arg("-O0").arg(&path), bytemuck::cast_slice(&self.cells()));
+        std::fs::remove_file(path).unwrap();
+        assert_eq!(results.len(), 8 * self.cells().len());
+        bytemuck::pod_collect_to_vec(&results)
+    }
+
+    /// The module as spvd gets it, from `opt` at a level such as `-O2`.
+    fn optimised(&self, flavour: Flavour, level: &str) -> String {
+        let ir = if flavour == Flavour::Kernel { self.module(KERNEL, 1, 2) } else { self.module(SHADER, 11, 10) };
+        opt(level, &ir)
+    }
+
+    fn run(&self, flavour: Flavour, module: &Module) -> Vec<u64> {
+        let mut cells = self.cells();
+        let count = cells.len();
+        match flavour {
+            Flavour::Kernel => {
+                // The driver's optimiser takes most of the time, and crashes on some of these programs.
+                let program = opencl::Program::with_options(module.words(), c"-cl-opt-disable");
+                program.run("run", &[count], None, &mut [Argument::buffer(&mut cells)]);
+            }
+            Flavour::Shader => {
+                let resources = Resources::new().storage(0, 0, &mut cells);
+                vulkan::dispatch(module.words(), "run", [count as u32 / 8, 1, 1], resources);
+            }
+        }
+        cells.iter().map(|cell| cell[0]).collect()
+    }
+
+    /// One line for each program that spvd refuses, or compiles to something invalid or to other results.
+    pub fn faults(&self, flavour: Flavour, level: &str, expected: &[u64]) -> Vec<String> {
+        let each = || self.programs.iter().zip(expected.chunks(self.rows.len()));
+        let ir = self.optimised(flavour, level);
+        let fault = match compile(&ir).map(|module| self.run(flavour, &module)) {
+            Ok(found) if found == expected => return Vec::new(),
+            Ok(found) => {
+                let row = found.iter().zip(expected).position(|(found, expected)| found != expected).unwrap();
+                let arguments = self.rows[row % self.rows.len()];
+                format!("gives {:#x} for {arguments:#x?}, not {:#x}", found[row], expected[row]).replace(['\n'], "")
+            }
+            Err(message) => message,
+        };
+        if self.programs.len() > 1 {
+            let alone = |(program, expected)| {
+                Batch { programs: std::slice::from_ref(program), ..*self }.faults(flavour, level, expected)
+            };
+            let faults: Vec<String> = each().flat_map(alone).collect();
+            if !faults.is_empty() {
+                return faults;
+            }
+        }
+        let name =
+            format!("{}{}-{flavour:?}{level}.ll", self.programs[0].name, "+".repeat(self.programs.len().min(2) - 1));
+        vec![format!("{}: {fault}", keep(&name, &ir))]
+    }
+}
+
+fn opt(passes: &str, ir: &str) -> String {
+    String::from_utf8(tools::pipe(tools::command("opt-22").args(["-S", passes]), ir.as_bytes())).unwrap()
+}
+
+/// Saves the input of a failure, and gives its path.
+pub fn keep(name: &str, ir: &str) -> String {
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, ir).unwrap();
+    path
+}
+
+/// A valid module, or what stands in its way.
+fn compile(ir: &str) -> Result<Module, String> {
+    let mut compiler = Compiler::new();
+    compiler.set_source("test.ll", ir);
+    let module = compiler.build(&Request::new(["test.ll"])).result.map_err(|errors| errors[0].render(false))?;
+    try_validate(module.words(), &module.target_env().to_string())?;
+    Ok(module)
+}

@@ -1,0 +1,225 @@
+//! The generic intrinsics that random programs do not reach. LLVM's `lli` says what each must compute.
+
+use spvd_tests::{
+    compile, disassemble,
+    opencl::{self, Argument},
+};
+
+use crate::{
+    differential::{
+        oracle::{Batch, Flavour, Program, Row},
+        rows,
+    },
+    values::{KERNEL, assert_refused, run_on},
+};
+
+/// Each body turns the `i64`s `%a`, `%b` and `%c` into `%r`.
+fn assert_matches_llvm(flavours: &[Flavour], rows: &[Row], bodies: impl IntoIterator<Item = String>) {
+    let program = |(index, body): (usize, String)| {
+        // Tests run side by side, and a failure's input is saved under this name.
+        let name = format!("{}.{index}", std::thread::current().name().unwrap().replace("::", "."));
+        Program {
+            ir: format!("define internal i64 @{name}(i64 %a, i64 %b, i64 %c) {{\n{body}\nret i64 %r\n}}\n"),
+            name,
+        }
+    };
+    let programs: Vec<Program> = bodies.into_iter().enumerate().map(program).collect();
+    let batch = Batch { programs: &programs, rows };
+    let expected = batch.expected();
+    let faults: Vec<String> = flavours.iter().flat_map(|&flavour| batch.faults(flavour, "-O0", &expected)).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+const BOTH: [Flavour; 2] = [Flavour::Kernel, Flavour::Shader];
+
+/// Every pair of these numbers, as doubles in `%a` and `%b`, with a small integer in `%c`.
+fn float_rows() -> Vec<Row> {
+    let numbers = [0.0, -0.0, 1.0, -2.5, 0.5, 3.75, -1e10, 3e38, 255.5, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    let pairs = numbers.iter().flat_map(|a| numbers.map(|b| (a.to_bits(), b.to_bits())));
+    pairs.zip(0i64..).map(|((a, b), c)| [a, b, (c % 7 - 3) as u64]).collect()
+}
+
+/// For each float type `T`, a body in which `code` turns `%x` and `%y` into `%z`. All NaNs count as one.
+fn on_floats(code: &str) -> [String; 3] {
+    [("half", "fptrunc", "fpext"), ("float", "fptrunc", "fpext"), ("double", "bitcast", "bitcast")].map(
+        |(ty, down, up)| {
+            format!(
+                "%da = bitcast i64 %a to double
+            %db = bitcast i64 %b to double
+            %x = {down} double %da to {ty}
+            %y = {down} double %db to {ty}
+            %n = trunc i64 %c to i32
+            {}
+            %dz = {up} {ty} %z to double
+            %bits = bitcast double %dz to i64
+            %nan = fcmp uno {ty} %z, 0.0
+            %r = select i1 %nan, i64 -1, i64 %bits",
+                code.replace('T', ty)
+            )
+        },
+    )
+}
+
+#[test]
+fn float_intrinsics_keep_their_special_cases() {
+    let binary =
+        ["minimum", "maximum", "minimumnum", "maximumnum"].map(|name| format!("%z = call T @llvm.{name}(T %x, T %y)"));
+    let others = [
+        "%m = call T @llvm.fabs(T %y)\n%s = call T @llvm.maxnum(T %m, T 1.0)\n%t = fneg T %s\n%z = call T @llvm.copysign(T %x, T %t)",
+        "%p = call { T, T } @llvm.modf(T %x)\n%z = extractvalue { T, T } %p, 0",
+        "%p = call { T, T } @llvm.modf(T %x)\n%z = extractvalue { T, T } %p, 1",
+        "%p = call { T, i32 } @llvm.frexp(T %x)\n%z = extractvalue { T, i32 } %p, 0",
+        "%i = call i8 @llvm.fptosi.sat(T %x)\n%z = sitofp i8 %i to T",
+        "%i = call i7 @llvm.fptoui.sat(T %x)\n%z = uitofp i7 %i to T",
+        "%v = insertelement <2 x T> splat (T 1.0), T %x, i32 1\n%z = call T @llvm.vector.reduce.fadd(T %y, <2 x T> %v)",
+        "%v = insertelement <5 x T> splat (T 1.0), T %x, i32 3\n%z = call T @llvm.vector.reduce.fminimum(<5 x T> %v)",
+    ];
+    let codes = binary.iter().map(String::as_str).chain(others);
+    // `lli` has no `modf` on halves.
+    let bodies = codes.flat_map(on_floats).filter(|body| !body.contains("modf(half"));
+    assert_matches_llvm(&BOTH, &float_rows(), bodies);
+}
+
+#[test]
+fn classes_and_exponents_are_read_from_the_bits() {
+    let bodies = [("float", "trunc", "i32"), ("double", "bitcast", "i64")].into_iter().flat_map(|(ty, cut, int)| {
+        let start = format!("%i = {cut} i64 %a to {int}\n%x = bitcast {int} %i to {ty}");
+        let exponent = format!(
+            "{start}\n%p = call {{ {ty}, i32 }} @llvm.frexp({ty} %x)\n%e = extractvalue {{ {ty}, i32 }} %p, 1
+            %finite = call i1 @llvm.is.fpclass({ty} %x, i32 504)\n%w = sext i32 %e to i64\n%r = select i1 %finite, i64 %w, i64 0"
+        );
+        let masks = (0..10).map(|bit| 1 << bit).chain([3, 0x90, 0x264]);
+        let class = move |mask| format!("{start}\n%is = call i1 @llvm.is.fpclass({ty} %x, i32 {mask})\n%r = zext i1 %is to i64");
+        masks.map(class).chain([exponent])
+    });
+    let edges = |least_normal: u64, sign: u64| {
+        let infinity = sign - least_normal;
+        let magnitudes = [0, 1, least_normal - 1, least_normal, infinity - 1, infinity, infinity + 1, sign - 1];
+        magnitudes.into_iter().flat_map(move |bits| [[bits, 0, 0], [bits | sign, 0, 0]])
+    };
+    assert_matches_llvm(&BOTH, &edges(1 << 23, 1 << 31).chain(edges(1 << 52, 1 << 63)).collect::<Vec<_>>(), bodies);
+}
+
+#[test]
+fn powers_and_roundings_of_small_numbers_are_exact() {
+    let codes = [
+        "%z = call float @llvm.powi(float -2.0, i32 %n)",
+        "%z = call float @llvm.powi(float %x, i32 3)",
+        "%z = call float @llvm.powi(float %x, i32 0)",
+        "%l = call i32 @llvm.lround(float %x)\n%z = sitofp i32 %l to float",
+        "%l = call i64 @llvm.llrint(float %x)\n%z = sitofp i64 %l to float",
+    ];
+    let body = |code| {
+        format!(
+            "%top = ashr i64 %a, 59\n%n = trunc i64 %top to i32\n%f = sitofp i32 %n to float\n%x = fmul float %f, 0.5
+            {code}\n%bits = bitcast float %z to i32\n%r = zext i32 %bits to i64"
+        )
+    };
+    assert_matches_llvm(&BOTH, &rows(), codes.map(body));
+}
+
+#[test]
+fn wide_integers_round_to_the_nearest_float() {
+    // Each is a tie or one step beside it, with the deciding bit in the lowest limb.
+    let body = |(ty, int, tie): (&str, &str, u32)| {
+        format!(
+            "%top = and i64 %a, 3\n%odd = or i64 %top, {}\n%wide = zext i64 %odd to i128\n%tie = shl i128 %wide, 70
+            %step = srem i64 %b, 2\n%beside = sext i64 %step to i128\n%n = add i128 %tie, %beside
+            %f = uitofp i128 %n to {ty}\n%bits = bitcast {ty} %f to {int}\n%w = zext {int} %bits to i65\n%r = trunc i65 %w to i64",
+            1u64 << tie | 1
+        )
+    };
+    assert_matches_llvm(&BOTH, &rows(), [("float", "i32", 24), ("double", "i64", 53)].map(body));
+}
+
+#[test]
+fn lanes_go_where_llvm_puts_them() {
+    // Each turns the `<8 x i8>`s `%x` and `%y`, the mask `%m` and the memory `%p`, which holds `%y`, into `%z`.
+    let codes = [
+        "%s = call <2 x i8> @llvm.vector.extract(<8 x i8> %y, i64 2)
+        %z = call <8 x i8> @llvm.vector.insert(<8 x i8> %x, <2 x i8> %s, i64 4)",
+        "%s = call { <4 x i8>, <4 x i8> } @llvm.vector.deinterleave2(<8 x i8> %x)
+        %even = extractvalue { <4 x i8>, <4 x i8> } %s, 0\n%odd = extractvalue { <4 x i8>, <4 x i8> } %s, 1
+        %z = call <8 x i8> @llvm.vector.interleave2(<4 x i8> %odd, <4 x i8> %even)",
+        "%z = call <8 x i8> @llvm.masked.load(ptr %p, <8 x i1> %m, <8 x i8> %x)",
+        "%z = call <8 x i8> @llvm.masked.expandload(ptr %p, <8 x i1> %m, <8 x i8> %x)",
+        "call void @llvm.masked.store(<8 x i8> %x, ptr %p, <8 x i1> %m)\n%z = load <8 x i8>, ptr %p",
+        "call void @llvm.masked.compressstore(<8 x i8> %x, ptr %p, <8 x i1> %m)\n%z = load <8 x i8>, ptr %p",
+        "%z = call <8 x i8> @llvm.matrix.transpose(<8 x i8> %x, i32 2, i32 4)",
+        "%s = call <4 x i8> @llvm.matrix.column.major.load(ptr %p, i64 5, i1 false, i32 2, i32 2)
+        %z = call <8 x i8> @llvm.matrix.multiply(<8 x i8> %x, <4 x i8> %s, i32 4, i32 2, i32 2)",
+        "%s = call <4 x i8> @llvm.matrix.multiply(<8 x i8> %x, <8 x i8> %y, i32 2, i32 4, i32 2)
+        call void @llvm.matrix.column.major.store(<4 x i8> %s, ptr %p, i64 3, i1 false, i32 2, i32 2)
+        %z = load <8 x i8>, ptr %p",
+    ];
+    let body = |code| {
+        format!(
+            "%p = alloca [8 x i8], align 8\nstore i64 %b, ptr %p\n%x = bitcast i64 %a to <8 x i8>\n%y = bitcast i64 %b to <8 x i8>
+            %byte = trunc i64 %c to i8\n%m = bitcast i8 %byte to <8 x i1>\n{code}\n%r = bitcast <8 x i8> %z to i64"
+        )
+    };
+    assert_matches_llvm(&BOTH, &rows(), codes.map(body));
+}
+
+#[test]
+fn atomic_loops_lose_no_update() {
+    let operations = [
+        ("uinc_wrap", "i32 99", 0, 1000 % 100),
+        ("udec_wrap", "i32 6", 0, 7 - 1000 % 7),
+        ("usub_cond", "i32 7", 5000, 5000 % 7),
+        ("usub_sat", "i32 7", 5000, 0),
+        ("nand", "i32 -1", 5, 5),
+        ("fadd", "float 0.5", 0, 500f32.to_bits()),
+        ("fsub", "float 2.0", 0, (-2000f32).to_bits()),
+        ("fmax", "float 3.0", 0, 3f32.to_bits()),
+        ("fminimum", "float -0.0", 0, (-0f32).to_bits()),
+    ];
+    let update = |(index, (op, operand, ..)): (usize, &(&str, &str, u32, u32))| {
+        format!(
+            "%p{index} = getelementptr i32, ptr addrspace(1) %p, i32 {index}\natomicrmw {op} ptr addrspace(1) %p{index}, {operand} monotonic\n"
+        )
+    };
+    let body: String = operations.iter().enumerate().map(update).collect();
+    let module = compile(&format!("{KERNEL}define spir_kernel void @k(ptr addrspace(1) %p) {{\n{body}ret void\n}}"));
+    let mut cells = operations.map(|row| row.2);
+    opencl::run(module.words(), "k", 1000, &mut [Argument::buffer(&mut cells)]);
+    assert_eq!(cells, operations.map(|row| row.3));
+}
+
+#[test]
+fn a_trap_keeps_what_it_guards_from_running() {
+    let body = "%byte = load i8, ptr addrspace(1) %p
+        %bad = icmp eq i8 %byte, 1
+        br i1 %bad, label %fail, label %go
+        fail:
+        call void @llvm.trap()
+        unreachable
+        go:
+        store i8 9, ptr addrspace(1) %p";
+    for (before, after) in [(0, 9), (1, 1)] {
+        let mut bytes = [before];
+        run_on("", body, &mut bytes);
+        assert_eq!(bytes, [after]);
+    }
+}
+
+#[test]
+fn a_rounding_mode_is_kept_or_refused() {
+    let ir = format!(
+        r#"{KERNEL}define <5 x float> @f(<5 x double> %x) {{
+        %y = call <5 x float> @llvm.experimental.constrained.fptrunc(<5 x double> %x, metadata !"round.upward", metadata !"fpexcept.strict")
+        ret <5 x float> %y
+        }}"#
+    );
+    assert_eq!(disassemble(compile(&ir).words()).matches("FPRoundingMode RTP").count(), 5);
+    let sum = r#"%y = call float @llvm.experimental.constrained.fadd(float %x, float %x, metadata !"round.upward", metadata !"fpexcept.strict")"#;
+    assert_refused("float %x", sum, "rounding mode `round.upward`");
+}
+
+#[test]
+fn a_call_of_the_wrong_shape_is_refused() {
+    assert_refused("i32 %x", "%y = call i32 @llvm.fshl(i32 %x, i32 %x)", "types that `llvm.fshl` takes");
+    assert_refused("i32 %x", "%y = call i32 @llvm.uadd.with.overflow(i32 %x, i32 %x)", "types that");
+    assert_refused("<4 x i8> %x", "%y = call <4 x i8> @llvm.matrix.transpose(<4 x i8> %x, i32 3, i32 2)", "no matrix");
+    assert_refused("ptr %p", "call void @llvm.memset(ptr %p)", "types that `llvm.memset` takes");
+}
