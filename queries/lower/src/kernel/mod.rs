@@ -1,6 +1,7 @@
 //! What is particular to OpenCL kernels.
 
 mod addresses;
+mod builtins;
 mod calls;
 mod entry;
 mod memory;

@@ -1,0 +1,140 @@
+//! Builtins that are about what a pointer points to: address spaces, copies, prefetching and `printf`.
+
+use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl, Scope, StorageClass};
+use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Type, Value, refuse};
+
+use super::{
+    Call,
+    mangling::Parameter,
+    signature::{Arg, Slot, mismatch, require},
+};
+use crate::{
+    code::words,
+    kernel::types::storage_class,
+    writer::{Operands, Typed, Writer, Written},
+};
+
+const CONSTANT_SPACE: u16 = 2;
+
+impl Writer<'_> {
+    pub(super) fn memory_function(&mut self, call: &Call) -> Option<Written> {
+        let group = Arg::from(Scope::Workgroup as u32);
+        Some(match (call.name, &call.args[..]) {
+            ("async_work_group_copy", &[to, from, count, event]) => {
+                self.async_copy(call, 0, [group, to, from, count, 1.into(), event])
+            }
+            ("async_work_group_strided_copy", &[to, from, count, stride, event]) => {
+                self.async_copy(call, 0, [group, to, from, count, stride, event])
+            }
+            ("async_work_group_copy" | "async_work_group_strided_copy", _) => Err(mismatch()),
+            ("wait_group_events", _) => self.checked(Spv::GroupWaitEvents, call.result, &call.after([group])),
+            ("to_global" | "to_local" | "to_private", _) => self.cast_from_generic(Spv::GenericCastToPtrExplicit, call),
+            ("get_fence", _) => self.fence_of_pointer(call),
+            _ => return None,
+        })
+    }
+
+    /// The result's address space says which cast it is.
+    pub(super) fn cast_from_generic(&mut self, op: Spv, call: &Call) -> Written {
+        let (Type::Ptr(space), Some(&pointer)) = (call.result, call.args.first()) else { return Err(mismatch()) };
+        let class = storage_class(space)?;
+        require(matches!(class, StorageClass::Function | StorageClass::Workgroup | StorageClass::CrossWorkgroup))?;
+        let pointer = self.operand(Slot::GenericTo(&Slot::Is(Type::I8)), Type::Void, pointer)?;
+        let explicit = (op == Spv::GenericCastToPtrExplicit).then_some((class as u32).into());
+        self.compute(op, call.result, [pointer].into_iter().chain(explicit)).map(Some)
+    }
+
+    /// The bits of the memory semantics are those of the fence flags, eight places up.
+    fn fence_of_pointer(&mut self, call: &Call) -> Written {
+        let semantics = self.step(Spv::GenericPtrMemSemantics, call.result, &call.args)?;
+        self.checked(Spv::ShiftRightLogical, call.result, &[semantics, 8.into()])
+    }
+
+    /// What the parameter at `position` points to. With opaque pointers only the mangled name tells.
+    fn element_type(&self, call: &Call, position: usize) -> Result<Type, Refusal> {
+        match call.parameter(position) {
+            Some(Parameter::Number { ty, .. }) if !ty.is_bool() => Ok(ty),
+            Some(Parameter::Number { .. } | Parameter::Void) => Ok(Type::I8),
+            _ => refuse!("its name does not tell what its pointers point to"),
+        }
+    }
+
+    /// `position` is that of the destination among the call's own parameters.
+    pub(super) fn async_copy(&mut self, call: &Call, position: usize, args: [Arg; 6]) -> Written {
+        use Slot::{Handle, Numbers, Size, Writes};
+        let slots = [Slot::Scope, Writes(&Numbers), Writes(&Numbers), Size, Size, Handle(Spv::TypeEvent)];
+        let element = self.element_type(call, position)?;
+        let spaces = [args[1], args[2]].map(|pointer| self.arg_type(pointer));
+        if !matches!(spaces, [Type::Ptr(3), Type::Ptr(1 | 5 | 6)] | [Type::Ptr(1 | 5 | 6), Type::Ptr(3)]) {
+            refuse!("it copies only between global and local memory");
+        }
+        let event = self.cx.spelled_type(Spv::TypeEvent, []);
+        require(self.cx.ty(call.result)? == event)?;
+        let operands = slots.into_iter().zip(args).map(|(slot, arg)| self.operand(slot, element, arg));
+        let operands: Operands = operands.collect::<Result<_, _>>()?;
+        Ok(Some(self.op(Spv::GroupAsyncCopy, event, operands)))
+    }
+
+    pub(super) fn prefetch(&mut self, call: &Call) -> Written {
+        let [pointer, count] = call.arguments()?;
+        require(call.result == Type::Void && matches!(self.arg_type(pointer), Type::Ptr(1 | 5 | 6)))?;
+        let element = self.element_type(call, 0).unwrap_or(Type::I8);
+        let pointer = self.operand(Slot::Writes(&Slot::Numbers), element, pointer)?;
+        let (count, void) = (self.operand(Slot::Size, element, count)?, self.cx.ty(Type::Void)?);
+        Ok(Some(self.extended(Cl::prefetch as u32, void, [pointer, count])))
+    }
+
+    pub(super) fn printf(&mut self, call: &Call) -> Written {
+        let (&format, values) = call.values.split_first().ok_or_else(mismatch)?;
+        require(matches!(call.result, Type::I32 | Type::Void))?;
+        let format = self.constant_string(format)?;
+        if self.cx.class_of(format.ty) != Some(StorageClass::UniformConstant) {
+            refuse!("its format must be a constant string");
+        }
+        let mut operands = Operands::from_iter(words![format]);
+        for &value in values {
+            let is_string = self.constant_data(value).is_some_and(|data| self.cx.pool.c_string(data).is_some());
+            operands.push(if is_string { self.constant_string(value)? } else { self.value(value)? }.id);
+        }
+        let ty = self.cx.ty(Type::I32)?;
+        Ok(Some(self.extended(Cl::printf as u32, ty, operands)))
+    }
+
+    /// A pointer to characters. Constant data of another address space is copied to where `printf` can read it.
+    fn constant_string(&mut self, pointer: Value) -> Result<Typed, Refusal> {
+        let (bytes, typed) = (self.cx.ty(Type::I8)?, self.value(pointer)?);
+        let pointer = match self.constant_data(pointer) {
+            Some(data) if self.cx.class_of(typed.ty) != Some(StorageClass::UniformConstant) => {
+                self.cx.pool.constant(Type::Ptr(CONSTANT_SPACE), ConstantKind::Literal { data, align: 1 })
+            }
+            _ => pointer,
+        };
+        self.pointer_to(pointer, bytes)
+    }
+
+    /// What a pointer is, but for casts and offsets of zero.
+    pub(super) fn without_casts(&self, mut pointer: Value) -> Value {
+        while let Some(inst) = self.function.definition(pointer) {
+            match inst.op {
+                Op::Cast(CastOp::AddrSpace | CastOp::Bitcast) => pointer = inst.args[0],
+                Op::Gep(_) if inst.args[1..].iter().all(|index| index.is_zero()) => pointer = inst.args[0],
+                _ => break,
+            }
+        }
+        pointer
+    }
+
+    /// The content of the constant that `pointer` points to the start of.
+    pub(super) fn constant_data(&self, pointer: Value) -> Option<Value> {
+        match self.without_casts(pointer) {
+            Value::Global(symbol, _) => {
+                let header = self.cx.env.header(symbol);
+                (header.defined && header.variable()?.constant).then(|| self.cx.env.initializer(symbol))?
+            }
+            pointer => match self.cx.pool.constant_kind(pointer)? {
+                ConstantKind::Literal { data, .. } => Some(*data),
+                _ => None,
+            },
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Barriers, fences and both families of atomic functions.
+
+use rspirv::spirv::{MemorySemantics, Op as Spv, Scope};
+use spvd_ir::{Refusal, Type, refuse};
+
+use super::{
+    Call,
+    signature::{Arg, Args, Slot, mismatch, require},
+};
+use crate::{
+    code::words,
+    writer::{Writer, Written},
+};
+
+/// By `memory_scope`.
+const SCOPES: [Scope; 5] = [Scope::Invocation, Scope::Workgroup, Scope::Device, Scope::CrossDevice, Scope::Subgroup];
+const WORK_GROUP: u32 = 1;
+const DEVICE: u32 = 2;
+const SUB_GROUP: u32 = 4;
+
+/// The values of `memory_order`. Each but the first is one more than the place of its bit in the semantics.
+const RELAXED: u32 = 0;
+const ACQUIRE: u32 = 2;
+const RELEASE: u32 = 3;
+const ACQ_REL: u32 = 4;
+const SEQ_CST: u32 = 5;
+
+/// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`.
+const BUFFER_FENCES: u32 = 3;
+const IMAGE_FENCE: u32 = 4;
+
+/// Each operation on signed integers, unsigned integers and floats. Floats are subtracted by adding.
+const OPERATIONS: [(&str, [Spv; 3]); 11] = [
+    ("add", [Spv::AtomicIAdd, Spv::AtomicIAdd, Spv::AtomicFAddEXT]),
+    ("sub", [Spv::AtomicISub, Spv::AtomicISub, Spv::AtomicFAddEXT]),
+    ("min", [Spv::AtomicSMin, Spv::AtomicUMin, Spv::AtomicFMinEXT]),
+    ("max", [Spv::AtomicSMax, Spv::AtomicUMax, Spv::AtomicFMaxEXT]),
+    ("and", [Spv::AtomicAnd; 3]),
+    ("or", [Spv::AtomicOr; 3]),
+    ("xor", [Spv::AtomicXor; 3]),
+    ("xchg", [Spv::AtomicExchange; 3]),
+    ("inc", [Spv::AtomicIIncrement; 3]),
+    ("dec", [Spv::AtomicIDecrement; 3]),
+    ("cmpxchg", [Spv::AtomicCompareExchange; 3]),
+];
+
+/// The other functions of OpenCL C 2.0, with how many arguments come between the object and the order.
+const ACCESSES: [(&str, Spv, usize); 5] = [
+    ("load", Spv::AtomicLoad, 0),
+    ("store", Spv::AtomicStore, 1),
+    ("exchange", Spv::AtomicExchange, 1),
+    ("flag_test_and_set", Spv::AtomicFlagTestAndSet, 0),
+    ("flag_clear", Spv::AtomicFlagClear, 0),
+];
+
+impl Writer<'_> {
+    pub(super) fn barrier_function(&mut self, call: &Call) -> Option<Written> {
+        Some(match call.name {
+            "barrier" | "work_group_barrier" => self.barrier(call, WORK_GROUP),
+            "sub_group_barrier" => self.barrier(call, SUB_GROUP),
+            "mem_fence" => self.fence(call, &[ACQ_REL, WORK_GROUP]),
+            "read_mem_fence" => self.fence(call, &[ACQUIRE, WORK_GROUP]),
+            "write_mem_fence" => self.fence(call, &[RELEASE, WORK_GROUP]),
+            "atomic_work_item_fence" => self.fence(call, &[]),
+            _ => return None,
+        })
+    }
+
+    fn barrier(&mut self, call: &Call, group: u32) -> Written {
+        let [flags, scope] = call.arguments().or_else(|_| call.arguments().map(|[flags]| [flags, group.into()]))?;
+        let (execution, memory) = (self.memory_scope(group.into())?, self.memory_scope(scope)?);
+        let semantics = self.memory_semantics(SEQ_CST.into(), flags)?;
+        self.checked(Spv::ControlBarrier, call.result, &[execution, memory, semantics])
+    }
+
+    fn fence(&mut self, call: &Call, implied: &[u32]) -> Written {
+        let args: Args = call.args.iter().copied().chain(implied.iter().map(|&value| value.into())).collect();
+        let [flags, order, scope] = args[..] else { return Err(mismatch()) };
+        let operands = [self.memory_scope(scope)?, self.memory_semantics(order, flags)?];
+        self.checked(Spv::MemoryBarrier, call.result, &operands)
+    }
+
+    /// An operation on two words, done now if both are known.
+    fn combine(&mut self, op: Spv, left: Arg, right: Arg) -> Result<Arg, Refusal> {
+        Ok(match (op, left.constant().zip(right.constant())) {
+            (Spv::BitwiseAnd, Some((left, right))) => (left & right).into(),
+            (Spv::BitwiseOr, Some((left, right))) => (left | right).into(),
+            (Spv::ShiftLeftLogical, Some((left, right))) => left.unbounded_shl(right).into(),
+            (Spv::ShiftRightLogical, Some((left, right))) => left.unbounded_shr(right).into(),
+            _ => self.step(op, Type::I32, &[left, right])?,
+        })
+    }
+
+    /// `(word & mask) << places`.
+    fn move_bits(&mut self, word: Arg, mask: u32, places: u32) -> Result<Arg, Refusal> {
+        let bits = self.combine(Spv::BitwiseAnd, word, mask.into())?;
+        self.combine(Spv::ShiftLeftLogical, bits, places.into())
+    }
+
+    /// Looks a scope up in a word that holds the whole table, so that it need not be constant.
+    fn memory_scope(&mut self, scope: Arg) -> Result<Arg, Refusal> {
+        if let Some(unknown) = scope.constant().filter(|&scope| scope as usize >= SCOPES.len()) {
+            refuse!("OpenCL has no memory scope {unknown}");
+        }
+        let table = SCOPES.iter().rev().fold(0, |table, &scope| table << 4 | scope as u32);
+        let place = self.combine(Spv::ShiftLeftLogical, scope, 2.into())?;
+        let shifted = self.combine(Spv::ShiftRightLogical, table.into(), place)?;
+        self.combine(Spv::BitwiseAnd, shifted, 0xF.into())
+    }
+
+    fn memory_semantics(&mut self, order: Arg, fences: Arg) -> Result<Arg, Refusal> {
+        let order = match order.constant() {
+            Some(RELAXED) => return Ok(MemorySemantics::RELAXED.bits().into()),
+            // C's `memory_order_consume`, which OpenCL lacks.
+            Some(1) => ACQUIRE.into(),
+            Some(unknown) if unknown > SEQ_CST => refuse!("OpenCL has no memory order {unknown}"),
+            _ => order,
+        };
+        let doubled = self.combine(Spv::ShiftLeftLogical, 1.into(), order)?;
+        let ordering = self.combine(Spv::ShiftRightLogical, doubled, 1.into())?;
+        let (buffers, images) = (self.move_bits(fences, BUFFER_FENCES, 8)?, self.move_bits(fences, IMAGE_FENCE, 9)?);
+        let memories = self.combine(Spv::BitwiseOr, buffers, images)?;
+        self.combine(Spv::BitwiseOr, ordering, memories)
+    }
+
+    /// An order for an instruction that only loads or only stores loses its other half.
+    fn atomic_semantics(&mut self, op: Spv, order: Arg) -> Result<Arg, Refusal> {
+        let order = match (op, order.constant()) {
+            (Spv::AtomicLoad, Some(RELEASE)) | (Spv::AtomicStore | Spv::AtomicFlagClear, Some(1 | ACQUIRE)) => {
+                RELAXED.into()
+            }
+            (Spv::AtomicLoad, Some(ACQ_REL)) => ACQUIRE.into(),
+            (Spv::AtomicStore | Spv::AtomicFlagClear, Some(ACQ_REL)) => RELEASE.into(),
+            _ => order,
+        };
+        self.memory_semantics(order, BUFFER_FENCES.into())
+    }
+
+    pub(super) fn atomic_function(&mut self, call: &Call) -> Option<Written> {
+        let operation = |name| OPERATIONS.iter().find(|row| row.0 == name);
+        let name = call.name.strip_prefix("atomic_").or_else(|| call.name.strip_prefix("atom_"))?;
+        if let Some(operation) = operation(name) {
+            return Some(self.legacy_atomic(call, operation));
+        }
+        Some(match name.strip_suffix("_explicit").unwrap_or(name) {
+            "init" => self.initialize_atomic(call),
+            "compare_exchange_strong" | "compare_exchange_weak" => self.compare_exchange_function(call),
+            name => match name.strip_prefix("fetch_") {
+                Some(name) => {
+                    let chosen = self.choose_atomic(call, operation(name)?);
+                    chosen.and_then(|(op, args)| self.ordered_atomic(op, call.result, &args, 1))
+                }
+                None => {
+                    let &(_, op, values) = ACCESSES.iter().find(|row| row.0 == name)?;
+                    self.ordered_atomic(op, call.result, &call.args, values)
+                }
+            },
+        })
+    }
+
+    fn choose_atomic(&mut self, call: &Call, &(name, ops): &(&str, [Spv; 3])) -> Result<(Spv, Args), Refusal> {
+        let mut args = call.args.clone();
+        if !call.result.is_float() {
+            return Ok((if ops[0] == ops[1] || call.is_signed(0)? { ops[0] } else { ops[1] }, args));
+        }
+        if let ("sub", Some(value)) = (name, args.get_mut(1)) {
+            *value = self.step(Spv::FNegate, call.result, &[*value])?;
+        }
+        Ok((ops[2], args))
+    }
+
+    /// The functions of OpenCL C 1.x order nothing, and are atomic among all who can reach the memory.
+    fn legacy_atomic(&mut self, call: &Call, operation: &(&str, [Spv; 3])) -> Written {
+        let (op, args) = self.choose_atomic(call, operation)?;
+        let (&object, values) = args.split_first().ok_or_else(mismatch)?;
+        let scope = if self.arg_type(object) == Type::Ptr(3) { Scope::Workgroup } else { Scope::Device };
+        let relaxed = Arg::from(MemorySemantics::RELAXED.bits());
+        let mut operands = Args::from_iter([object, (scope as u32).into(), relaxed]);
+        operands.extend((op == Spv::AtomicCompareExchange).then_some(relaxed));
+        // `cmpxchg` has the comparator first, and its instruction has it last.
+        operands.extend(values.iter().rev().copied());
+        self.checked(op, call.result, &operands)
+    }
+
+    /// `args` are the object, a number of `values`, and perhaps an order and a scope.
+    fn ordered_atomic(&mut self, op: Spv, result: Type, args: &[Arg], values: usize) -> Written {
+        let (given, rest) = args.split_at_checked(1 + values).ok_or_else(mismatch)?;
+        let [order, scope] = with_defaults(rest, [SEQ_CST, DEVICE])?;
+        let mut operands = Args::from_iter([given[0], self.memory_scope(scope)?, self.atomic_semantics(op, order)?]);
+        operands.extend(given[1..].iter().copied());
+        self.checked(op, result, &operands)
+    }
+
+    fn initialize_atomic(&mut self, call: &Call) -> Written {
+        const INIT: &[Slot] = &[Slot::Is(Type::Void), Slot::Writes(&Slot::Numbers), Slot::Numbers];
+        let bound = self.bind(INIT, call.result, &call.args)?;
+        self.statement(Spv::Store, bound.operands);
+        Ok(None)
+    }
+
+    /// Compares bits, so floats go as integers. On success it writes back the value that `expected` held already.
+    fn compare_exchange_function(&mut self, call: &Call) -> Written {
+        let (&[object, expected, mut desired], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
+        let [success, failure, scope] = with_defaults(rest, [SEQ_CST, SEQ_CST, DEVICE])?;
+        let held = self.arg_type(desired);
+        let ty = Type::Int(held.lane_bits());
+        require(matches!(held, Type::I32 | Type::I64 | Type::F32 | Type::F64))?;
+        if held != ty {
+            let float = self.arg(desired)?;
+            desired = Arg::Computed(ty, self.compute(Spv::Bitcast, ty, words![float])?);
+        }
+        let expected = self.operand(Slot::Writes(&Slot::Ints), ty, expected)?;
+        let comparator = Arg::Computed(ty, self.compute(Spv::Load, ty, [expected])?);
+        let (scope, op) = (self.memory_scope(scope)?, Spv::AtomicCompareExchange);
+        let (success, failure) =
+            (self.atomic_semantics(op, success)?, self.atomic_semantics(Spv::AtomicLoad, failure)?);
+        let old = self.step(op, ty, &[object, scope, success, failure, desired, comparator])?;
+        let found = self.arg(old)?;
+        self.statement(Spv::Store, words![expected, found]);
+        self.checked(Spv::IEqual, call.result, &[old, comparator])
+    }
+}
+
+fn with_defaults<const N: usize>(given: &[Arg], defaults: [u32; N]) -> Result<[Arg; N], Refusal> {
+    require(given.len() <= N)?;
+    Ok(std::array::from_fn(|index| given.get(index).copied().unwrap_or(defaults[index].into())))
+}
