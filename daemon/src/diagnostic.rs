@@ -35,7 +35,7 @@ pub fn rename(diagnostic: &mut Diagnostic, from: &str, to: &str) {
     for text in [&mut diagnostic.file, &mut diagnostic.message, &mut diagnostic.rendered, &mut diagnostic.coloured] {
         // `/a/b` is not the end of `/c/a/b`, but it may follow a colour's escape sequence.
         let starts_name = |at: usize| {
-            let word = text[..at].rsplit([' ', '\n', '`', '\'', '"', '(']).next().unwrap_or_default();
+            let word = text[..at].rsplit([' ', '\n', '`', '\'', '(']).next().unwrap_or_default();
             word.is_empty() || word.starts_with('\x1b') && word.ends_with('m')
         };
         let starts: Vec<usize> = text.match_indices(from).map(|(at, _)| at).filter(|at| starts_name(*at)).collect();

@@ -98,7 +98,8 @@ impl Sources {
         };
         self.last_version += 1;
         let (version, source) = (self.last_version, self.entry(name));
-        if changed || state != source.state {
+        // A byte-order mark changes a file, though not its text.
+        if changed || length != source.length || state != source.state {
             (source.state, source.version, source.length) = (state, version, length);
         }
     }

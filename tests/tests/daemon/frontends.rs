@@ -1,6 +1,7 @@
 //! `[frontend.EXT]` rules, with the real Clang, and with scripts that can be held up.
 
 use rustix::process::Signal;
+use spvd_tests::tools;
 
 use crate::support::{Outcome, Process, Sandbox, kernel, message};
 
@@ -150,10 +151,12 @@ fn a_front_end_that_fails_in_its_own_way_is_quoted() {
 fn bitcode_goes_through_llvm_dis() {
     let here = Sandbox::with(&[("src/a.cl", "kernel void run(global int *out) { *out = 1; }\n")]);
     here.run("clang-22 -target spir64 -O1 -c -emit-llvm src/a.cl -o src/a.bc").succeeds();
+    let llvm = tools::path("llvm-dis-22").canonicalize().unwrap().with_file_name("");
     for program in ["spvd", "spvctl"] {
-        here.run(&format!("{program} build src -o out --emit asm")).succeeds();
+        let build =
+            |path| Outcome::of(here.command(&format!("{program} build src -o out --emit asm")).env("PATH", path), "");
+        build(llvm.clone()).succeeds();
         assert!(here.text("out/a.spvasm").contains("OpStore"));
-        let without = Outcome::of(here.command(&format!("{program} build src/a.bc")).env("PATH", here.path("")), "");
-        without.exits(1, "cannot run `llvm-dis`");
+        build(here.path("")).exits(1, "cannot run `llvm-dis`");
     }
 }
