@@ -17,7 +17,7 @@ use spvd_client::{
     },
 };
 
-use super::hub::Outbox;
+use super::{hub::Outbox, start};
 use crate::{build::with_detail, watch::Alarm};
 
 /// How long a client may fall silent before its request is whole.
@@ -69,11 +69,8 @@ impl Server {
         let mut reader = BufReader::new(stream);
         platform::set_patience(stream, Some(PATIENCE));
         let Opening::Greeting(client) = Opening::read(&mut reader)? else {
-            self.alarm.stop();
-            // The client waits for the connection to close, which must be by the end of the process.
-            loop {
-                thread::park();
-            }
+            // The client waits for this connection to close, which it does only with the process.
+            start::stop(&self.alarm)
         };
         if self.alarm.is_stopping() {
             return Ok(());

@@ -20,13 +20,14 @@ use spvd_client::{
     cli::Console,
     protocol::platform::{Listener, Socket, create_private_directory},
 };
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
 use super::{Daemon, Hub, server::Server};
 use crate::{build::Builder, once, platform, watch::Alarm};
 
 /// How long another daemon that holds the lock may take to begin listening, or to finish ending.
 const HANDOVER: Duration = Duration::from_secs(5);
-/// How long a signalled daemon may take to end, as when it is stuck writing to a full pipe.
+/// How long a stopped daemon may take to end, as when it is stuck writing to a full pipe.
 const GRACE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
@@ -137,11 +138,7 @@ fn run(
     let ((wake, woken), (sender, messages)) = (bounded(1), unbounded());
     let alarm = Arc::new(Alarm::new(wake));
     let signalled = alarm.clone();
-    platform::on_termination(move || {
-        signalled.stop();
-        thread::sleep(GRACE);
-        process::exit(1);
-    })?;
+    platform::on_termination(move || stop(&signalled))?;
     let mut builder = Builder::new(seat.as_ref().map_or_else(env::temp_dir, |seat| seat.socket.beside("scratch")));
     builder.sources.compiler.set_explaining(true);
     let mut daemon = Daemon {
@@ -178,6 +175,13 @@ fn run(
     outcome
 }
 
+/// Has the loop end the process, and ends it from here if the loop cannot.
+pub fn stop(alarm: &Alarm) -> ! {
+    alarm.stop();
+    thread::sleep(GRACE);
+    process::exit(1)
+}
+
 fn status(socket: &Socket) -> Status {
     let mut status = Status::default();
     (status.pid, status.version) = (process::id(), env!("CARGO_PKG_VERSION").to_owned());
@@ -187,7 +191,9 @@ fn status(socket: &Socket) -> Status {
 
 fn start_logging(log: Arc<File>) {
     let level = env::var("SPVD_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
-    tracing_subscriber::fmt().with_writer(log).with_max_level(level).with_target(false).init();
+    // salsa would log every query.
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    tracing_subscriber::registry().with(fmt::layer().with_writer(log).with_target(false)).with(ours).init();
     let show = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         tracing::error!("{panic}");

@@ -29,6 +29,7 @@ pub struct Manifest {
 }
 
 pub struct Group {
+    pub files: Vec<PathBuf>,
     pub patterns: Vec<Pattern>,
     pub link: Vec<PathBuf>,
     pub options: Options,
@@ -102,9 +103,15 @@ impl Reader<'_> {
     }
 
     fn group(&self, table: ModuleTable) -> Result<Group, Diagnostic> {
-        let pattern = |glob: &Spanned<String>| {
-            Pattern::glob(&self.directory, glob.get_ref()).map_err(|error| self.fault(glob.span(), error.kind()))
-        };
+        let (mut files, mut patterns) = (Vec::new(), Vec::new());
+        for source in &table.sources {
+            match Pattern::glob(&self.directory, source.get_ref())
+                .map_err(|error| self.fault(source.span(), error.kind()))?
+            {
+                Some(pattern) => patterns.push(pattern),
+                None => files.push(files::absolute(&self.directory, Path::new(source.get_ref()))),
+            }
+        }
         if let Some(name) = &table.target_env {
             super::target_env(name.get_ref()).map_err(|reason| self.fault(name.span(), reason))?;
         }
@@ -113,7 +120,8 @@ impl Reader<'_> {
         (options.preserve_bindings, options.debug_lines) = (table.preserve_bindings, table.debug_lines);
         (options.strip, options.validate) = (table.strip, table.validate);
         Ok(Group {
-            patterns: table.sources.iter().map(pattern).collect::<Result<_, _>>()?,
+            files,
+            patterns,
             link: table.link.iter().map(|library| files::absolute(&self.directory, library)).collect(),
             options,
         })

@@ -6,7 +6,7 @@ mod recipe;
 mod scan;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     num::NonZeroUsize,
     path::{Path, PathBuf},
     sync::Arc,
@@ -37,11 +37,13 @@ pub struct Plan {
     pub jobs: Option<NonZeroUsize>,
     frontends: BTreeMap<String, Arc<Frontend>>,
     groups: Vec<Group>,
+    /// The groups of each source that is named outright. A generated manifest may name thousands.
+    named: BTreeMap<PathBuf, Vec<usize>>,
+    patterns: Vec<(Pattern, usize)>,
 }
 
 /// Modules that are built alike.
 struct Group {
-    patterns: Vec<Pattern>,
     layout: Layout,
     libraries: Vec<Input>,
     settings: Settings,
@@ -91,6 +93,8 @@ impl Plan {
             jobs: project.jobs,
             frontends: BTreeMap::new(),
             groups: Vec::new(),
+            named: BTreeMap::new(),
+            patterns: Vec::new(),
             caller,
         }
     }
@@ -111,10 +115,10 @@ impl Plan {
             .ok_or_else(|| usage("no input is named, and there is no spvd.toml in this directory or above it"))?;
         self.root = self.manifest.iter().map(|manifest| &manifest.path).collect();
         self.output = Destination::File(Place::found(&self.caller.directory, manifest.out_dir));
-        for manifest::Group { patterns, link, options } in manifest.groups {
+        for manifest::Group { files, patterns, link, options } in manifest.groups {
             let libraries = link.into_iter().map(|path| self.input(Place::found(&self.caller.directory, path)));
             let (libraries, settings) = (libraries.collect(), settings(&project.options, &options)?);
-            self.groups.push(Group { patterns, layout: Layout::Flat, libraries, settings });
+            self.add_group(files, patterns, Group { layout: Layout::Flat, libraries, settings });
         }
         Ok(())
     }
@@ -126,12 +130,13 @@ impl Plan {
         self.read_manifest()?;
         self.root = directory.path.clone();
         let extensions = self.frontends.keys().cloned().chain(["ll".to_owned()]).collect();
-        self.groups.push(Group {
-            patterns: vec![Pattern::tree(directory.path.clone(), extensions)],
-            layout: Layout::Mirrored(directory),
-            libraries: Vec::new(),
-            settings: settings(&project.options, &Options::default())?,
-        });
+        let patterns = vec![Pattern::tree(directory.path.clone(), extensions)];
+        let settings = settings(&project.options, &Options::default())?;
+        self.add_group(
+            Vec::new(),
+            patterns,
+            Group { layout: Layout::Mirrored(directory), libraries: Vec::new(), settings },
+        );
         Ok(())
     }
 
@@ -167,8 +172,15 @@ impl Plan {
     }
 
     fn add_linked(&mut self, sources: Vec<Input>, settings: Settings) {
-        let patterns = vec![Pattern::plain(self.root.clone())];
-        self.groups.push(Group { patterns, layout: Layout::Linked(sources), libraries: Vec::new(), settings });
+        let group = Group { layout: Layout::Linked(sources), libraries: Vec::new(), settings };
+        self.add_group(vec![self.root.clone()], Vec::new(), group);
+    }
+
+    fn add_group(&mut self, files: Vec<PathBuf>, patterns: Vec<Pattern>, group: Group) {
+        let number = self.groups.len();
+        files.into_iter().for_each(|file| self.named.entry(file).or_default().push(number));
+        self.patterns.extend(patterns.into_iter().map(|pattern| (pattern, number)));
+        self.groups.push(group);
     }
 
     fn find_manifest(&mut self) {
@@ -200,9 +212,9 @@ impl Plan {
 
     /// The modules that `file` is the source of. More than one is a clash.
     pub fn recipes_for(&self, file: &Path) -> impl Iterator<Item = Recipe> {
-        let claims = |group: &&Group| group.patterns.iter().any(|pattern| pattern.matches(file));
+        let groups: BTreeSet<usize> = self.claims(file).collect();
         // Where outputs lie among sources, a pattern such as `*` must not find them.
-        (self.groups.iter().filter(claims).map(|group| self.recipe(group, file)))
+        (groups.into_iter().map(|group| self.recipe(&self.groups[group], file)))
             .filter(|recipe| self.is_single() || recipe.output.path().extension() != file.extension())
     }
 

@@ -8,14 +8,13 @@ use crate::files;
 
 #[derive(Debug)]
 pub struct Pattern {
-    /// The directory where matches lie; or, for a plain name, the file.
+    /// The directory where matches lie.
     pub base: PathBuf,
     shape: Shape,
 }
 
 #[derive(Debug)]
 enum Shape {
-    Plain,
     /// At any depth, a file with one of these extensions.
     Extensions(Vec<String>),
     Glob {
@@ -25,32 +24,24 @@ enum Shape {
 }
 
 impl Pattern {
-    pub fn plain(file: PathBuf) -> Self {
-        Self { base: file, shape: Shape::Plain }
-    }
-
     pub fn tree(base: PathBuf, extensions: Vec<String>) -> Self {
         Self { base, shape: Shape::Extensions(extensions) }
     }
 
-    pub fn glob(directory: &Path, glob: &str) -> Result<Self, globset::Error> {
+    /// `None` if it has no wildcard, and so names one file.
+    pub fn glob(directory: &Path, glob: &str) -> Result<Option<Self>, globset::Error> {
         let Some(wildcard) = glob.find(['*', '?', '[', '{']) else {
-            return Ok(Self::plain(files::absolute(directory, Path::new(glob))));
+            return Ok(None);
         };
         let (base, rest) = glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
         let matcher = GlobBuilder::new(rest).literal_separator(true).build()?.compile_matcher();
         let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
-        Ok(Self { base: files::absolute(directory, Path::new(base)), shape: Shape::Glob { matcher, depth } })
-    }
-
-    pub fn is_plain(&self) -> bool {
-        matches!(self.shape, Shape::Plain)
+        Ok(Some(Self { base: files::absolute(directory, Path::new(base)), shape: Shape::Glob { matcher, depth } }))
     }
 
     pub fn matches(&self, file: &Path) -> bool {
         let Some(below) = self.below(file) else { return false };
         match &self.shape {
-            Shape::Plain => below == "",
             _ if below.file_name().is_none_or(files::is_temporary) => false,
             Shape::Extensions(all) => below.extension().is_some_and(|found| all.iter().any(|one| found == &**one)),
             Shape::Glob { matcher, .. } => matcher.is_match(below),
@@ -60,7 +51,6 @@ impl Pattern {
     /// Whether a match could lie in `directory`, or deeper.
     pub fn enters(&self, directory: &Path) -> bool {
         self.below(directory).is_some_and(|below| match self.shape {
-            Shape::Plain => false,
             Shape::Extensions(_) => true,
             Shape::Glob { depth, .. } => below.components().count() < depth,
         })

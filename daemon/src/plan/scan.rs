@@ -21,25 +21,36 @@ pub struct Found {
 
 impl Plan {
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        self.groups.iter().flat_map(|group| &group.patterns)
+        self.patterns.iter().map(|(pattern, _)| pattern)
     }
 
-    /// Where walks start: each pattern's directory, or its file.
+    /// The groups that have a file among their sources.
+    pub(super) fn claims(&self, file: &Path) -> impl Iterator<Item = usize> {
+        let matched = self.patterns.iter().filter(move |(pattern, _)| pattern.matches(file)).map(|(_, group)| group);
+        self.named.get(file).into_iter().flatten().chain(matched).copied()
+    }
+
+    /// Whether a path matters even while nothing is there: it is a base, or the manifest.
+    pub fn is_anchor(&self, path: &Path) -> bool {
+        self.named.contains_key(path)
+            || self.patterns().any(|pattern| pattern.base == path)
+            || self.manifest.as_ref().is_some_and(|manifest| manifest.path == path)
+    }
+
+    /// Where walks start: each pattern's directory, and each named source.
     pub fn bases(&self) -> impl Iterator<Item = &Path> {
-        self.patterns().map(|pattern| pattern.base.as_path())
+        self.patterns().map(|pattern| pattern.base.as_path()).chain(self.named_sources())
     }
 
     /// The sources that are named outright, and so ought to exist.
     pub fn named_sources(&self) -> impl Iterator<Item = &Path> {
-        self.patterns().filter(|pattern| pattern.is_plain()).map(|pattern| pattern.base.as_path())
+        self.named.keys().map(PathBuf::as_path)
     }
 
     /// Every module, in the order of their sources.
     pub fn recipes(&self) -> Result<Vec<Arc<Recipe>>, Error> {
         let mut found = Found { files: self.named_sources().map(Path::to_owned).collect(), ..Found::default() };
-        if !self.is_single() {
-            self.bases().for_each(|base| self.walk(base, &mut |_| {}, &mut found));
-        }
+        self.patterns().for_each(|pattern| self.walk(&pattern.base, &mut |_| {}, &mut found));
         if let Some(unlisted) = found.unlisted.pop() {
             return Err(refused(unlisted));
         }
@@ -67,7 +78,7 @@ impl Plan {
             else {
                 continue;
             };
-            if target.is_file() && self.patterns().any(|pattern| pattern.matches(&path)) {
+            if target.is_file() && self.claims(&path).next().is_some() {
                 found.files.insert(path);
             } else if target.is_dir() && self.enters(&path) && !(kind.is_symlink() && self.is_loop(&path)) {
                 entering(&path);

@@ -33,7 +33,7 @@ impl Watch {
     /// Looks at a file, or at a directory and all under it.
     pub(super) fn examine(&mut self, path: &Path, suspicion: Suspicion, builder: &mut Builder) {
         let noticed = Instant::now();
-        if self.is_anchor(path) {
+        if self.plan.is_anchor(path) {
             self.follow(path, Interest::Entry);
         }
         if self.plan.manifest.as_ref().is_some_and(|manifest| manifest.path == path) {
@@ -148,13 +148,15 @@ impl Watch {
         }
     }
 
-    /// `None`, with another look arranged, if the file is open for writing or has only just gone.
+    /// `None`, with another look arranged, if the file is open for writing or has only just gone or been emptied.
     fn read_settled(&mut self, file: &Path, suspicion: Suspicion) -> Option<io::Result<Vec<u8>>> {
         match files::read_finished(file, suspicion.presumes_open()).transpose() {
             None => self.unsettled.found_open(file, suspicion),
             Some(Err(error)) if error.kind() == io::ErrorKind::NotFound && !suspicion.may_be_gone => {
                 self.unsettled.found_missing(file);
             }
+            // Some editors empty a file, close it, and open it again to write.
+            Some(Ok(bytes)) if bytes.is_empty() && !suspicion.may_be_gone => self.unsettled.found_missing(file),
             settled => return settled,
         }
         None
@@ -210,14 +212,6 @@ impl Watch {
         outdated.iter().for_each(|recipe| self.announce_removal(recipe));
     }
 
-    /// Whether a path is followed whatever the modules are.
-    fn is_anchor(&self, path: &Path) -> bool {
-        self.plan
-            .bases()
-            .chain(self.plan.manifest.as_ref().map(|manifest| &*manifest.path))
-            .any(|anchor| anchor == path)
-    }
-
     pub(super) fn follow(&mut self, path: &Path, interest: Interest) {
         if let Err(error) = self.observer.follow(path, interest) {
             self.complain(vec![unwatchable(path, &error)]);
@@ -226,7 +220,7 @@ impl Watch {
 
     fn forget_orphans(&mut self) {
         while let Some(file) = self.graph.orphans.pop() {
-            if !self.graph.readers.contains_key(&file) && !self.is_anchor(&file) {
+            if !self.graph.readers.contains_key(&file) && !self.plan.is_anchor(&file) {
                 self.observer.forget(&file, Interest::Entry);
             }
         }

@@ -107,3 +107,30 @@ impl Inbox {
         mem::take(&mut self.sightings.lock())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use spvd_queries::{Compiler, Request};
+
+    use super::*;
+
+    #[test]
+    fn only_a_finished_save_of_an_input_cancels_its_build() {
+        let alarm = Arc::new(Alarm::new(crossbeam_channel::bounded(1).0));
+        let (inbox, mut compiler) = (Inbox::new(alarm.clone()), Compiler::new());
+        compiler.set_source("a.ll", "");
+        for (path, sighting, cancels) in [
+            ("b.ll", Sighting::Finished, false),
+            ("a.ll", Sighting::Writing, false),
+            ("a.ll", Sighting::Finished, true),
+        ] {
+            let reported = AtomicBool::new(false);
+            alarm.guard(Trigger::Saves(["a.ll".into()].into_iter().collect()), |cancellation| {
+                inbox.post(vec![path.into()], sighting);
+                compiler
+                    .build_many(&[Request::new(["a.ll"])], cancellation, |_| reported.store(true, Ordering::SeqCst));
+            });
+            assert_eq!(reported.into_inner(), !cancels, "{path} {sighting:?}");
+        }
+    }
+}

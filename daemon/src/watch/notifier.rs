@@ -51,7 +51,11 @@ impl Notifier {
         // Opening and reading are left out, or the daemon would hear itself.
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let handler = move |event| match event {
-            Ok(event) => shared.lock().translate(&event, &inbox),
+            Ok(event) => {
+                // The loop needs the routes as soon as it wakes, so they are let go first.
+                let (paths, sighting) = shared.lock().translate(&event);
+                inbox.post(paths, sighting);
+            }
             Err(error) => tracing::warn!("the watcher failed: {error}"),
         };
         let watcher = RecommendedWatcher::new(handler, config).map_err(io::Error::other)?;
@@ -137,10 +141,10 @@ impl Routes {
         }
     }
 
-    fn translate(&mut self, event: &Event, inbox: &Inbox) {
+    fn translate(&mut self, event: &Event) -> (Vec<PathBuf>, Sighting) {
         if event.need_rescan() {
             tracing::warn!("events were lost, so everything is read again");
-            return inbox.post(self.displace(Path::new("")), Sighting::Finished);
+            return (self.displace(Path::new("")), Sighting::Finished);
         }
         let writing = match RecommendedWatcher::kind() {
             WatcherKind::Inotify => Sighting::Writing,
@@ -149,7 +153,9 @@ impl Routes {
         let (sighting, displaces) = match event.kind {
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => (Sighting::Finished, false),
             // Each half of a rename has had its own event.
-            EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => return,
+            EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => {
+                return (Vec::new(), Sighting::Stirred);
+            }
             EventKind::Modify(ModifyKind::Data(_)) => (writing, false),
             EventKind::Create(CreateKind::File) => (writing, true),
             EventKind::Create(CreateKind::Folder) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
@@ -157,20 +163,21 @@ impl Routes {
             }
             _ => (Sighting::Stirred, false),
         };
+        let mut paths = Vec::new();
         for real in &event.paths {
-            let mut paths = match displaces {
-                true => self.displace(real),
-                false => self.entries.get(real).into_iter().flatten().map(|(path, _)| path.clone()).collect(),
-            };
+            match displaces {
+                true => paths.extend(self.displace(real)),
+                false => paths.extend(self.entries.get(real).into_iter().flatten().map(|(path, _)| path.clone())),
+            }
             if let (Some(directory), Some(name)) = (real.parent(), real.file_name())
                 && !name.as_encoded_bytes().starts_with(b".")
             {
                 paths.extend(self.contents.get(directory).into_iter().flatten().map(|path| path.join(name)));
             }
-            // No one will close a link.
-            let is_link = displaces && sighting == writing && !paths.is_empty() && real.is_symlink();
-            inbox.post(paths, if is_link { Sighting::Finished } else { sighting });
         }
+        // No one will close a link.
+        let is_new_link = displaces && sighting == writing && !paths.is_empty() && event.paths[0].is_symlink();
+        (paths, if is_new_link { Sighting::Finished } else { sighting })
     }
 
     /// What is at `real` has been replaced: its watches are void, and all that led through it must be followed anew.

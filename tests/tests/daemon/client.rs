@@ -34,7 +34,8 @@ fn a_build_starts_a_daemon_that_stop_ends() {
     here.run("spvctl stop").succeeds();
     assert!(daemon.open_files().is_empty() && !here.socket().exists());
     let log = fs::read_to_string(log).unwrap();
-    assert!(log.contains("started") && log.contains("stopped"), "{log}");
+    let entries: Vec<&str> = log.lines().filter_map(|line| line.split_whitespace().nth(2)).collect();
+    assert_eq!(entries, ["started", "stopped"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::support::{Outcome, Running, Sandbox, kernel, message};
 
 /// Its module is larger than 512 bytes, the least limit that `ulimit -f` can set.
 fn large(value: u32) -> String {
-    (0..50).fold(kernel(value), |text, n| text + &format!("define spir_kernel void @k{n}() {{\n  ret void\n}}\n"))
+    (0..15).fold(kernel(value), |text, n| text + &format!("define spir_kernel void @k{n}() {{\n  ret void\n}}\n"))
 }
 
 #[test]

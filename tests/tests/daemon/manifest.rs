@@ -65,6 +65,21 @@ fn a_library_edit_is_lowered_once_and_rewrites_only_its_users() {
 }
 
 #[test]
+fn named_sources_are_watched_even_while_they_are_missing() {
+    let manifest = MANIFEST.replace("src/*.ll", "src/a.ll\", \"later/b.ll");
+    let here = Sandbox::with(&[("spvd.toml", &manifest), ("src/a.ll", &kernel(1))]);
+    let watch = here.start("spvd watch --json");
+    assert_eq!(watch.until_ready(), ["built a", "failed b"]);
+    here.write("later/b.ll", kernel(2));
+    watch.expect("built", "b");
+    here.remove("src/a.ll");
+    watch.expect("removed", "a");
+    here.save("src/a.ll", kernel(3));
+    watch.expect("built", "a");
+    here.assert_built_from("out/a.spv", &kernel(3));
+}
+
+#[test]
 fn a_missing_library_fails_its_users_until_it_comes() {
     let here = Sandbox::with(&[("spvd.toml", &linking()), ("src/a.ll", &user_of("f", 1))]);
     let watch = here.start("spvd watch --json");

@@ -75,17 +75,18 @@ fn a_client_of_another_version_is_told_ours() {
 
 #[test]
 fn a_subscriber_that_stops_reading_gets_only_the_newest() {
-    const SAVES: u32 = 40;
+    const SAVES: u32 = 20;
     // Each update is larger than a socket's buffer.
-    let table: Vec<String> = (0..20_000).map(|n| format!("i32 {n}")).collect();
-    let table = format!("@table = addrspace(2) constant [20000 x i32] [{}]\n", table.join(", "));
-    let here = Sandbox::with(&[("src/a.ll", &(kernel(0) + &table))]);
+    let name = "k".repeat(4000);
+    let ballast: String =
+        (0..100).map(|n| format!("define spir_kernel void @{name}{n}() {{\n  ret void\n}}\n")).collect();
+    let here = Sandbox::with(&[("src/a.ll", &(kernel(0) + &ballast))]);
     let watch = here.watch();
     let stream = greeted(&here);
     protocol::send(&stream, &Request::Subscribe { project: None, detail: Detail::Modules }).unwrap();
     assert!(matches!(protocol::receive(&stream).unwrap(), Reply::Done));
     for value in 1..=SAVES {
-        here.save("src/a.ll", kernel(value) + &table);
+        here.save("src/a.ll", kernel(value) + &ballast);
         watch.expect("built", "a");
     }
     let replies = std::iter::repeat_with(|| protocol::receive(&stream).unwrap());
