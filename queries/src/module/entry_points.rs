@@ -1,8 +1,10 @@
 //! Each entry point's interface and execution modes, derived from what its call tree uses.
 
+use rustc_hash::FxHashMap;
+use spvd_ir::{Refusal, refuse};
 use spvd_lower::{
-    EntryPoint, Mode, Version,
-    spirv::{Op, StorageClass},
+    Decoration, EntryPoint, Mode, Needs, Stage, Version,
+    spirv::{self, ExecutionModel, Op, StorageClass},
     string_words,
 };
 
@@ -15,11 +17,20 @@ impl Builder<'_> {
     pub fn write_entry_points(&mut self) {
         // By id, the last entry point that reached it.
         let mut reached_by = vec![0; self.nodes.len()];
+        // The inputs that must be Flat, and those that must not.
+        let mut flat_inputs = FxHashMap::default();
         for position in 0..self.functions.len() {
             let (id, outline) = (self.functions[position].id, self.functions[position].outline);
             if let Some(entry_point) = &outline.entry_point {
                 let reached = self.reach(id, &mut reached_by);
-                self.write_entry_point(id, &outline.name, entry_point, &reached);
+                let mut needs = self.needs_of(&reached);
+                if !self.target.is_kernel() {
+                    if let Err(refusal) = self.fit_stage(entry_point, &reached, &mut needs, &mut flat_inputs) {
+                        self.refuse(self.functions[position].symbol, &refusal);
+                    }
+                    self.needs.include(&needs);
+                }
+                self.write_entry_point(id, &outline.name, entry_point, &reached, &needs);
             }
         }
     }
@@ -49,31 +60,56 @@ impl Builder<'_> {
         reached
     }
 
-    fn write_entry_point(&mut self, id: u32, name: &str, entry_point: &EntryPoint, reached: &[u32]) {
-        let mut modes: Vec<&Mode> = entry_point.modes.iter().collect();
-        let mut interface = Vec::new();
-        for &used in reached {
-            let needs = match self.nodes[used as usize] {
-                Node::Function(Some(position)) => Some(&self.functions[position].outline.needs),
-                Node::Declaration { declaration, .. } => {
-                    let is_stage_variable =
-                        matches!(declaration.class(), Some(StorageClass::Input | StorageClass::Output));
-                    if declaration.op == Op::Variable && (is_stage_variable || self.sections.version >= Version(4)) {
-                        interface.push(used);
-                    }
-                    declaration.details.as_ref().map(|details| &details.needs)
-                }
-                _ => None,
-            };
-            for mode in needs.iter().flat_map(|needs| &needs.modes) {
-                if !modes.contains(&mode) {
-                    modes.push(mode);
+    /// Checks what a shader reaches against its stage, and adds what the stage asks for to `needs`.
+    fn fit_stage(
+        &mut self,
+        entry_point: &EntryPoint,
+        reached: &[u32],
+        needs: &mut Needs,
+        flat_inputs: &mut FxHashMap<u32, bool>,
+    ) -> Result<(), Refusal> {
+        let mut stage = Stage { keys: self.db.keys(), target: self.target, entry_point, needs };
+        stage.admit_operations()?;
+        for &id in reached {
+            let Node::Declaration { declaration, .. } = self.nodes[id as usize] else { continue };
+            let flat = declaration.op == Op::Variable && stage.admit_variable(declaration)?;
+            if flat || entry_point.model == ExecutionModel::Vertex && declaration.class() == Some(StorageClass::Input) {
+                match flat_inputs.insert(id, flat) {
+                    None if flat => self.sections.decorate(id, &Decoration::new(spirv::Decoration::Flat, [])),
+                    Some(known) if known != flat => refuse!(
+                        "a vertex and a pixel shader of one module cannot share an integer input, which only the second needs Flat"
+                    ),
+                    _ => {}
                 }
             }
         }
+        Ok(())
+    }
+
+    fn needs_of(&self, reached: &[u32]) -> Needs {
+        let mut needs = Needs::default();
+        for &id in reached {
+            match self.nodes[id as usize] {
+                Node::Function(Some(position)) => needs.include(&self.functions[position].outline.needs),
+                Node::Declaration { declaration, .. } => {
+                    declaration.details.iter().for_each(|details| needs.include(&details.needs))
+                }
+                _ => {}
+            }
+        }
+        needs
+    }
+
+    fn write_entry_point(&mut self, id: u32, name: &str, entry_point: &EntryPoint, reached: &[u32], needs: &Needs) {
+        let lists_all = self.sections.version >= Version(4);
+        let interface = reached.iter().copied().filter(|&used| {
+            matches!(self.nodes[used as usize], Node::Declaration { declaration, .. } if declaration.op == Op::Variable
+                && (lists_all || matches!(declaration.class(), Some(StorageClass::Input | StorageClass::Output))))
+        });
         let head = [entry_point.model as u32, id].into_iter().chain(string_words(name));
         self.sections.entry_points.push(Op::EntryPoint, head.chain(interface));
-        for Mode(mode, operands) in modes {
+        let further = needs.modes.iter().filter(|mode| !entry_point.modes.contains(mode));
+        for Mode(mode, operands) in entry_point.modes.iter().chain(further) {
             self.sections
                 .execution_modes
                 .push(Op::ExecutionMode, [id, *mode as u32].into_iter().chain(operands.iter().copied()));
