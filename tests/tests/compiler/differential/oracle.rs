@@ -122,7 +122,7 @@ define internal i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c) noinline {{
     /// What LLVM itself computes, for each program and row.
     pub fn expected(&self) -> Vec<u64> {
         // The code generator takes no matrices, nor all conversions of vectors.
-        let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", &self.module(HOST, 0, 0));
+        let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", &self.module(HOST, 0, 0)).unwrap();
         let path = keep(&format!("{}-host.ll", self.programs[0].name), &lowered);
         let results = tools::pipe(tools::command("lli-22").arg("-O0").arg(&path), bytemuck::cast_slice(&self.cells()));
         std::fs::remove_file(path).unwrap();
@@ -133,7 +133,10 @@ define internal i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c) noinline {{
     /// The module as spvd gets it, from `opt` at a level such as `-O2`.
     fn optimised(&self, flavour: Flavour, level: &str) -> String {
         let ir = if flavour == Flavour::Kernel { self.module(KERNEL, 1, 2) } else { self.module(SHADER, 11, 10) };
-        opt(level, &ir)
+        opt(level, &ir).unwrap_or_else(|message| {
+            eprintln!("opt {level} crashes on the batch of {}, which runs at -O0: {message}", self.programs[0].name);
+            opt("-O0", &ir).unwrap()
+        })
     }
 
     fn run(&self, flavour: Flavour, module: &Module) -> Vec<u64> {
@@ -181,8 +184,12 @@ define internal i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c) noinline {{
     }
 }
 
-fn opt(passes: &str, ir: &str) -> String {
-    String::from_utf8(tools::pipe(tools::command("opt-22").args(["-S", passes]), ir.as_bytes())).unwrap()
+fn opt(passes: &str, ir: &str) -> Result<String, String> {
+    let output = tools::output(tools::command("opt-22").args(["-S", passes]), ir.as_bytes());
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout).unwrap()),
+        false => Err(String::from_utf8_lossy(&output.stderr).lines().take(2).collect()),
+    }
 }
 
 /// Saves the input of a failure, and gives its path.
