@@ -28,6 +28,7 @@ mod compiler;
 mod database;
 mod diagnostic;
 mod disassemble;
+mod handles;
 mod items;
 mod journal;
 mod lowering;

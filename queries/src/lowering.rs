@@ -4,10 +4,12 @@ use std::{cell::Cell, sync::Arc};
 
 use spvd_ir::{Function, Header, Linkage, Metadata, Name, Origin, Pool, Program, Refusal, Symbol, Type, Value};
 use spvd_lower::{Declaration, Environment, Fragment, Key, Keys, Outline, Role, Target};
+use spvd_passes::Held;
 use spvd_syntax::Namespace;
 
 use crate::{
     database::Db,
+    handles,
     items::{self, Content},
     journal::{self, Query, Subject},
     module::link::{self, Link},
@@ -147,6 +149,14 @@ impl Program for World<'_> {
 impl Environment for World<'_> {
     fn keys(&self) -> &Keys {
         self.db.keys()
+    }
+
+    fn held_by(&self, target: &Target, mut variable: Symbol) -> Vec<Held> {
+        if !self.header(variable).defined {
+            self.needs_link.set(self.link.is_none());
+            variable = self.link.map_or(variable, |link| link::definition(self.db, link, variable));
+        }
+        handles::held_by(self.db, TargetId::new(self.db, target.clone()), self.item(variable)).clone()
     }
 
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)> {

@@ -1,15 +1,18 @@
 //! What lowering a function and declaring a global have in common.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Layout, Name, Origin, Pool, Program, Type};
+use spvd_ir::{Layout, Name, Origin, Pool, Program, Symbol, Type};
+use spvd_passes::{Binding, Held};
 
-use crate::{Global, Key, Keys, Needs, Target};
+use crate::{Global, Key, Keys, Needs, Target, shader::BindingKeys};
 
 /// The world outside the function or global at hand.
 pub trait Environment: Program {
     fn keys(&self) -> &Keys;
     /// The file, line and column that an instruction's `!dbg` names.
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)>;
+    /// The handles that a global variable can hold.
+    fn held_by(&self, target: &Target, variable: Symbol) -> Vec<Held>;
 }
 
 pub(crate) struct Context<'a> {
@@ -20,13 +23,17 @@ pub(crate) struct Context<'a> {
     pub layout: Layout<'a>,
     pub needs: Needs,
     pub types: FxHashMap<Type, Key>,
+    pub bindings: FxHashMap<Binding, BindingKeys>,
+    /// For [`Outline::declared`](crate::Outline::declared).
+    pub declared: Vec<Key>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(env: &'a dyn Environment, target: &'a Target) -> Self {
         let (pool, keys) = (env.pool(), env.keys());
         let layout = Layout::new(pool, &target.data_layout);
-        Self { env, pool, keys, target, layout, needs: Needs::default(), types: FxHashMap::default() }
+        let (needs, types, bindings, declared) = Default::default();
+        Self { env, pool, keys, target, layout, needs, types, bindings, declared }
     }
 
     pub fn key(&self, global: Global) -> Key {

@@ -22,6 +22,7 @@ pub struct Declaration {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Details {
     pub name: Option<Box<str>>,
+    pub member_names: Vec<(u32, Box<str>)>,
     pub decorations: Vec<Decoration>,
     pub needs: Needs,
 }
@@ -108,6 +109,13 @@ impl Context<'_> {
             Global::Struct { ref members, ref decorations } => {
                 Declaration::new(Op::TypeStruct, None, keys(members)).decorated(decorations.iter().cloned())
             }
+            Global::Block { ref members, ref decorations, ref names } => {
+                let mut block =
+                    Declaration::new(Op::TypeStruct, None, keys(members)).decorated(decorations.iter().cloned());
+                let named = (0..).zip(names).filter_map(|(member, name)| Some((member, self.pool[(*name)?].into())));
+                block.details_mut().member_names.extend(named);
+                block
+            }
             Global::Pointer { class, pointee } => {
                 Declaration::new(Op::TypePointer, None, words![class as u32, pointee])
             }
@@ -131,6 +139,7 @@ impl Context<'_> {
             }
             Global::Variable(symbol) if kernel => self.kernel_variable(symbol)?,
             Global::Variable(symbol) => self.shader_variable(symbol)?,
+            Global::Resource(binding) => self.resource_variable(binding)?,
             Global::Literal { class, ty, data, align } => {
                 let variable = Declaration::variable(self.pointer_type(class, ty), class, Some(data));
                 variable.decorated(kernel.then(|| crate::kernel::memory_decorations(true, align)).into_iter().flatten())

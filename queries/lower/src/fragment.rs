@@ -33,6 +33,8 @@ pub struct Outline {
     pub ty: Key,
     /// What it uses, in order of first use, starting with itself.
     pub keys: Vec<Key>,
+    /// The resources that it binds, whether or not anything uses them.
+    pub declared: Vec<Key>,
     pub needs: Needs,
 }
 
@@ -77,7 +79,7 @@ pub fn lower(
         Some(body) => {
             let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
             let linkage = (is_exported && target.is_kernel()).then_some(LinkageType::Export);
-            (pipeline::prepare(&context, (symbol, role), header, body)?, linkage)
+            (pipeline::prepare(&mut context, (symbol, role), header, body)?, linkage)
         }
         None if target.is_kernel() => {
             let empty =
@@ -91,7 +93,16 @@ pub fn lower(
         (Role::Entry, Flavour::Kernel) => Some(kernel::entry_point(&mut context, symbol, header)?),
         (Role::Entry, Flavour::Shader) => Some(shader::entry_point(&mut context, header)?),
     };
+    let declared = std::mem::take(&mut context.declared);
     let mut writer = Writer::new(context, &function, (symbol, role));
     let ty = writer.write(header, signature)?;
-    Ok(writer.finish(|keys, needs| Outline { name: header.name.clone(), linkage, entry_point, ty, keys, needs }))
+    Ok(writer.finish(|keys, needs| Outline {
+        name: header.name.clone(),
+        linkage,
+        entry_point,
+        ty,
+        keys,
+        declared,
+        needs,
+    }))
 }

@@ -3,6 +3,7 @@
 use rspirv::spirv::{self, BuiltIn, Op, StorageClass};
 use smallvec::SmallVec;
 use spvd_ir::{Handle, Interner, Name, Symbol};
+use spvd_passes::Binding;
 
 use crate::{Role, Word};
 
@@ -36,6 +37,12 @@ pub enum Global {
     Struct {
         members: Box<[Key]>,
         decorations: Box<[Decoration]>,
+    },
+    /// The struct of a buffer or of push constants. Its members' names, where known, are for reflection.
+    Block {
+        members: Box<[Key]>,
+        decorations: Box<[Decoration]>,
+        names: Box<[Option<Name>]>,
     },
     Pointer {
         class: StorageClass,
@@ -78,6 +85,8 @@ pub enum Global {
 
     /// A variable of the source. Variables have identity and never merge.
     Variable(Symbol),
+    /// A shader's variable in a descriptor set.
+    Resource(Binding),
     /// A variable that holds constant data and is known by that alone.
     Literal {
         class: StorageClass,

@@ -5,18 +5,25 @@ use std::borrow::Cow;
 use spvd_ir::{Function, Header, Refusal, Symbol, Type, Value};
 use spvd_passes::{self as passes, Legal};
 
-use crate::{Role, context::Context};
+use crate::{Global, Role, context::Context};
 
 pub(crate) fn prepare<'f>(
-    context: &Context,
+    context: &mut Context,
     _function: (Symbol, Role),
     _header: &Header,
     body: &'f Function,
 ) -> Result<Cow<'f, Function>, Refusal> {
     let (pool, legal, mut body) = (context.pool, context.legal(), Cow::Borrowed(body));
-    passes::expand_intrinsics(pool, legal, &mut body)?;
     if context.target.is_kernel() {
+        passes::expand_intrinsics(pool, legal, &mut body)?;
         passes::lay_out_memory(&context.layout, &mut body)?;
+    } else {
+        let (env, target) = (context.env, context.target);
+        passes::flatten(env, &context.layout, &mut body)?;
+        passes::expand_intrinsics(pool, legal, &mut body)?;
+        let (shapes, held_by) = (passes::Shapes::new(&context.layout), |variable| env.held_by(target, variable));
+        let declared = passes::logical_pointers(env, &shapes, &held_by, &mut body)?;
+        context.declared = declared.into_iter().map(|binding| context.key(Global::Resource(binding))).collect();
     }
     passes::legalize(pool, legal, &mut body)?;
     if !context.target.is_kernel() {

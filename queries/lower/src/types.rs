@@ -6,7 +6,7 @@ use spvd_ir::{Compound, FloatKind, FunctionHeader, Param, Refusal, Type, refuse}
 use crate::{Decoration, Global, Key, context::Context};
 
 /// SPIR-V's universal limits.
-const MAX_MEMBERS: usize = 16383;
+pub(crate) const MAX_MEMBERS: usize = 16383;
 const MAX_PARAMS: usize = 255;
 
 impl Context<'_> {

@@ -120,6 +120,7 @@ impl<'db> Builder<'db> {
         let Some(details) = &declaration.details else { return };
         self.needs.include(&details.needs);
         details.name.iter().for_each(|name| self.sections.name(id, name));
+        details.member_names.iter().for_each(|(member, name)| self.sections.member_name(id, *member, name));
         details.decorations.iter().for_each(|decoration| self.sections.decorate(id, decoration));
     }
 }

@@ -128,6 +128,7 @@ impl<'db> Builder<'db> {
             next += 1;
         }
         if self.problems.is_empty() {
+            self.bind_resources();
             self.write_header();
             self.check_limits();
         }

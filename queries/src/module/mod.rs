@@ -1,5 +1,6 @@
 //! The queries that put a module together.
 
+mod bindings;
 mod declarations;
 pub(crate) mod emit;
 mod entry_points;

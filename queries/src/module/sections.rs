@@ -50,6 +50,10 @@ impl Sections {
         self.names.push(Op::Name, [id].into_iter().chain(string_words(name)));
     }
 
+    pub fn member_name(&mut self, id: u32, member: u32, name: &str) {
+        self.names.push(Op::MemberName, [id, member].into_iter().chain(string_words(name)));
+    }
+
     pub fn decorate(&mut self, id: u32, decoration: &Decoration) {
         let op = if decoration.member.is_some() { Op::MemberDecorate } else { Op::Decorate };
         let head = [id].into_iter().chain(decoration.member).chain([decoration.kind as u32]);

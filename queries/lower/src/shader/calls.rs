@@ -32,7 +32,7 @@ impl Writer<'_> {
             "named.boolean.spec.constant" => Some(self.spec_constant(inst).map(Some)),
             _ => FAMILIES.iter().find_map(|write| write(self, name, inst)),
         });
-        match written {
+        match written.or_else(|| self.resource_intrinsic(name, inst)) {
             Some(written) => written,
             None if inst.ty.lane() == Type::F64 => refuse!("Vulkan has no `llvm.{name}` on doubles"),
             None => refuse!("`llvm.{name}` is not supported in shaders"),

@@ -1,13 +1,16 @@
 //! What is particular to Vulkan shaders.
 
+mod blocks;
 mod calls;
 mod entry;
 mod ids;
+mod images;
 mod interface;
 mod maths;
 mod memory;
+mod resources;
 mod stages;
 mod waves;
 
-pub(crate) use self::entry::entry_point;
 pub use self::interface::Stage;
+pub(crate) use self::{entry::entry_point, resources::BindingKeys};

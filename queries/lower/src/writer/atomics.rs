@@ -4,7 +4,7 @@ use rspirv::spirv::{self, Capability, MemorySemantics, Op as Spv, StorageClass};
 use spvd_ir::{Access, Inst, Op, Ordering, Refusal, RmwOp, Scope, Type, Value, refuse};
 
 use super::{Typed, Writer, Written};
-use crate::{Key, code::words};
+use crate::{Global, Key, code::words};
 
 const INTEGER_OPERATIONS: [(RmwOp, Spv); 10] = [
     (RmwOp::Xchg, Spv::AtomicExchange),
@@ -28,7 +28,12 @@ impl Writer<'_> {
             return Ok(None);
         }
         let accessed = inst.args.get(1).map_or(inst.ty, |&value| self.type_of(value));
-        let ty = self.atomic_type(accessed)?;
+        let mut ty = self.atomic_type(accessed)?;
+        let given = self.value(inst.args[0])?;
+        if let Global::Pointer { class: StorageClass::Image, pointee } = *self.cx.global(given.ty) {
+            // The texels of a signed image are the only signed integers.
+            ty = pointee;
+        }
         let pointer = self.pointer_to(inst.args[0], ty)?;
         if !self.cx.target.is_kernel()
             && matches!(self.cx.class_of(pointer.ty), Some(StorageClass::Function | StorageClass::Private))
@@ -41,7 +46,7 @@ impl Writer<'_> {
         let old = match inst.op {
             Op::Load(_) => self.op(Spv::AtomicLoad, ty, head),
             Op::Store(_) => {
-                let value = self.atomic_operand(inst.args[1])?;
+                let value = self.atomic_operand(inst.args[1], ty)?;
                 self.statement(Spv::AtomicStore, head.chain([value.id]));
                 return Ok(None);
             }
@@ -49,11 +54,11 @@ impl Writer<'_> {
                 let Some(&(_, opcode)) = INTEGER_OPERATIONS.iter().find(|row| row.0 == op) else {
                     refuse!("SPIR-V has no `atomicrmw {}`", op.keyword());
                 };
-                let value = self.atomic_operand(inst.args[1])?;
+                let value = self.atomic_operand(inst.args[1], ty)?;
                 self.op(opcode, ty, head.chain([value.id]))
             }
             Op::CmpXchg(_, on_failure) => {
-                return self.compare_exchange(inst, pointer, scope, [access.ordering, on_failure]).map(Some);
+                return self.compare_exchange(inst, (pointer, ty), scope, [access.ordering, on_failure]).map(Some);
             }
             _ => unreachable!("{:?} is not atomic", inst.op),
         };
@@ -63,7 +68,7 @@ impl Writer<'_> {
     fn compare_exchange(
         &mut self,
         inst: &Inst,
-        pointer: Typed,
+        (pointer, ty): (Typed, Key),
         scope: Key,
         [success, failure]: [Ordering; 2],
     ) -> Result<Typed, Refusal> {
@@ -75,7 +80,7 @@ impl Writer<'_> {
             _ => success,
         };
         let (success, failure) = (self.semantics(success, true, true), self.semantics(failure, true, false));
-        let (expected, new) = (self.atomic_operand(inst.args[1])?, self.atomic_operand(inst.args[2])?);
+        let (expected, new) = (self.atomic_operand(inst.args[1], ty)?, self.atomic_operand(inst.args[2], ty)?);
         let old = self.op(Spv::AtomicCompareExchange, new.ty, words![pointer, scope, success, failure, new, expected]);
         let (boolean, pair) = (self.cx.ty(Type::BOOL)?, self.cx.ty(inst.ty)?);
         let exchanged = self.op(Spv::IEqual, boolean, words![old, expected]);
@@ -95,13 +100,15 @@ impl Writer<'_> {
         self.cx.ty(ty)
     }
 
-    fn atomic_operand(&mut self, value: Value) -> Result<Typed, Refusal> {
-        if self.type_of(value).is_ptr() { self.address_bits(value) } else { self.value(value) }
+    fn atomic_operand(&mut self, value: Value, ty: Key) -> Result<Typed, Refusal> {
+        let value = if self.type_of(value).is_ptr() { self.address_bits(value) } else { self.value(value) }?;
+        Ok(if value.ty == ty { value } else { self.op(Spv::Bitcast, ty, words![value]) })
     }
 
     fn atomic_result(&mut self, old: Typed, accessed: Type) -> Result<Typed, Refusal> {
         let ty = self.cx.ty(accessed)?;
-        Ok(if accessed.is_ptr() { self.op(Spv::ConvertUToPtr, ty, words![old]) } else { old })
+        let conversion = if accessed.is_ptr() { Spv::ConvertUToPtr } else { Spv::Bitcast };
+        Ok(if old.ty == ty { old } else { self.op(conversion, ty, words![old]) })
     }
 
     pub fn scope(&mut self, scope: Scope) -> Key {

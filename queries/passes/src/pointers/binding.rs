@@ -1,6 +1,6 @@
 //! Where a resource is bound, and how the pointer pass hands one to lowering.
 
-use spvd_ir::{Builder, Inst, Name, Op, Pool, Type, Value};
+use spvd_ir::{Builder, Inst, Name, Op, Pool, Symbol, Type, Value};
 
 /// A resource, or an array of them, in a descriptor set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +16,8 @@ pub struct Binding {
     /// 1 for a lone resource, and 0 for an unbounded array.
     pub count: u32,
     pub name: Name,
+    /// For a cbuffer, the variable under which `!hlsl.cbs` lists its members.
+    pub holder: Option<Symbol>,
 }
 
 impl Binding {
@@ -52,22 +54,29 @@ impl Resource {
     pub const LENGTH: &str = "spvd.buffer.length";
 
     pub(super) fn emit(self, b: &mut Builder) -> Value {
-        let Binding { ty, set, number, implicit, counter, count, name } = self.binding;
+        let Binding { ty, set, number, implicit, counter, count, name, holder } = self.binding;
+        let holder = holder.map_or(Value::FALSE, |holder| Value::Global(holder, 0));
         let flags = [implicit, counter, self.non_uniform].map(|flag| Value::Int(1, flag.into()));
-        let args = [self.index, Value::Text(name)].into_iter().chain([set, number, count].map(Value::i32)).chain(flags);
+        let args = [self.index, Value::Text(name), holder]
+            .into_iter()
+            .chain([set, number, count].map(Value::i32))
+            .chain(flags);
         b.intrinsic(Self::INTRINSIC, ty, args)
     }
 
     /// The resource that `inst` stands for, if it stands for one.
     pub fn read(pool: &Pool, inst: &Inst) -> Option<Self> {
-        let (Op::Intrinsic(intrinsic), &[index, Value::Text(name), set, number, count, implicit, counter, non_uniform]) =
-            (inst.op, &inst.args[..])
+        let (
+            Op::Intrinsic(intrinsic),
+            &[index, Value::Text(name), holder, set, number, count, implicit, counter, non_uniform],
+        ) = (inst.op, &inst.args[..])
         else {
             return None;
         };
         let [set, number, count] = [set, number, count].map(|value| value.as_unsigned().unwrap_or(0) as u32);
         let [implicit, counter, non_uniform] = [implicit, counter, non_uniform].map(|flag| flag == Value::TRUE);
-        let binding = Binding { ty: inst.ty, set, number, implicit, counter, count, name };
+        let holder = if let Value::Global(holder, _) = holder { Some(holder) } else { None };
+        let binding = Binding { ty: inst.ty, set, number, implicit, counter, count, name, holder };
         (&pool[intrinsic] == Self::INTRINSIC).then_some(Self { binding, index, non_uniform })
     }
 }

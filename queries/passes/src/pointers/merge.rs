@@ -3,7 +3,7 @@
 use spvd_ir::{BinaryOp, Builder, IntPredicate, Op, Refusal, Type, Value, refuse};
 
 use super::{
-    Rewriter,
+    BufferType, Rewriter,
     access::Datum,
     memory::NOTHING,
     offset::{Offset, to_i32},
@@ -149,6 +149,12 @@ impl Rewriter<'_> {
             };
             if matches!(variable, Value::Global(_, space) if !matches!(space, 0 | 10)) {
                 refuse!("a shader can keep a resource handle only in a local or private variable");
+            }
+            if let (Value::Global(holder, _), Some(BufferType { uniform: true, .. })) =
+                (variable, BufferType::of(b.pool, ty))
+            {
+                let is_stored = |binding| handle.places.iter().any(|place| place.root == Root::Resource(binding, None));
+                self.declared.iter_mut().filter(|it| is_stored(**it)).for_each(|it| it.holder = Some(holder));
             }
             let held = self.tracer.held(variable);
             let mut choices = held.iter().filter(|held| held.binding.ty == ty).map(|held| (held.binding, held.index));

@@ -57,6 +57,10 @@ pub fn logical_pointers(
     function.remove_unused(|inst| inst.op.is_pure());
     let mut tracer = Tracer::new(program, shapes, held_by, function);
     tracer.solve(function);
+    if let Some(&(variable, _)) = tracer.stored.first() {
+        // Those who read the variable would not know of this handle.
+        refuse!("only the file that defines `@{}` can store a resource handle in it", program.header(variable).name);
+    }
     let mut rewriter = Rewriter {
         tracer,
         tags: FxHashMap::default(),

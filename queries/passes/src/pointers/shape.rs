@@ -186,6 +186,9 @@ impl<'a> Shapes<'a> {
                     _ => self.sequence(ty, stays.then_some(ty), element, length.into(), [stride; 2]),
                 }
             }
+            (_, Some(Compound::Array { length: 0, .. })) if storage == Storage::Variable => {
+                self.structure(Type::Void, Vec::new(), false)
+            }
             (_, Some(&Compound::Array { element: Type::I8, length })) if length.is_multiple_of(4) => {
                 self.words(length / 4)
             }
@@ -240,7 +243,7 @@ impl<'a> Shapes<'a> {
             Field { shape: self.shape(member, storage), offset, host_offset: offset, position }
         });
         // Only the last member of a buffer can have its length at run time. Any other array of no length is empty.
-        let is_open = |position: u32| storage != Storage::Variable && position as usize + 1 == members.len();
+        let is_open = |position: u32| position as usize + 1 == members.len();
         fields
             .filter(|field| field.shape.size != 0 && (field.shape.size < UNBOUNDED || is_open(field.position)))
             .collect()

@@ -207,14 +207,16 @@ impl<'a> Tracer<'a> {
             let (handle, members) = entry.operands().split_first()?;
             let is_member =
                 |operand: &spvd_ir::Metadata| operand.as_value() == Some(Value::Global(member, UNIFORM_SPACE));
-            Some((handle.as_value()?, members.iter().position(is_member)?))
+            let Value::Global(holder, _) = handle.as_value()? else { return None };
+            Some((holder, members.iter().position(is_member)?))
         });
         let name = || &self.program.header(member).name;
-        let Some((handle, position)) = found else { refuse!("`@{}` is in no cbuffer that `!hlsl.cbs` lists", name()) };
-        let place = match self.held(handle)[..] {
-            [held] if held.index.is_some() => {
-                Place { root: Root::Resource(held.binding, Some(position as u32)), ..held.place() }
-            }
+        let Some((holder, position)) = found else { refuse!("`@{}` is in no cbuffer that `!hlsl.cbs` lists", name()) };
+        let place = match (self.held_by_global)(holder)[..] {
+            [held] if held.index.is_some() => Place {
+                root: Root::Resource(Binding { holder: Some(holder), ..held.binding }, Some(position as u32)),
+                ..held.place()
+            },
             _ => refuse!("the cbuffer of `@{}` must be given exactly one binding", self.program.header(member).name),
         };
         self.globals.insert(member, place.clone());
@@ -280,7 +282,7 @@ impl<'a> Tracer<'a> {
         let (set, number) = if implicit { (second, first) } else { (first, second) };
         let name = self.text(inst.args[inst.args.len() - 1]);
         let count = if count == u32::MAX { 0 } else { count };
-        let binding = Binding { ty: inst.ty, set, number, implicit, counter: false, count, name };
+        let binding = Binding { ty: inst.ty, set, number, implicit, counter: false, count, name, holder: None };
         let index = if binding.is_array() { inst.args[3] } else { Value::i32(0) };
         let is_marked = inst.args.get(4) == Some(&Value::TRUE) || is_non_uniform(self.pool(), function, index);
         Ok(Place { index, non_uniform: is_marked && !index.is_constant(), ..Place::at(Root::Resource(binding, None)) })

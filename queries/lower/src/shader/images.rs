@@ -1,0 +1,209 @@
+//! Image types, and reading and writing texels without a sampler.
+
+use rspirv::spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Spv, StorageClass};
+use spvd_ir::{Pool, Refusal, Type, Value, refuse};
+
+use super::calls::expect;
+use crate::{
+    Global, Key, Word,
+    code::words,
+    context::Context,
+    writer::{Operands, Typed, Writer},
+};
+
+/// The parameters of `target("spirv.Image", ...)` or `target("spirv.SignedImage", ...)`.
+#[derive(Clone, Copy)]
+pub(super) struct ImageType {
+    /// As the IR has it. Vulkan's channels have at least 32 bits.
+    pub channel: Type,
+    pub is_signed: bool,
+    pub dim: Dim,
+    depth: u32,
+    pub is_arrayed: bool,
+    pub is_multisampled: bool,
+    /// Whether it is read and written, rather than sampled.
+    pub is_storage: bool,
+    pub format: ImageFormat,
+}
+
+impl ImageType {
+    pub fn of(pool: &Pool, ty: Type) -> Option<Self> {
+        let (
+            name @ ("spirv.Image" | "spirv.SignedImage"),
+            &[channel],
+            &[dim, depth @ ..=2, arrayed, samples, usage, format, ..],
+        ) = pool.target(ty)?
+        else {
+            return None;
+        };
+        let format = ImageFormat::from_u32(format)?;
+        let has_signed_format =
+            (ImageFormat::Rgba32i..=ImageFormat::R8i).contains(&format) || format == ImageFormat::R64i;
+        Some(Self {
+            channel,
+            is_signed: channel.is_int() && (name == "spirv.SignedImage" || has_signed_format),
+            dim: Dim::from_u32(dim)?,
+            depth,
+            is_arrayed: arrayed != 0,
+            is_multisampled: samples != 0,
+            is_storage: usage == 2,
+            format,
+        })
+    }
+
+    /// How many integers name a texel.
+    pub fn texel_coordinates(self) -> u16 {
+        match self.dim {
+            Dim::Dim1D | Dim::DimBuffer => 1 + u16::from(self.is_arrayed),
+            Dim::Dim3D | Dim::DimCube => 3,
+            _ => 2 + u16::from(self.is_arrayed),
+        }
+    }
+
+    /// The type of one channel, or of a vector of them, as image instructions take and give it.
+    pub fn channels(self, cx: &mut Context, count: u16) -> Result<Key, Refusal> {
+        let lane = match self.channel {
+            Type::F16 | Type::F32 => Global::Float { bits: 32 },
+            Type::Int(bits @ (16 | 32 | 64)) => Global::Int { bits: bits.max(32), signed: self.is_signed },
+            other => refuse!("Vulkan has no images of `{}`", cx.pool.show(other)),
+        };
+        let lane = cx.key(lane);
+        Ok(if count == 1 { lane } else { cx.key(Global::Vector { lane, length: count }) })
+    }
+
+    /// Its `OpTypeImage`.
+    pub fn key(self, cx: &mut Context) -> Result<Key, Refusal> {
+        use Capability::*;
+        let by_usage = |sampled, storage| Some(if self.is_storage { storage } else { sampled });
+        let for_dimension = match self.dim {
+            Dim::Dim1D => by_usage(Sampled1D, Image1D),
+            Dim::DimBuffer => by_usage(SampledBuffer, ImageBuffer),
+            Dim::DimCube if self.is_arrayed => by_usage(SampledCubeArray, ImageCubeArray),
+            Dim::Dim2D | Dim::Dim3D | Dim::DimCube => None,
+            other => refuse!("images of dimension {other:?} are not supported in shaders"),
+        };
+        let is_storage_with_samples = self.is_storage && self.is_multisampled;
+        let for_format = rspirv::dr::Operand::ImageFormat(self.format).required_capabilities();
+        let needed = [
+            for_dimension,
+            for_format.first().copied().filter(|&capability| capability != Shader),
+            is_storage_with_samples.then_some(StorageImageMultisample),
+            (is_storage_with_samples && self.is_arrayed).then_some(ImageMSArray),
+            (self.channel == Type::I64).then_some(Int64ImageEXT),
+        ];
+        for capability in needed.into_iter().flatten() {
+            cx.needs.capability(capability);
+            if capability == Int64ImageEXT {
+                cx.needs.extension("SPV_EXT_shader_image_int64");
+            }
+        }
+        let [arrayed, samples, storage] = [self.is_arrayed, self.is_multisampled, self.is_storage].map(u32::from);
+        let operands = words![
+            self.channels(cx, 1)?,
+            self.dim as u32,
+            self.depth,
+            arrayed,
+            samples,
+            1 + storage,
+            self.format as u32
+        ];
+        Ok(cx.key(Global::Other { op: Spv::TypeImage, ty: None, operands: operands.into(), decorations: [].into() }))
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn image_type(&self, handle: Value) -> Result<ImageType, Refusal> {
+        ImageType::of(self.cx.pool, self.type_of(handle)).ok_or_else(|| Refusal::new("this needs an image"))
+    }
+
+    /// Changes channels between their type in the IR and in image instructions.
+    fn convert_channels(&mut self, image: ImageType, value: Typed, ty: Key) -> Typed {
+        let op = match image.channel {
+            _ if value.ty == ty => return value,
+            Type::F16 => Spv::FConvert,
+            Type::I16 if image.is_signed => Spv::SConvert,
+            Type::I16 => Spv::UConvert,
+            _ => Spv::Bitcast,
+        };
+        self.op(op, ty, words![value])
+    }
+
+    /// The first channels of the four that an image instruction gives, as a value of type `ty`.
+    pub(super) fn texel_as(&mut self, image: ImageType, texel: Typed, ty: Type) -> Result<Typed, Refusal> {
+        expect(ty.lane() == image.channel && ty.lanes() <= 4)?;
+        let channels = image.channels(&mut self.cx, ty.lanes())?;
+        let first = match ty.lanes() {
+            4 => texel,
+            1 => self.op(Spv::CompositeExtract, channels, words![texel, 0]),
+            count => {
+                let lanes = (0..count.into()).map(Word::Literal);
+                self.op(Spv::VectorShuffle, channels, words![texel, texel].into_iter().chain(lanes))
+            }
+        };
+        let ty = self.cx.ty(ty)?;
+        Ok(self.convert_channels(image, first, ty))
+    }
+
+    /// The image's type, and the image and the coordinate as operands.
+    fn texel_operands(&mut self, handle: Value, coordinate: Value) -> Result<(ImageType, Operands), Refusal> {
+        let image = self.image_type(handle)?;
+        let expected = Type::I32.repeated(image.texel_coordinates());
+        if self.type_of(coordinate) != expected {
+            refuse!("a texel of this image has a coordinate of type `{}`", self.cx.pool.show(expected));
+        }
+        Ok((image, self.ids(&[handle, coordinate])?))
+    }
+
+    /// The image operands that choose the first sample or the first level.
+    fn first_sample_or_level(&mut self, image: ImageType) -> Operands {
+        let operand = match image {
+            ImageType { is_multisampled: true, .. } => ImageOperands::SAMPLE,
+            ImageType { is_storage: true, .. } | ImageType { dim: Dim::DimBuffer, .. } => return Operands::new(),
+            _ => ImageOperands::LOD,
+        };
+        Operands::from_iter(words![operand.bits(), self.cx.u32(0)])
+    }
+
+    pub(super) fn load_texel(&mut self, handle: Value, coordinate: Value, ty: Type) -> Result<Typed, Refusal> {
+        let (image, mut operands) = self.texel_operands(handle, coordinate)?;
+        if image.is_storage && image.format == ImageFormat::Unknown {
+            self.cx.needs.capability(Capability::StorageImageReadWithoutFormat);
+        }
+        if !image.is_storage && image.dim == Dim::DimCube {
+            refuse!("the texels of a cube map can only be sampled");
+        }
+        operands.extend(self.first_sample_or_level(image));
+        let channels = image.channels(&mut self.cx, 4)?;
+        let texel = self.op(if image.is_storage { Spv::ImageRead } else { Spv::ImageFetch }, channels, operands);
+        self.texel_as(image, texel, ty)
+    }
+
+    pub(super) fn store_texel(&mut self, handle: Value, coordinate: Value, texel: Value) -> Result<(), Refusal> {
+        let ((image, mut operands), ty) = (self.texel_operands(handle, coordinate)?, self.type_of(texel));
+        expect(ty.lane() == image.channel)?;
+        if !image.is_storage {
+            refuse!("this writes to an image that a shader can only read");
+        }
+        if image.format == ImageFormat::Unknown {
+            self.cx.needs.capability(Capability::StorageImageWriteWithoutFormat);
+        }
+        let (texel, channels) = (self.value(texel)?, image.channels(&mut self.cx, ty.lanes())?);
+        operands.push(self.convert_channels(image, texel, channels).id);
+        operands.extend(self.first_sample_or_level(image));
+        self.statement(Spv::ImageWrite, operands);
+        Ok(())
+    }
+
+    pub(super) fn texel_pointer(&mut self, handle: Value, coordinate: Value) -> Result<Typed, Refusal> {
+        let (image, operands) = self.texel_operands(handle, coordinate)?;
+        let Some(resource) = self.resource(handle).filter(|_| image.is_storage && image.channel.lane_bits() >= 32)
+        else {
+            refuse!("an atomic operation on a texel needs a writable image with a channel of 32 or 64 bits");
+        };
+        let (variable, channel) = (self.resource_pointer(resource)?, image.channels(&mut self.cx, 1)?);
+        let (ty, sample) = (self.cx.pointer_type(StorageClass::Image, channel), self.cx.u32(0));
+        let pointer = self.op(Spv::ImageTexelPointer, ty, words![variable, operands[1], sample]);
+        self.inherit_non_uniform(pointer.id, &[handle]);
+        Ok(pointer)
+    }
+}

@@ -1,0 +1,208 @@
+//! The variables of descriptor sets, and the way from a handle to its resource.
+
+use rspirv::spirv::{self, Capability, Dim, Op as Spv, StorageClass};
+use spvd_ir::{Inst, Name, Refusal, Type, Value, refuse};
+use spvd_passes::{Binding, BufferType, Resource, Shape, ShapeKind, Shapes};
+
+use super::{calls::expect, images::ImageType};
+use crate::{
+    Declaration, Decoration, Global, Key, Version, Word,
+    code::words,
+    context::Context,
+    writer::{Typed, Writer, Written},
+};
+
+const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
+
+/// The keys of a binding's variable.
+#[derive(Clone, Copy)]
+pub(crate) struct BindingKeys {
+    variable: Key,
+    /// The variable's type.
+    pointer: Key,
+    /// The type of one resource: a block, an image or a sampler.
+    element: Key,
+}
+
+impl Context<'_> {
+    fn binding_keys(&mut self, binding: Binding) -> Result<BindingKeys, Refusal> {
+        if let Some(&known) = self.bindings.get(&binding) {
+            return Ok(known);
+        }
+        let (class, element) = match BufferType::of(self.pool, binding.ty) {
+            Some(buffer) => {
+                let shape = Shapes::new(&self.layout).buffer(buffer);
+                let class = if buffer.uniform { StorageClass::Uniform } else { StorageClass::StorageBuffer };
+                if !buffer.uniform {
+                    self.extension_before(Version(3), "SPV_KHR_storage_buffer_storage_class");
+                }
+                let names = self.member_names(binding, &shape);
+                (class, self.block_type(&shape, class, !buffer.uniform && !buffer.writable, names)?)
+            }
+            None => (StorageClass::UniformConstant, self.ty(binding.ty)?),
+        };
+        let pointee = match binding.count {
+            1 => element,
+            count => self.key(Global::Array { element, length: (count != 0).then_some(count.into()), stride: None }),
+        };
+        let keys = BindingKeys {
+            variable: self.key(Global::Resource(binding)),
+            pointer: self.pointer_type(class, pointee),
+            element,
+        };
+        self.bindings.insert(binding, keys);
+        Ok(keys)
+    }
+
+    /// The names of a cbuffer's members. `!hlsl.cbs` lists `null` for one that the optimiser has removed.
+    fn member_names(&self, binding: Binding, shape: &Shape) -> Box<[Option<Name>]> {
+        let (Some(holder), ShapeKind::Struct(fields)) = (binding.holder, &shape.kind) else { return [].into() };
+        let is_holder =
+            |operand: &spvd_ir::Metadata| matches!(operand.as_value(), Some(Value::Global(it, _)) if it == holder);
+        let mut entries = self.env.named_metadata(holder, "hlsl.cbs").iter().map(spvd_ir::Metadata::operands);
+        let Some([_, members @ ..]) = entries.find(|entry| entry.first().is_some_and(is_holder)) else {
+            return [].into();
+        };
+        let name = |position: u32| match members.get(position as usize)?.as_value()? {
+            Value::Global(member, _) => Some(self.pool.name(&self.env.header(member).name)),
+            _ => None,
+        };
+        fields.iter().map(|field| name(field.position)).collect()
+    }
+
+    /// An implicit binding gets its number when the module is laid out.
+    pub fn resource_variable(&mut self, binding: Binding) -> Result<Declaration, Refusal> {
+        let pointer = self.binding_keys(binding)?.pointer;
+        if binding.count == 0 {
+            self.needs.capability(Capability::RuntimeDescriptorArray);
+            self.extension_before(Version(5), DESCRIPTOR_INDEXING);
+        }
+        let class = self.class_of(pointer).expect("a variable's type is a pointer");
+        let mut declaration = Declaration::variable(pointer, class, None)
+            .decorated([Decoration::new(spirv::Decoration::DescriptorSet, [binding.set])])
+            .decorated((!binding.implicit).then(|| Decoration::new(spirv::Decoration::Binding, [binding.number])));
+        declaration.details_mut().name = Some(&self.pool[binding.name]).filter(|name| !name.is_empty()).map(Box::from);
+        Ok(declaration)
+    }
+
+    /// Asks for what it takes to index an array of resources with a run-time value.
+    fn allow_indexing(&mut self, resource: Resource) {
+        use Capability::*;
+        let (buffer, image) =
+            (BufferType::of(self.pool, resource.binding.ty), ImageType::of(self.pool, resource.binding.ty));
+        let (dynamic, non_uniform) = match (buffer, image.map(|image| (image.dim == Dim::DimBuffer, image.is_storage)))
+        {
+            (Some(BufferType { uniform: true, .. }), _) => {
+                (UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing)
+            }
+            (Some(_), _) => (StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing),
+            (_, Some((true, true))) => {
+                (StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing)
+            }
+            (_, Some((true, false))) => {
+                (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
+            }
+            (_, Some((false, true))) => (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing),
+            _ => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
+        };
+        let needed: &[Capability] = if resource.non_uniform { &[ShaderNonUniform, non_uniform] } else { &[dynamic] };
+        needed.iter().for_each(|&capability| self.needs.capability(capability));
+        if resource.non_uniform || image.is_some_and(|image| image.dim == Dim::DimBuffer) {
+            self.extension_before(Version(5), DESCRIPTOR_INDEXING);
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// The resource that a handle stands for. For an image or a sampler, [`Writer::value`] gives it loaded.
+    pub(super) fn resource(&self, handle: Value) -> Option<Resource> {
+        let resource = Resource::read(self.cx.pool, self.function.definition(handle)?)?;
+        Some(Resource { non_uniform: resource.non_uniform && !resource.index.is_constant(), ..resource })
+    }
+
+    /// Marks `id`, which is made from `handles`, as non-uniform if one of them is.
+    pub(super) fn inherit_non_uniform(&mut self, id: Word, handles: &[Value]) {
+        if handles.iter().any(|&handle| self.resource(handle).is_some_and(|resource| resource.non_uniform)) {
+            self.decorate(id, spirv::Decoration::NonUniform, []);
+        }
+    }
+
+    /// A pointer to the `pointee` that `indices` lead to within a resource.
+    pub(super) fn resource_chain(
+        &mut self,
+        resource: Resource,
+        pointee: Key,
+        indices: &[Word],
+    ) -> Result<Typed, Refusal> {
+        let keys = self.cx.binding_keys(resource.binding)?;
+        let element = resource.binding.is_array().then(|| self.value(resource.index)).transpose()?;
+        let indices = element.map(Word::from).into_iter().chain(indices.iter().copied()).collect();
+        let pointer = self.access_chain(Typed { id: keys.variable.into(), ty: keys.pointer }, pointee, indices);
+        if element.is_some() && !resource.index.is_constant() {
+            self.cx.allow_indexing(resource);
+            if resource.non_uniform {
+                self.decorate(pointer.id, spirv::Decoration::NonUniform, []);
+            }
+        }
+        Ok(pointer)
+    }
+
+    /// A pointer to a whole resource.
+    pub(super) fn resource_pointer(&mut self, resource: Resource) -> Result<Typed, Refusal> {
+        let element = self.cx.binding_keys(resource.binding)?.element;
+        self.resource_chain(resource, element, &[])
+    }
+
+    /// Loads an image or a sampler. A buffer is no value: each access chain starts from its variable.
+    fn load_resource(&mut self, resource: Resource) -> Written {
+        if BufferType::of(self.cx.pool, resource.binding.ty).is_some() {
+            return Ok(None);
+        }
+        let (pointer, ty) = (self.resource_pointer(resource)?, self.cx.ty(resource.binding.ty)?);
+        let loaded = self.op(Spv::Load, ty, words![pointer]);
+        if resource.non_uniform && !resource.index.is_constant() {
+            self.decorate(loaded.id, spirv::Decoration::NonUniform, []);
+        }
+        Ok(Some(loaded))
+    }
+
+    fn buffer_length(&mut self, handle: Value) -> Written {
+        let resource = self.resource(handle);
+        let buffer = resource.and_then(|resource| BufferType::of(self.cx.pool, resource.binding.ty));
+        let shape = buffer.map(|buffer| Shapes::new(&self.cx.layout).buffer(buffer));
+        let (Some(resource), Some(ShapeKind::Struct(fields))) = (resource, shape.as_ref().map(|shape| &shape.kind))
+        else {
+            refuse!("this needs a storage buffer");
+        };
+        if !matches!(fields.last().map(|last| &last.shape.kind), Some(ShapeKind::Sequence { length: 0, .. })) {
+            refuse!("only a buffer that ends in an array of no fixed length has dimensions");
+        }
+        let (pointer, ty) = (self.resource_pointer(resource)?, self.cx.ty(Type::I32)?);
+        Ok(Some(self.op(Spv::ArrayLength, ty, words![pointer, fields.len() as u32 - 1])))
+    }
+
+    /// Writes the intrinsics that the pointer pass makes or leaves.
+    pub(super) fn resource_intrinsic(&mut self, name: &str, inst: &Inst) -> Option<Written> {
+        Some(match (name, &inst.args[..]) {
+            (Resource::INTRINSIC, _) => self.load_resource(Resource::read(self.cx.pool, inst)?),
+            (Resource::LENGTH, &[buffer]) => self.buffer_length(buffer),
+            (Resource::LOAD_TEXEL, &[image, at]) => self.load_texel(image, at, inst.ty).map(Some),
+            (Resource::STORE_TEXEL, &[image, at, texel]) => self.store_texel(image, at, texel).map(|()| None),
+            (Resource::TEXEL_POINTER, &[image, at]) => self.texel_pointer(image, at).map(Some),
+            ("spv.resource.nonuniformindex", &[index]) => {
+                expect(self.type_of(index) == inst.ty).and_then(|()| self.value(index)).map(Some)
+            }
+            ("spv.resource.load.typedbuffer", &[image, at]) => self.load_texel(image, at, inst.ty).map(Some),
+            ("spv.resource.store.typedbuffer", &[image, at, texel]) => {
+                self.store_texel(image, at, texel).map(|()| None)
+            }
+            ("spv.resource.getdimensions.x", &[image])
+                if ImageType::of(self.cx.pool, self.type_of(image))?.dim == Dim::DimBuffer && inst.ty == Type::I32 =>
+            {
+                self.cx.needs.capability(Capability::ImageQuery);
+                self.direct(Spv::ImageQuerySize, inst.ty, &[image]).map(Some)
+            }
+            _ => return None,
+        })
+    }
+}

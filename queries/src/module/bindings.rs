@@ -1,0 +1,55 @@
+//! Numbers the resources whose source names no binding, and keeps unused ones on request.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spvd_ir::Symbol;
+use spvd_lower::{Decoration, Global, Key, spirv};
+use spvd_passes::Binding;
+
+use super::layout::Builder;
+
+impl Builder<'_> {
+    /// As in LLVM, implicit bindings take the lowest free numbers of their sets, in the order that the front end gives.
+    /// A resource that is declared but not used holds its number too, so using it moves no other.
+    pub fn bind_resources(&mut self) {
+        if self.target.is_kernel() {
+            return;
+        }
+        let keys = self.db.keys();
+        let binding = |key: Key| if let Global::Resource(binding) = keys[key] { Some(binding) } else { None };
+        let (mut resources, mut seen): (Vec<(Key, Binding, Symbol)>, _) = (Vec::new(), FxHashSet::default());
+        let used = self.functions.iter().map(|function| (function.symbol, &function.outline.keys));
+        let declared = self.functions.iter().map(|function| (function.symbol, &function.outline.declared));
+        for (user, list) in used.chain(declared) {
+            let found = list.iter().filter_map(|&key| Some((key, binding(key)?, user)));
+            resources.extend(found.filter(|&(key, ..)| seen.insert(key)));
+        }
+
+        let identity = |it: &Binding| (it.set, it.number, it.implicit, it.name);
+        if self.target.preserve_bindings {
+            let mut present = FxHashSet::default();
+            for &(key, binding, user) in &resources {
+                if present.insert(identity(&binding)) {
+                    self.declare(key, user);
+                }
+            }
+        }
+
+        let explicit = resources.iter().filter(|(_, binding, _)| !binding.implicit);
+        let taken: FxHashSet<(u32, u32)> = explicit.map(|(_, binding, _)| (binding.set, binding.number)).collect();
+        resources.retain(|(_, binding, _)| binding.implicit);
+        resources.sort_by_key(|(_, binding, _)| binding.number);
+        let (mut numbers, mut next_free) = (FxHashMap::default(), FxHashMap::<u32, u32>::default());
+        for (key, binding, _) in resources {
+            let number = *numbers.entry(identity(&binding)).or_insert_with(|| {
+                let next = next_free.entry(binding.set).or_default();
+                while taken.contains(&(binding.set, *next)) {
+                    *next += 1;
+                }
+                std::mem::replace(next, *next + 1)
+            });
+            if let Some(&id) = self.ids.get(&key) {
+                self.sections.decorate(id, &Decoration::new(spirv::Decoration::Binding, [number]));
+            }
+        }
+    }
+}
