@@ -19,7 +19,9 @@ fn assert_matches_llvm(flavours: &[Flavour], rows: &[Row], bodies: impl IntoIter
         // Tests run side by side, and a failure's input is saved under this name.
         let name = format!("{}.{index}", std::thread::current().name().unwrap().replace("::", "."));
         Program {
-            ir: format!("define internal i64 @{name}(i64 %a, i64 %b, i64 %c) {{\n{body}\nret i64 %r\n}}\n"),
+            ir: format!(
+                "define internal i64 @{name}(i64 %a, i64 %b, i64 %c, ptr addrspace(BUFFER) %cell) {{\n{body}\nret i64 %r\n}}\n"
+            ),
             name,
         }
     };
@@ -184,6 +186,31 @@ fn atomic_loops_lose_no_update() {
     let mut cells = operations.map(|row| row.2);
     opencl::run(module.words(), "k", 1000, &mut [Argument::buffer(&mut cells)]);
     assert_eq!(cells, operations.map(|row| row.3));
+}
+
+#[test]
+fn narrow_atomics_leave_their_neighbours_alone() {
+    let at = |index| format!("%p{index} = getelementptr i8, ptr addrspace(1) %p, i32 {index}\n");
+    let ir = format!(
+        "{KERNEL}define spir_kernel void @k(ptr addrspace(1) %p) {{
+        {}
+        atomicrmw add ptr addrspace(1) %p0, i8 1 monotonic
+        atomicrmw min ptr addrspace(1) %p1, i8 -3 seq_cst
+        atomicrmw fadd ptr addrspace(1) %p2, half 1.0 monotonic
+        %outcome = cmpxchg ptr addrspace(1) %p5, i8 5, i8 50 release acquire
+        %won = extractvalue {{ i8, i1 }} %outcome, 1
+        %count = zext i1 %won to i8
+        atomicrmw add ptr addrspace(1) %p4, i8 %count monotonic
+        %seen = load atomic i8, ptr addrspace(1) %p5 acquire, align 1
+        store atomic i8 %seen, ptr addrspace(1) %p7 release, align 1
+        ret void
+        }}",
+        (0..8).map(at).collect::<String>()
+    );
+    let mut bytes = [0u8, 1, 0, 0, 4, 5, 6, 7];
+    opencl::run(compile(&ir).words(), "k", 1000, &mut [Argument::buffer(&mut bytes)]);
+    // The half 1000 is 0x63d0.
+    assert_eq!(bytes, [(1000 % 256) as u8, -3i8 as u8, 0xd0, 0x63, 5, 50, 6, 50]);
 }
 
 #[test]

@@ -1,6 +1,9 @@
-//! The `atomicrmw` operations that SPIR-V lacks, as compare-exchange loops.
+//! The atomic operations that SPIR-V lacks, as compare-exchange loops.
 
-use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Op, Ordering, RmwOp, Type, Value, refuse};
+use spvd_ir::{
+    Access, BinaryOp, Builder, CastOp, Function, Inst, IntPredicate, Op, Ordering, Pool, Refusal, RmwOp, Type, Value,
+    refuse,
+};
 
 use super::intrinsic;
 use crate::{
@@ -8,44 +11,145 @@ use crate::{
     expansion::{Built, do_while, zero_like},
 };
 
-/// A shader's float in memory cannot be exchanged as an integer, so it takes the float atomics of the extensions.
-pub(super) fn is_native(op: RmwOp, legal: Legal) -> bool {
+pub(super) fn is_missing(pool: &Pool, legal: Legal, function: &Function, inst: &Inst) -> bool {
     use RmwOp::*;
-    matches!(op, Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin)
-        || legal == Legal::Shader && matches!(op, FAdd | FMax | FMin)
+    match inst.op {
+        // A shader's float in memory cannot be exchanged as an integer, so it takes the extensions' float atomics.
+        Op::AtomicRmw(FAdd | FMax | FMin, _) => legal == Legal::Kernel,
+        Op::AtomicRmw(Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, access)
+        | Op::CmpXchg(access, _)
+        | Op::Load(access)
+        | Op::Store(access) => {
+            access.is_atomic() && legal == Legal::Kernel && matches!(bits(accessed(pool, function, inst)), 8 | 16)
+        }
+        Op::AtomicRmw(..) => true,
+        _ => false,
+    }
 }
 
-pub(super) fn expand(b: &mut Builder, legal: Legal, op: RmwOp, access: Access, inst: &Inst) -> Built {
-    let (pointer, operand, ty) = (inst.args[0], inst.args[1], inst.ty);
-    if legal == Legal::Shader && op == RmwOp::FSub {
-        let negated = b.emit(Op::FNeg, ty, [operand]);
-        return Ok(b.emit(Op::AtomicRmw(RmwOp::FAdd, access), ty, [pointer, negated]));
+fn accessed(pool: &Pool, function: &Function, inst: &Inst) -> Type {
+    inst.args.get(1).map_or(inst.ty, |&value| function.type_of(pool, value))
+}
+
+fn bits(ty: Type) -> u32 {
+    u32::from(ty.lane_bits()) * u32::from(ty.lanes())
+}
+
+pub(super) fn expand(b: &mut Builder, legal: Legal, inst: &Inst) -> Built {
+    let ty = accessed(b.pool, b.function, inst);
+    let cell = |b: &mut Builder, access| Cell::new(b, legal, inst.args[0], ty, access);
+    match inst.op {
+        Op::AtomicRmw(RmwOp::FSub, access) if legal == Legal::Shader => {
+            let negated = b.emit(Op::FNeg, ty, [inst.args[1]]);
+            Ok(b.emit(Op::AtomicRmw(RmwOp::FAdd, access), ty, [inst.args[0], negated]))
+        }
+        Op::AtomicRmw(op, access) => {
+            if op != RmwOp::Xchg && ty.is_float() != op.keyword().starts_with('f') {
+                refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), b.pool.show(ty));
+            }
+            cell(b, access)?.update(b, |b, old| apply(b, legal, op, old, inst.args[1]))
+        }
+        Op::Store(access) => cell(b, access)?.update(b, |_, _| Ok(inst.args[1])),
+        Op::Load(access) => {
+            let cell = cell(b, access)?;
+            let word = b.load(cell.word, cell.pointer, cell.access);
+            Ok(cell.extract(b, word))
+        }
+        Op::CmpXchg(access, on_failure) => {
+            // A failure writes the old value back, so one exchange serves both outcomes and needs both orderings.
+            let ordering = match on_failure {
+                Ordering::Acquire if access.ordering != Ordering::SeqCst => Ordering::AcqRel,
+                Ordering::SeqCst => Ordering::SeqCst,
+                _ => access.ordering,
+            };
+            let is_expected = |b: &mut Builder, old| b.icmp(IntPredicate::Eq, old, inst.args[1]);
+            let old = cell(b, Access { ordering, ..access })?.update(b, |b, old| {
+                let expected = is_expected(b, old);
+                Ok(b.select(expected, inst.args[2], old))
+            })?;
+            let members = [old, is_expected(b, old)];
+            Ok(b.construct(inst.ty, members))
+        }
+        _ => unreachable!("{:?} is not atomic", inst.op),
     }
-    let bits = u32::from(ty.lane_bits()) * u32::from(ty.lanes());
-    if !matches!(bits, 8 | 16 | 32 | 64) || ty.is_float() != op.keyword().starts_with('f') {
-        refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), b.pool.show(ty));
+}
+
+/// A value in memory, as part of a word that SPIR-V can exchange.
+struct Cell {
+    ty: Type,
+    word: Type,
+    /// The word's address.
+    pointer: Value,
+    /// How many bits of the word lie below the value.
+    shift: Value,
+    access: Access,
+}
+
+impl Cell {
+    fn new(b: &mut Builder, legal: Legal, pointer: Value, ty: Type, access: Access) -> Result<Self, Refusal> {
+        match bits(ty) {
+            bits @ (32 | 64) => {
+                let word = Type::Int(bits as u16);
+                Ok(Self { ty, word, pointer, shift: Value::zero(word), access })
+            }
+            8 | 16 if legal == Legal::Kernel => {
+                let address = b.cast(CastOp::PtrToInt, pointer, Type::I32);
+                let within = b.binary_with(BinaryOp::And, address, 3);
+                let (back, shift) = (b.sub(Value::i32(0), within), b.binary_with(BinaryOp::Shl, within, 3));
+                let pointer = b.offset(pointer, back);
+                Ok(Self { ty, word: Type::I32, pointer, shift, access: Access { align: 4, ..access } })
+            }
+            _ => refuse!("SPIR-V has no atomic operations on `{}`", b.pool.show(ty)),
+        }
     }
-    let word = Type::Int(bits as u16);
-    let first = b.load(word, pointer, Access { ordering: Ordering::Monotonic, ..access });
-    let [seen] = do_while(b, [first], |b, [expected]| {
-        let old = b.bitcast(expected, ty);
-        let new = apply(b, legal, op, old, operand)?;
-        let new = b.bitcast(new, word);
-        let pair = b.pool.structure([word, Type::BOOL], false);
-        let outcome = b.emit(Op::CmpXchg(access, Ordering::Monotonic), pair, [pointer, expected, new]);
-        let (seen, exchanged) = (b.extract(outcome, 0), b.extract(outcome, 1));
-        Ok(([seen], b.not(exchanged)))
-    })?;
-    Ok(b.bitcast(seen, ty))
+
+    fn int(&self) -> Type {
+        Type::Int(bits(self.ty) as u16)
+    }
+
+    fn extract(&self, b: &mut Builder, word: Value) -> Value {
+        let lowered = b.lshr(word, self.shift);
+        let bits = b.resize(lowered, self.int(), false);
+        b.bitcast(bits, self.ty)
+    }
+
+    fn insert(&self, b: &mut Builder, word: Value, value: Value) -> Value {
+        let [place, value] = [b.pool.ones(self.int()), b.bitcast(value, self.int())].map(|bits| {
+            let widened = b.resize(bits, self.word, false);
+            b.shl(widened, self.shift)
+        });
+        let elsewhere = b.not(place);
+        let neighbours = b.and(word, elsewhere);
+        b.or(neighbours, value)
+    }
+
+    /// Replaces the value by what `change` makes of it, and gives the old one.
+    fn update(&self, b: &mut Builder, change: impl FnOnce(&mut Builder, Value) -> Built) -> Built {
+        let first = b.load(self.word, self.pointer, Access { ordering: Ordering::Monotonic, ..self.access });
+        let [seen] = do_while(b, [first], |b, [expected]| {
+            let old = self.extract(b, expected);
+            let new = change(b, old)?;
+            let (new, pair) = (self.insert(b, expected, new), b.pool.structure([self.word, Type::BOOL], false));
+            let outcome = b.emit(Op::CmpXchg(self.access, Ordering::Monotonic), pair, [self.pointer, expected, new]);
+            let (seen, exchanged) = (b.extract(outcome, 0), b.extract(outcome, 1));
+            Ok(([seen], b.not(exchanged)))
+        })?;
+        Ok(self.extract(b, seen))
+    }
 }
 
 /// The value that the operation leaves in memory.
 fn apply(b: &mut Builder, legal: Legal, op: RmwOp, old: Value, operand: Value) -> Built {
     let ty = b.type_of(old);
     let by_intrinsic = |b: &mut Builder, name| intrinsic(b, legal, name, ty, [old, operand]);
+    if let Some(op) = BinaryOp::from_keyword(op.keyword()) {
+        return Ok(b.binary(op, old, operand));
+    }
     Ok(match op {
-        RmwOp::FAdd => b.binary(BinaryOp::FAdd, old, operand),
-        RmwOp::FSub => b.binary(BinaryOp::FSub, old, operand),
+        RmwOp::Xchg => operand,
+        RmwOp::Max => by_intrinsic(b, "smax")?,
+        RmwOp::Min => by_intrinsic(b, "smin")?,
+        RmwOp::UMax | RmwOp::UMin => by_intrinsic(b, op.keyword())?,
         RmwOp::FMax => by_intrinsic(b, "maxnum")?,
         RmwOp::FMin => by_intrinsic(b, "minnum")?,
         RmwOp::USubSat => by_intrinsic(b, "usub.sat")?,

@@ -50,12 +50,11 @@ impl Call<'_> {
 pub fn expand_intrinsics(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Result<(), Refusal> {
     let wanted = |function: &Function, inst: &Inst| match inst.op {
         Op::Intrinsic(name) => expansion(pool, legal, function, &pool[name], inst).is_some(),
-        Op::AtomicRmw(op, _) => !atomics::is_native(op, legal),
-        _ => false,
+        _ => atomics::is_missing(pool, legal, function, inst),
     };
     expand_where(pool, function, wanted, |b, inst| match inst.op {
-        Op::AtomicRmw(op, access) => atomics::expand(b, legal, op, access, inst),
-        _ => expand_call(b, legal, inst),
+        Op::Intrinsic(_) => expand_call(b, legal, inst),
+        _ => atomics::expand(b, legal, inst),
     })
 }
 

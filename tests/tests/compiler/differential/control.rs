@@ -2,6 +2,7 @@
 
 use super::{
     generator::{Generator, emit},
+    memory::Pointer,
     types::{I32, Type, list},
 };
 
@@ -99,8 +100,9 @@ impl Generator {
         let name = self.fresh(&format!("{}.", self.name));
         let mut callee = Self::new(self.rng.fork(), name.clone(), self.palette.clone(), self.depth);
         if self.rng.bool() {
-            args.push(format!("ptr {}", self.scratch()));
-            callee.scratches.push("%scratch".to_owned());
+            let scratch = self.scratch();
+            args.push(scratch.to_string());
+            callee.scratches.push(Pointer { name: "%scratch".to_owned(), ..scratch });
         }
         let attributes = self.pick(&["noinline", "noinline", ""]);
         self.globals += &callee.function(&params, ty, attributes, 2);

@@ -7,6 +7,7 @@ use std::fmt::{Display, Write};
 use fastrand::Rng;
 
 use super::{
+    memory::Pointer,
     oracle::Program,
     types::{BOOL, I64, Ints, Type, list, pick},
 };
@@ -34,7 +35,7 @@ pub struct Generator {
     /// The values that dominate the next instruction.
     pub scope: Vec<Value>,
     /// Pointers to initialised, padding-free memory.
-    pub scratches: Vec<String>,
+    pub scratches: Vec<Pointer>,
     /// How many more levels of branches, loops and calls may nest.
     pub depth: u32,
     pub block: String,
@@ -50,6 +51,7 @@ pub fn program(seed: u64) -> Program {
     let (mut rng, name) = (Rng::with_seed(seed), format!("seed{seed}"));
     let palette = (0..rng.u32(1..4)).map(|_| Ints::random(&mut rng)).collect();
     let mut generator = Generator::new(rng, name.clone(), palette, 2);
+    generator.scratches.push(Pointer { ty: "ptr addrspace(BUFFER)", name: "%cell".to_owned() });
     Program { name, ir: generator.function(&[I64.into(), I64.into(), I64.into()], &I64.into(), "noinline", 6) }
 }
 
@@ -78,7 +80,7 @@ impl Generator {
             declared.push(format!("{ty} %p{index}"));
             self.define(ty.clone(), format!("%p{index}"));
         }
-        declared.extend(self.scratches.iter().map(|scratch| format!("ptr {scratch}")));
+        declared.extend(self.scratches.iter().map(Pointer::to_string));
         let value = self.region(0, statements, result);
         self.line(format_args!("ret {result} {value}"));
         let Self { globals, name, allocas, body, .. } = self;
@@ -93,7 +95,11 @@ impl Generator {
         let scratches = self.scratches.len();
         (0..statements).for_each(|_| self.statement());
         while self.scratches.len() > scratches {
-            self.retire_scratch();
+            let scratch = self.scratches.pop().unwrap();
+            self.read_whole(&scratch);
+        }
+        if let (0, Some(parameter)) = (start, self.scratches.first().cloned()) {
+            self.read_whole(&parameter);
         }
         let mut sum = self.ints(I64);
         for index in start..self.scope.len() {

@@ -1,4 +1,4 @@
-//! Runs functions of the type `i64 (i64, i64, i64)` through spvd on a driver, and through `lli` on the CPU.
+//! Runs functions of the type `i64 (i64, i64, i64, ptr)` through spvd on a driver, and through `lli` on the CPU.
 
 use std::fmt::Write;
 
@@ -18,7 +18,8 @@ pub enum Flavour {
     Shader,
 }
 
-/// A function to call, with whatever it needs. `addrspace(CONSTANT)` stands for each flavour's constant memory.
+/// A function to call, with whatever it needs. Its last argument points to 32 bytes of its own in a buffer.
+/// `addrspace(CONSTANT)` and `addrspace(BUFFER)` stand for each flavour's address spaces.
 pub struct Program {
     pub name: String,
     pub ir: String,
@@ -31,7 +32,7 @@ declare spir_func i64 @_Z13get_global_idj(i32)
 define spir_kernel void @run(ptr addrspace(1) %cells) {
   %wide = call spir_func i64 @_Z13get_global_idj(i32 0)
   %id = trunc i64 %wide to i32
-  %cell = getelementptr [3 x i64], ptr addrspace(1) %cells, i64 %wide
+  %cell = getelementptr [4 x i64], ptr addrspace(1) %cells, i64 %wide
   CALL
   ret void
 }"#;
@@ -42,25 +43,36 @@ target triple = "spirv-unknown-vulkan1.3-compute"
 @name = private constant [6 x i8] c"cells\00"
 define void @run() "hlsl.numthreads"="8,1,1" "hlsl.shader"="compute" {
   %id = call i32 @llvm.spv.thread.id(i32 0)
-  %cells = call target("spirv.VulkanBuffer", [0 x [3 x i64]], 12, 1)
+  %cells = call target("spirv.VulkanBuffer", [0 x [8 x i32]], 12, 1)
     @llvm.spv.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr @name)
   %cell = call ptr addrspace(11) @llvm.spv.resource.getpointer(
-    target("spirv.VulkanBuffer", [0 x [3 x i64]], 12, 1) %cells, i32 %id)
+    target("spirv.VulkanBuffer", [0 x [8 x i32]], 12, 1) %cells, i32 %id)
   CALL
   ret void
 }"#;
+
+/// What each entry point does, once it has its `%id` and `%cell`.
+const CALL: &str = "
+  %second = getelementptr i64, ptr addrspace(BUFFER) %cell, i32 1
+  %third = getelementptr i64, ptr addrspace(BUFFER) %cell, i32 2
+  %a = load i64, ptr addrspace(BUFFER) %cell
+  %b = load i64, ptr addrspace(BUFFER) %second
+  %c = load i64, ptr addrspace(BUFFER) %third
+  %result = call i64 @choose(i32 %id, ARGUMENTS)
+  store i64 %result, ptr addrspace(BUFFER) %cell";
+const ARGUMENTS: &str = "i64 %a, i64 %b, i64 %c, ptr addrspace(BUFFER) %cell";
 
 const HOST: &str = "
 declare i64 @read(i32, ptr, i64)
 declare i64 @write(i32, ptr, i64)
 define i32 @main() {
 entry:
-  %cell = alloca [3 x i64]
+  %cell = alloca [4 x i64], align 16
   br label %next
 next:
   %id = phi i32 [ 0, %entry ], [ %after, %run ]
-  %got = call i64 @read(i32 0, ptr %cell, i64 24)
-  %more = icmp eq i64 %got, 24
+  %got = call i64 @read(i32 0, ptr %cell, i64 32)
+  %more = icmp eq i64 %got, 32
   br i1 %more, label %run, label %done
 run:
   CALL
@@ -81,42 +93,30 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     fn module(&self, entry: &str, buffer_space: u32, constant_space: u32) -> String {
-        let call = format!(
-            "%second = getelementptr i64, ptr addrspace({buffer_space}) %cell, i32 1
-  %third = getelementptr i64, ptr addrspace({buffer_space}) %cell, i32 2
-  %a = load i64, ptr addrspace({buffer_space}) %cell
-  %b = load i64, ptr addrspace({buffer_space}) %second
-  %c = load i64, ptr addrspace({buffer_space}) %third
-  %result = call i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c)
-  store i64 %result, ptr addrspace({buffer_space}) %cell"
-        );
         let (mut cases, mut calls) = (String::new(), String::new());
         for (index, Program { name, .. }) in self.programs.iter().enumerate() {
             write!(cases, " i32 {index}, label %case{index}").unwrap();
-            writeln!(
-                calls,
-                "case{index}:\n  %r{index} = call i64 @{name}(i64 %a, i64 %b, i64 %c)\n  ret i64 %r{index}"
-            )
-            .unwrap();
+            writeln!(calls, "case{index}:\n  %r{index} = call i64 @{name}(ARGUMENTS)\n  ret i64 %r{index}").unwrap();
         }
         let programs: String = self.programs.iter().map(|program| program.ir.as_str()).collect();
-        format!(
-            "{}
-define internal i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c) noinline {{
+        let module = format!(
+            "{entry}
+define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
   %program = udiv i32 %id, {}
   switch i32 %program, label %none [{cases} ]
 {calls}none:
   ret i64 0
 }}
-{}",
-            entry.replace("CALL", &call),
+{programs}",
             self.rows.len(),
-            programs.replace("CONSTANT", &constant_space.to_string())
-        )
+        );
+        let (buffer, constant) = (buffer_space.to_string(), constant_space.to_string());
+        let blanks = [("CALL", CALL), ("ARGUMENTS", ARGUMENTS), ("BUFFER", &buffer), ("CONSTANT", &constant)];
+        blanks.iter().fold(module, |module, (blank, text)| module.replace(blank, text))
     }
 
-    fn cells(&self) -> Vec<Row> {
-        self.rows.repeat(self.programs.len())
+    fn cells(&self) -> Vec<[u64; 4]> {
+        self.rows.iter().map(|&[a, b, c]| [a, b, c, a ^ b]).collect::<Vec<_>>().repeat(self.programs.len())
     }
 
     /// What LLVM itself computes, for each program and row.
@@ -165,7 +165,7 @@ define internal i64 @choose(i32 %id, i64 %a, i64 %b, i64 %c) noinline {{
             Ok(found) => {
                 let row = found.iter().zip(expected).position(|(found, expected)| found != expected).unwrap();
                 let arguments = self.rows[row % self.rows.len()];
-                format!("gives {:#x} for {arguments:#x?}, not {:#x}", found[row], expected[row]).replace(['\n'], "")
+                format!("gives {:x} for {arguments:x?}, not {:x}", found[row], expected[row])
             }
             Err(message) => message,
         };
