@@ -14,7 +14,8 @@ const SPEC_CONSTANT: &str = "_Z20__spirv_SpecConstanti";
 /// Writes an intrinsic, given its name without `llvm.spv.`, if it is of the family.
 type Family = fn(&mut Writer, &str, &Inst) -> Option<Written>;
 
-const FAMILIES: [Family; 4] = [super::maths::write, super::ids::write, super::waves::write, super::stages::write];
+const FAMILIES: [Family; 5] =
+    [super::maths::write, super::ids::write, super::waves::write, super::stages::write, super::textures::write];
 
 impl Writer<'_> {
     pub fn shader_call(&mut self, callee: Symbol, inst: &Inst) -> Written {

@@ -10,6 +10,7 @@ mod maths;
 mod memory;
 mod resources;
 mod stages;
+mod textures;
 mod waves;
 
 pub use self::interface::Stage;
