@@ -14,6 +14,7 @@ mod nest;
 mod plan;
 mod repair;
 mod routes;
+mod scope;
 mod tree;
 
 use spvd_ir::{BlockId, Cfg, Function, Inst, Op, Pool, Refusal, Type, refuse};

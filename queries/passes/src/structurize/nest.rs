@@ -3,71 +3,47 @@
 //! There is always one open block, and the [`Routes`] that its lanes still have to take. A route ends when it is
 //! the nearest one and its target is in scope: the target's instructions are then appended, under a test of the
 //! selector if other routes are pending. Or it ends early, in a `break`, `continue` or `return`.
-//!
-//! Each level of recursion opens a construct, so [`MAX_NESTING`] bounds it.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spvd_ir::{
-    Block, BlockId, Builder, Cfg, Function, Inst, InstId, IntPredicate, Merge, Note, Op, Pool, Refusal, Type, Value,
+    Block, BlockId, Builder, Cfg, Function, Inst, InstId, IntPredicate, Merge, Note, Notes, Op, Pool, Refusal, Type,
+    Value,
 };
 
 use super::{
     Budget, MAX_NESTING, is_convergence_marker,
     plan::{LoopPlaces, NOWHERE, Place, Plan},
     routes::{Edge, Route, Routes},
+    scope::{Exit, LoopScope, Scope},
     too_deep,
 };
 
-/// Inside this many selections, blocks stand in a row and each tests the selector, so that only loops nest further.
-const MAX_NESTED_SELECTIONS: u32 = 256;
-
-/// The routes that go on from the open block, or nothing if all lanes have left and no block is open.
+/// The routes that go on from the open block, or nothing if no block is open.
 type Flow = Result<Option<Routes>, Refusal>;
 
-#[derive(Clone, Copy)]
-struct Scope {
-    /// Targets before this place are placed here. The rest are left to an outer scope.
-    end: Place,
-    /// The next place after the scope. A route to it needs no selector, and so need not end early.
-    follow: Place,
-    depth: u32,
-    selections: u32,
-    in_loop: Option<LoopScope>,
-    /// The merge block and the follow of a switch inside the innermost loop.
-    in_switch: Option<(BlockId, Place)>,
-}
-
-#[derive(Clone, Copy)]
-struct LoopScope {
-    header: Place,
-    places: LoopPlaces,
-    follow: Place,
+/// A construct that is being filled.
+struct Construct {
+    /// The scope that it stands in.
+    outer: Scope,
     merge: BlockId,
-    continuing: BlockId,
+    kind: Kind,
 }
 
-/// How a route ends early.
-#[derive(Clone, Copy)]
-enum Exit {
-    Jump(BlockId),
-    Return,
+enum Kind {
+    /// With the arms that are still to be filled, the last first.
+    Selection(Vec<Arm>),
+    Loop {
+        header: BlockId,
+        inner: LoopScope,
+        hints: Option<Notes>,
+    },
 }
 
-impl Scope {
-    /// The scope of a construct in this one, whose places end at `end`.
-    fn nested(&self, end: Place) -> Self {
-        Self { end, follow: if end < self.end { end } else { self.follow }, depth: self.depth + 1, ..*self }
-    }
-
-    fn selection(&self, end: Place) -> Self {
-        Self { selections: self.selections + 1, ..self.nested(end) }
-    }
-
-    /// Whether blocks must stand in a row, which takes two more levels: a block's guard and its own branch.
-    fn is_flat(&self) -> bool {
-        self.selections >= MAX_NESTED_SELECTIONS || self.depth + 2 >= MAX_NESTING
-    }
+struct Arm {
+    label: BlockId,
+    route: Route,
+    scope: Scope,
 }
 
 struct Nester<'a> {
@@ -76,6 +52,9 @@ struct Nester<'a> {
     cfg: &'a Cfg,
     plan: &'a Plan,
     budget: &'a mut Budget,
+    scope: Scope,
+    /// Those around the open block, the innermost last.
+    constructs: Vec<Construct>,
     /// The old blocks.
     source: Vec<Block>,
     /// What each old phi has become.
@@ -110,70 +89,85 @@ pub fn nest(
         cfg,
         plan,
         budget,
+        scope: Scope { end: NOWHERE, follow: NOWHERE, depth: 0, selections: 0, in_loop: None, in_switch: None },
+        constructs: Vec::new(),
         source,
         incoming: Vec::new(),
         order: Vec::new(),
         latest_merge: None,
         used_selectors: false,
     };
-    let entry = nester.label();
-    nester.open(entry);
-    let scope = Scope { end: NOWHERE, follow: NOWHERE, depth: 0, selections: 0, in_loop: None, in_switch: None };
-    let start = Route { target: 0, values: SmallVec::new() };
-    nester.sequence(start.into(), &scope).map_err(|refusal| refusal.at(nester.builder.origin))?;
+    nester.run().map_err(|refusal| refusal.at(nester.builder.origin))?;
     renumber(nester.builder.function, &nester.order);
     Ok(nester.used_selectors)
 }
 
 impl Nester<'_> {
-    /// Places every target that is in scope.
-    fn sequence(&mut self, mut routes: Routes, scope: &Scope) -> Flow {
-        if scope.depth > MAX_NESTING {
-            return Err(too_deep());
-        }
+    fn run(&mut self) -> Result<(), Refusal> {
+        let entry = self.label();
+        self.open(entry);
+        let mut flow = Some(Route { target: 0, values: SmallVec::new() }.into());
         loop {
-            if !routes.is_single() {
-                self.split_off_loop_exits(&mut routes, scope);
-            }
-            let target = routes.nearest();
-            let next = match self.exit(&routes, scope) {
-                Some(exit) => {
-                    self.leave(exit, routes);
-                    return Ok(None);
-                }
-                None if target >= scope.end => return Ok(Some(routes)),
-                None if !routes.is_single() => self.guard(routes, scope),
-                None => match self.plan[target].heads {
-                    Some(places) if scope.in_loop.is_none_or(|inner| inner.header != target) => {
-                        self.place_loop(routes.take_nearest(), places, scope)
-                    }
-                    _ => self.place_block(routes.take_nearest(), scope),
-                },
+            flow = match flow {
+                _ if self.scope.depth > MAX_NESTING => return Err(too_deep()),
+                Some(routes) => self.advance(routes)?,
+                None if self.constructs.is_empty() => return Ok(()),
+                None => self.close(None)?,
             };
-            let Some(next) = next? else { return Ok(None) };
-            routes = next;
         }
     }
 
-    /// How all of the routes can end at once, if they should.
-    fn exit(&self, routes: &Routes, scope: &Scope) -> Option<Exit> {
-        match scope.in_loop {
-            _ if routes.is_single() => self.exit_to(routes.nearest(), scope),
-            Some(inner) if routes.nearest() > inner.places.repeat => Some(Exit::Jump(inner.merge)),
-            _ => None,
+    /// Deals with the nearest target.
+    fn advance(&mut self, mut routes: Routes) -> Flow {
+        let scope = &{ self.scope };
+        if !routes.is_single() {
+            self.split_off_loop_exits(&mut routes, scope);
         }
+        let target = routes.nearest();
+        Ok(match scope.exit(self.plan, &routes) {
+            Some(exit) => {
+                self.leave(exit, routes);
+                None
+            }
+            None if target >= scope.end => self.close(Some(routes))?,
+            None if !routes.is_single() => {
+                self.guard(routes, scope);
+                None
+            }
+            None => match self.plan[target].heads {
+                Some(places) if scope.in_loop.is_none_or(|inner| inner.header != target) => {
+                    Some(self.start_loop(routes.take_nearest(), places, scope))
+                }
+                _ => self.place_block(routes.take_nearest(), scope),
+            },
+        })
     }
 
-    fn exit_to(&self, target: Place, scope: &Scope) -> Option<Exit> {
-        let returns = self.plan[target].is_shared_return;
-        match (scope.in_loop, scope.in_switch) {
-            _ if target == scope.follow => None,
-            (inner, _) if returns && inner.is_none_or(|inner| inner.follow != target) => Some(Exit::Return),
-            (Some(inner), _) if target > inner.places.repeat => Some(Exit::Jump(inner.merge)),
-            (_, Some((merge, follow))) if target == follow => Some(Exit::Jump(merge)),
-            (Some(inner), _) if target == inner.places.latch => Some(Exit::Jump(inner.continuing)),
-            _ => None,
+    /// Ends the innermost scope, which `tail` runs off the end of, and goes on to the next arm or the merge block.
+    fn close(&mut self, tail: Option<Routes>) -> Flow {
+        let Construct { outer, merge, kind } = self.constructs.pop().expect("no route leads past the function's end");
+        match kind {
+            Kind::Selection(mut arms) => {
+                if let Some(tail) = tail {
+                    self.jump(merge, tail);
+                }
+                if let Some(Arm { label, route, scope }) = arms.pop() {
+                    self.constructs.push(Construct { outer, merge, kind: Kind::Selection(arms) });
+                    self.open(label);
+                    self.scope = scope;
+                    return Ok(Some(route.into()));
+                }
+            }
+            Kind::Loop { header, inner, hints } => {
+                let route = self.open_continuing(tail, inner.continuing)?;
+                self.builder.function[header].merge = Some(Merge::Loop { merge, continuing: self.builder.block });
+                self.end_loop(route, inner.places, header, merge);
+                let terminator = self.builder.function.terminator(header);
+                self.builder.function[terminator].notes = hints;
+            }
         }
+        self.scope = outer;
+        self.open_merge(merge)
     }
 
     fn leave(&mut self, exit: Exit, mut routes: Routes) {
@@ -210,7 +204,7 @@ impl Nester<'_> {
     }
 
     /// Places the nearest target, and what it dominates, for just the lanes that want it.
-    fn guard(&mut self, mut routes: Routes, scope: &Scope) -> Flow {
+    fn guard(&mut self, mut routes: Routes, scope: &Scope) {
         let target = routes.nearest();
         let slot = self.plan[target];
         let end = if scope.is_flat() { slot.heads.map_or(target, |places| places.repeat) + 1 } else { slot.end };
@@ -220,37 +214,29 @@ impl Nester<'_> {
         self.builder.branch(wanted, inside, merge);
         let route = routes.take_nearest();
         self.add_edge(merge, routes);
-        self.fill_arm(inside, route, &scope.selection(end), merge)?;
-        self.open_merge(merge)
-    }
-
-    fn fill_arm(&mut self, label: BlockId, route: Route, scope: &Scope, merge: BlockId) -> Result<(), Refusal> {
-        self.open(label);
-        if let Some(routes) = self.sequence(route.into(), scope)? {
-            self.jump(merge, routes);
-        }
-        Ok(())
+        let arm = Arm { label: inside, route, scope: scope.selection(end) };
+        self.constructs.push(Construct { outer: *scope, merge, kind: Kind::Selection(vec![arm]) });
     }
 
     /// Places one block, with the arms of its terminator.
-    fn place_block(&mut self, route: Route, scope: &Scope) -> Flow {
+    fn place_block(&mut self, route: Route, scope: &Scope) -> Option<Routes> {
         let (place, from) = (route.target, self.plan[route.target].block);
         let id = self.append(route);
         let terminator = &self.builder.function[id];
         let first = terminator.targets().next();
         match (terminator.op, first) {
             (Op::Jump | Op::Branch | Op::Switch, Some(first)) if terminator.targets().all(|to| to == first) => {
-                Ok(Some(self.route(from, first).into()))
+                Some(self.route(from, first).into())
             }
             (_, Some(_)) => self.place_fork(place, id, scope),
             (_, None) => {
                 self.push_old(id);
-                Ok(None)
+                None
             }
         }
     }
 
-    fn place_fork(&mut self, place: Place, terminator: InstId, scope: &Scope) -> Flow {
+    fn place_fork(&mut self, place: Place, terminator: InstId, scope: &Scope) -> Option<Routes> {
         let (plan, from) = (self.plan, self.plan[place].block);
         let fork = &self.builder.function[terminator];
         let is_arm = |target: Place| plan[target].is_arm && !scope.is_flat();
@@ -262,9 +248,9 @@ impl Nester<'_> {
             // A hint needs a merge instruction to stand on.
             if !self.has_note(terminator, "hlsl.controlflow.hint") {
                 for (taken, to, other) in [(true, if_true, if_false), (false, if_false, if_true)] {
-                    if let Some(Exit::Jump(label)) = self.exit_to(plan.target(from, to), &inner) {
+                    if let Some(Exit::Jump(label)) = inner.exit_to(plan, plan.target(from, to)) {
                         self.leave_if(self.current(condition), taken, label, self.route(from, to).into());
-                        return Ok(Some(self.route(from, other).into()));
+                        return Some(self.route(from, other).into());
                     }
                 }
             }
@@ -272,7 +258,7 @@ impl Nester<'_> {
             let last = targets().filter(|&target| is_arm(target)).max();
             if let (Some(last), Some(other)) = (last, targets().find(|&target| Some(target) != last)) {
                 let escape = if is_arm(other) { plan[other].escape } else { other };
-                if escape == NOWHERE || self.exit_to(escape, &inner).is_some() {
+                if escape == NOWHERE || inner.exit_to(plan, escape).is_some() {
                     (inner.end, inner.follow) = (last, last);
                 }
             }
@@ -282,70 +268,59 @@ impl Nester<'_> {
         if self.builder.function[terminator].op == Op::Switch {
             inner.in_switch = Some((merge, inner.follow));
         }
-        for (label, route) in self.end_with_fork(from, terminator, &inner, merge) {
-            let end = if route.target < inner.end { plan[route.target].end } else { 0 };
-            self.fill_arm(label, route, &Scope { end, ..inner }, merge)?;
-        }
-        self.open_merge(merge)
+        let arms = self.end_with_fork(from, terminator, &inner, merge);
+        self.constructs.push(Construct { outer: *scope, merge, kind: Kind::Selection(arms) });
+        None
     }
 
-    /// Ends the open block with the terminator, and gives the new block and the route of each side that needs one.
-    fn end_with_fork(&mut self, from: BlockId, fork: InstId, inner: &Scope, merge: BlockId) -> Vec<(BlockId, Route)> {
+    /// Ends the open block with the terminator, and gives an arm for each side that needs one, the last first.
+    fn end_with_fork(&mut self, from: BlockId, fork: InstId, inner: &Scope, merge: BlockId) -> Vec<Arm> {
         let (mut labels, mut arms) = (FxHashMap::default(), Vec::new());
         let mut args = std::mem::take(&mut self.builder.function[fork].args);
         for arg in &mut args {
             let Value::Block(to) = arg else { continue };
             *to = *labels.entry(*to).or_insert_with(|| {
                 let route = self.route(from, *to);
-                let passes = route.target >= inner.end && self.exit_to(route.target, inner).is_none();
+                let passes = route.target >= inner.end && inner.exit_to(self.plan, route.target).is_none();
                 // Phis tell edges apart by their block, so only one side can go straight to the merge.
                 if passes && self.incoming[merge.index()].is_empty() {
                     self.add_edge(merge, route.into());
                     return merge;
                 }
-                let label = self.label();
-                arms.push((label, route));
+                let (label, end) =
+                    (self.label(), if route.target < inner.end { self.plan[route.target].end } else { 0 });
+                arms.push(Arm { label, route, scope: Scope { end, ..*inner } });
                 label
             });
         }
         self.builder.function[fork].args = args;
         self.push_old(fork);
+        arms.reverse();
         arms
     }
 
-    fn place_loop(&mut self, mut route: Route, places: LoopPlaces, scope: &Scope) -> Flow {
-        let old_header = self.plan[route.target].block;
-        let [header, merge, continuing] = [(); 3].map(|()| self.label());
-        let mut latches = self.cfg.predecessors(old_header).iter().filter(|&&from| from >= old_header);
-        let hinted = latches.find_map(|latch| {
-            let terminator = *self.source[latch.index()].insts.last()?;
-            self.has_note(terminator, "llvm.loop").then_some(terminator)
-        });
-        self.start_loop(header, &mut route);
-        self.builder.function[header].merge = Some(Merge::Loop { merge, continuing });
-
-        let outer = scope.nested(places.repeat + 1);
-        let in_loop = Some(LoopScope { header: route.target, places, follow: outer.follow, merge, continuing });
-        let inner = Scope { end: places.latch, follow: places.latch, in_loop, in_switch: None, ..outer };
-        let tail = self.sequence(route.into(), &inner)?;
-
-        let route = self.open_continuing(tail, continuing)?;
-        self.builder.function[header].merge = Some(Merge::Loop { merge, continuing: self.builder.block });
-        self.end_loop(route, places, header, merge);
-        let terminator = self.builder.function.terminator(header);
-        self.builder.function[terminator].notes = hinted.and_then(|latch| self.builder.function[latch].notes);
-        self.open_merge(merge)
-    }
-
     /// Opens the header, with a phi in place of each of the route's values.
-    fn start_loop(&mut self, header: BlockId, route: &mut Route) {
-        let before = self.builder.block;
+    fn start_loop(&mut self, mut route: Route, places: LoopPlaces, scope: &Scope) -> Routes {
+        let (old_header, before) = (self.plan[route.target].block, self.builder.block);
+        let [header, merge, continuing] = [(); 3].map(|()| self.label());
         self.builder.jump(header);
         self.open(header);
-        for (value, &old) in route.values.iter_mut().zip(&self.source[self.plan[route.target].block.index()].insts) {
+        self.builder.function[header].merge = Some(Merge::Loop { merge, continuing });
+        for (value, &old) in route.values.iter_mut().zip(&self.source[old_header.index()].insts) {
             let args = [*value, Value::Block(before)].into_iter().collect();
             *value = self.builder.push(Inst { args, ..self.builder.function[old] });
         }
+
+        let mut latches = self.cfg.predecessors(old_header).iter().filter(|&&from| from >= old_header);
+        let hints = latches.find_map(|latch| {
+            let terminator = *self.source[latch.index()].insts.last()?;
+            self.builder.function[terminator].notes.filter(|_| self.has_note(terminator, "llvm.loop"))
+        });
+        let whole = scope.nested(places.repeat + 1);
+        let inner = LoopScope { header: route.target, places, follow: whole.follow, merge, continuing };
+        self.constructs.push(Construct { outer: *scope, merge, kind: Kind::Loop { header, inner, hints } });
+        self.scope = Scope { end: places.latch, follow: places.latch, in_loop: Some(inner), in_switch: None, ..whole };
+        route.into()
     }
 
     /// Makes the open block one that can be the continue target, and gives the route to the latch.

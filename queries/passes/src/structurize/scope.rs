@@ -1,0 +1,78 @@
+//! What a point in the new graph may still place, and where it may jump.
+
+use spvd_ir::BlockId;
+
+use super::{
+    MAX_NESTING,
+    plan::{LoopPlaces, Place, Plan},
+    routes::Routes,
+};
+
+/// Inside this many selections, blocks stand in a row and each tests the selector, so that only loops nest further.
+const MAX_NESTED_SELECTIONS: u32 = 256;
+
+#[derive(Clone, Copy)]
+pub struct Scope {
+    /// Targets before this place are placed here. The rest are left to an outer scope.
+    pub end: Place,
+    /// The next place after the scope. A route to it needs no selector, and so need not end early.
+    pub follow: Place,
+    pub depth: u32,
+    pub selections: u32,
+    pub in_loop: Option<LoopScope>,
+    /// The merge block and the follow of a switch inside the innermost loop.
+    pub in_switch: Option<(BlockId, Place)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct LoopScope {
+    pub header: Place,
+    pub places: LoopPlaces,
+    pub follow: Place,
+    pub merge: BlockId,
+    pub continuing: BlockId,
+}
+
+/// How a route ends early.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Jump(BlockId),
+    Return,
+}
+
+impl Scope {
+    /// The scope of a construct in this one, whose places end at `end`.
+    pub fn nested(&self, end: Place) -> Self {
+        Self { end, follow: if end < self.end { end } else { self.follow }, depth: self.depth + 1, ..*self }
+    }
+
+    pub fn selection(&self, end: Place) -> Self {
+        Self { selections: self.selections + 1, ..self.nested(end) }
+    }
+
+    /// Whether blocks must stand in a row, which takes two more levels: a block's guard and its own branch.
+    pub fn is_flat(&self) -> bool {
+        self.selections >= MAX_NESTED_SELECTIONS || self.depth + 2 >= MAX_NESTING
+    }
+
+    /// How all of the routes can end at once, if they should.
+    pub fn exit(&self, plan: &Plan, routes: &Routes) -> Option<Exit> {
+        match self.in_loop {
+            _ if routes.is_single() => self.exit_to(plan, routes.nearest()),
+            Some(inner) if routes.nearest() > inner.places.repeat => Some(Exit::Jump(inner.merge)),
+            _ => None,
+        }
+    }
+
+    pub fn exit_to(&self, plan: &Plan, target: Place) -> Option<Exit> {
+        let returns = plan[target].is_shared_return;
+        match (self.in_loop, self.in_switch) {
+            _ if target == self.follow => None,
+            (inner, _) if returns && inner.is_none_or(|inner| inner.follow != target) => Some(Exit::Return),
+            (Some(inner), _) if target > inner.places.repeat => Some(Exit::Jump(inner.merge)),
+            (_, Some((merge, follow))) if target == follow => Some(Exit::Jump(merge)),
+            (Some(inner), _) if target == inner.places.latch => Some(Exit::Jump(inner.continuing)),
+            _ => None,
+        }
+    }
+}
