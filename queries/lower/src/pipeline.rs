@@ -21,6 +21,7 @@ pub(crate) fn prepare<'f>(
         let (env, target) = (context.env, context.target);
         passes::flatten(env, &context.layout, &mut body)?;
         passes::expand_intrinsics(pool, legal, &mut body)?;
+        passes::convert_stage_booleans(env, &mut body)?;
         let (shapes, held_by) = (passes::Shapes::new(&context.layout), |variable| env.held_by(target, variable));
         let declared = passes::logical_pointers(env, &shapes, &held_by, &mut body)?;
         context.declared = declared.into_iter().map(|binding| context.key(Global::Resource(binding))).collect();

@@ -1,7 +1,6 @@
 //! The IR-to-IR passes of the spvd compiler.
 
 mod address;
-mod discard;
 mod expansion;
 mod inline;
 mod intrinsics;
@@ -10,9 +9,9 @@ mod legalize;
 mod memory;
 mod pointers;
 mod promote;
+mod stages;
 mod structurize;
 
-pub use discard::stop_at_discard;
 pub use inline::must_inline;
 pub use intrinsics::expand_intrinsics;
 pub use legal::Legal;
@@ -22,4 +21,5 @@ pub use pointers::{
     Binding, BufferType, Field, Held, HeldHandles, Resource, Shape, ShapeKind, Shapes, logical_pointers, stores_handles,
 };
 pub use promote::flatten;
+pub use stages::{builtin_input, convert_stage_booleans, declared_type, stop_at_discard};
 pub use structurize::structurize;

@@ -1,12 +1,63 @@
-//! Makes `discard` end its block, for targets on which it ends the invocation.
+//! What Vulkan's stages do differently from the IR: Booleans in inputs and outputs, and `discard`.
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Inst, Op, Pool, Refusal, Type};
+use spvd_ir::{Function, Header, Inst, IntPredicate, Metadata, Op, Pool, Program, Refusal, Space, Type, Value};
 
 use crate::expansion::{NOTHING, expand_where};
 
-/// Puts `unreachable` after each `llvm.spv.discard`, and drops what only it led to.
+const INPUT: Space = 7;
+const OUTPUT: Space = 8;
+/// SPIR-V's numbers for the decoration BuiltIn, and for FrontFacing and HelperInvocation.
+const BUILTIN: u32 = 11;
+const BOOLEAN_BUILTINS: [u32; 2] = [17, 23];
+
+/// The number of the builtin that an input is, if that is all that its decorations say.
+pub fn builtin_input(pool: &Pool, header: &Header) -> Option<u32> {
+    let [only] = header.attachment(pool, "spirv.Decorations")?.operands() else { return None };
+    let [kind, builtin] = only.operands().as_array()?.each_ref().map(Metadata::as_u32);
+    builtin.filter(|_| header.space == INPUT && kind == Some(BUILTIN))
+}
+
+/// The type to declare a variable of type `ty` with. The Boolean builtins are the only inputs and outputs that can
+/// be Booleans, and they must be, although Clang keeps them as integers.
+pub fn declared_type(pool: &Pool, header: &Header, ty: Type) -> Type {
+    match builtin_input(pool, header) {
+        Some(builtin) if BOOLEAN_BUILTINS.contains(&builtin) && matches!(ty, Type::Int(_)) => Type::BOOL,
+        _ if matches!(header.space, INPUT | OUTPUT) && ty.is_bool() => ty.with_lane(Type::I32),
+        _ => ty,
+    }
+}
+
+/// Makes each load and store of a whole input or output use its [`declared_type`].
+pub fn convert_stage_booleans(program: &dyn Program, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    let pool = program.pool();
+    let declared = |function: &Function, inst: &Inst| {
+        let (Op::Load(_) | Op::Store(_), Some(&Value::Global(symbol, INPUT | OUTPUT))) = (inst.op, inst.args.first())
+        else {
+            return None;
+        };
+        let (header, ty) = (program.header(symbol), inst.args.get(1).map_or(inst.ty, |&it| function.type_of(pool, it)));
+        Some(declared_type(pool, header, ty))
+            .filter(|&declared| declared != ty && header.variable().is_some_and(|it| it.ty == ty))
+    };
+    let wanted = |function: &Function, inst: &Inst| declared(function, inst).is_some();
+    expand_where(pool, function, wanted, |b, inst| {
+        let ty = declared(b.function, inst).expect("it is wanted");
+        if let [pointer, value] = inst.args[..] {
+            let value = b.resize(value, ty, false);
+            return Ok(b.emit(inst.op, Type::Void, [pointer, value]));
+        }
+        let loaded = b.emit(inst.op, ty, [inst.args[0]]);
+        Ok(if ty.is_bool() {
+            b.resize(loaded, inst.ty, false)
+        } else {
+            b.icmp(IntPredicate::Ne, loaded, Value::zero(ty))
+        })
+    })
+}
+
+/// Puts `unreachable` after each `llvm.spv.discard`, for targets on which it ends the invocation.
 pub fn stop_at_discard(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
     let is_discard = |_: &Function, inst: &Inst| matches!(inst.op, Op::Intrinsic(name) if pool[name] == *"spv.discard");
     expand_where(pool, function, is_discard, |b, discard| {

@@ -68,7 +68,7 @@ impl Builder<'_> {
         needs: &mut Needs,
         flat_inputs: &mut FxHashMap<u32, bool>,
     ) -> Result<(), Refusal> {
-        let mut stage = Stage { keys: self.db.keys(), target: self.target, entry_point, needs };
+        let mut stage = Stage::new(self.db.keys(), self.target, entry_point, needs);
         stage.admit_operations()?;
         for &id in reached {
             let Node::Declaration { declaration, .. } = self.nodes[id as usize] else { continue };

@@ -2,6 +2,8 @@
 //!
 //! A function is lowered once for all stages, so this can happen only when the module is laid out.
 
+use std::ops::Range;
+
 use rspirv::spirv::{self, BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
 use spvd_ir::{Refusal, refuse};
 
@@ -73,14 +75,20 @@ const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 37] = [
 
 /// One entry point of a module that is being laid out.
 pub struct Stage<'a> {
-    pub keys: &'a Keys,
-    pub target: &'a Target,
-    pub entry_point: &'a EntryPoint,
+    keys: &'a Keys,
+    target: &'a Target,
+    entry_point: &'a EntryPoint,
     /// What all that it reaches needs.
-    pub needs: &'a mut Needs,
+    needs: &'a mut Needs,
+    builtins: Vec<(Sides, BuiltIn)>,
+    locations: Vec<(Sides, Range<u64>)>,
 }
 
-impl Stage<'_> {
+impl<'a> Stage<'a> {
+    pub fn new(keys: &'a Keys, target: &'a Target, entry_point: &'a EntryPoint, needs: &'a mut Needs) -> Self {
+        Self { keys, target, entry_point, needs, builtins: Vec::new(), locations: Vec::new() }
+    }
+
     fn name(&self) -> &'static str {
         match self.entry_point.model {
             ExecutionModel::Vertex => "a vertex shader",
@@ -146,8 +154,14 @@ impl Stage<'_> {
         let decoration = |kind| variable.details.as_ref()?.decorations.iter().find(|known| known.kind == kind);
         match (decoration(spirv::Decoration::BuiltIn), decoration(spirv::Decoration::Location)) {
             (Some(builtin), _) => self.admit_builtin(builtin.operands[0], side, pointee)?,
-            (None, Some(_)) if side != COMPUTE_IN => {}
             _ if side == COMPUTE_IN => refuse!("a compute shader has no inputs but builtins"),
+            (None, Some(location)) => {
+                let (first, count) = (u64::from(location.operands[0]), self.location_count(pointee)?);
+                // With one of these, variables share locations on purpose.
+                if decoration(spirv::Decoration::Component).or(decoration(spirv::Decoration::Index)).is_none() {
+                    self.take_locations(side, first..first.saturating_add(count))?;
+                }
+            }
             _ => refuse!("an input or output needs a Location or a BuiltIn in its `!spirv.Decorations`"),
         }
         Ok(side == PIXEL_IN && decoration(spirv::Decoration::Flat).is_none() && !self.can_interpolate(pointee))
@@ -164,6 +178,10 @@ impl Stage<'_> {
         if self.form(ty) != form {
             refuse!("the builtin {builtin:?} cannot have this type");
         }
+        if self.builtins.contains(&(side, builtin)) {
+            refuse!("{} has two variables for the builtin {builtin:?}", self.name());
+        }
+        self.builtins.push((side, builtin));
         match builtin {
             BuiltIn::FragDepth => self.needs.mode(Mode::plain(ExecutionMode::DepthReplacing)),
             BuiltIn::FragStencilRefEXT => {
@@ -179,6 +197,31 @@ impl Stage<'_> {
         }
         capability.into_iter().for_each(|capability| self.needs.capability(capability));
         Ok(())
+    }
+
+    fn take_locations(&mut self, side: Sides, wanted: Range<u64>) -> Result<(), Refusal> {
+        let mut taken = self.locations.iter().filter(|taken| taken.0 == side).map(|taken| &taken.1);
+        if let Some(taken) = taken.find(|taken| taken.start < wanted.end && wanted.start < taken.end) {
+            refuse!("{} has two variables at location {}", self.name(), taken.start.max(wanted.start));
+        }
+        self.locations.push((side, wanted));
+        Ok(())
+    }
+
+    fn location_count(&self, ty: Key) -> Result<u64, Refusal> {
+        Ok(match &self.keys[ty] {
+            Global::Bool => refuse!("an input or output cannot have Booleans in an array or a struct"),
+            Global::Vector { lane, length: 3.. }
+                if matches!(self.keys[*lane], Global::Int { bits: 64, .. } | Global::Float { bits: 64 }) =>
+            {
+                2
+            }
+            Global::Array { element, length, .. } => self.location_count(*element)?.saturating_mul(length.unwrap_or(1)),
+            Global::Struct { members, .. } => {
+                members.iter().try_fold(0, |sum, &member| Ok(self.location_count(member)?.saturating_add(sum)))?
+            }
+            _ => 1,
+        })
     }
 
     fn form(&self, ty: Key) -> Form {

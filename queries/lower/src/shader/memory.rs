@@ -1,8 +1,8 @@
 //! A shader's variables, access chains, loads and stores.
 
-use rspirv::spirv::{Capability, MemoryAccess, Op as Spv, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
 use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, refuse};
-use spvd_passes::{Shape, Shapes};
+use spvd_passes::{Shape, Shapes, builtin_input, declared_type};
 
 use super::images::ImageType;
 use crate::{
@@ -41,7 +41,15 @@ impl Context<'_> {
     /// A global, a literal or a constant expression, and its type.
     pub fn shader_address(&mut self, value: Value) -> Result<(Key, Key), Refusal> {
         match (value, self.pool.constant_kind(value)) {
-            (Value::Global(symbol, _), _) => Ok((self.key(Global::Variable(symbol)), self.address_type(symbol)?.0)),
+            (Value::Global(symbol, _), _) => {
+                let (pointer, shape) = self.address_type(symbol)?;
+                // An entry point can have each builtin only once, however many names it has.
+                let global = match builtin_input(self.pool, self.env.header(symbol)).and_then(BuiltIn::from_u32) {
+                    Some(builtin) => Global::BuiltIn { builtin, ty: self.ty(shape.ty)? },
+                    None => Global::Variable(symbol),
+                };
+                Ok((self.key(global), pointer))
+            }
             (_, Some(&ConstantKind::Literal { data, .. })) => {
                 let (shape, class) =
                     (Shapes::new(&self.layout).variable(self.pool.constant_type(data)), StorageClass::Private);
@@ -58,7 +66,8 @@ impl Context<'_> {
         let Some(variable) = header.variable() else { refuse!("a shader cannot take the address of a function") };
         let (class, shapes) = (class_of_space(header.space), Shapes::new(&self.layout));
         let is_block = class == StorageClass::PushConstant;
-        let shape = if is_block { shapes.block(variable.ty) } else { shapes.variable(variable.ty) };
+        let ty = declared_type(self.pool, header, variable.ty);
+        let shape = if is_block { shapes.block(ty) } else { shapes.variable(ty) };
         let pointee = if is_block { self.block_type(&shape, class, false, [].into())? } else { self.ty(shape.ty)? };
         Ok((self.pointer_type(class, pointee), shape))
     }

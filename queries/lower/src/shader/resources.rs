@@ -196,12 +196,6 @@ impl Writer<'_> {
             ("spv.resource.store.typedbuffer", &[image, at, texel]) => {
                 self.store_texel(image, at, texel).map(|()| None)
             }
-            ("spv.resource.getdimensions.x", &[image])
-                if ImageType::of(self.cx.pool, self.type_of(image))?.dim == Dim::DimBuffer && inst.ty == Type::I32 =>
-            {
-                self.cx.needs.capability(Capability::ImageQuery);
-                self.direct(Spv::ImageQuerySize, inst.ty, &[image]).map(Some)
-            }
             _ => return None,
         })
     }

@@ -110,8 +110,11 @@ impl<'r> Rewriter<'r> {
     fn variable_type(&self, b: &Builder, variable: Value) -> Result<(Type, u16), Refusal> {
         match (variable, b.pool.constant_kind(variable)) {
             (Value::Inst(id), _) => Ok((super::allocated_type(b.pool, &b.function[id])?, 0)),
-            (Value::Global(symbol, space), _) if let Some(header) = self.tracer.program.header(symbol).variable() => {
-                Ok((header.ty, space))
+            (Value::Global(symbol, space), _)
+                if let header = self.tracer.program.header(symbol)
+                    && let Some(variable) = header.variable() =>
+            {
+                Ok((crate::declared_type(b.pool, header, variable.ty), space))
             }
             (_, Some(&ConstantKind::Literal { data, .. })) => Ok((b.pool.constant_type(data), 0)),
             _ => refuse!("this pointer leads to no variable, buffer or texel"),
