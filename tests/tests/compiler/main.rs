@@ -1,5 +1,7 @@
 //! The compiler, from IR text to validated and executed SPIR-V.
 
 mod differential;
+mod flow;
 mod intrinsics;
+mod shaders;
 mod values;
