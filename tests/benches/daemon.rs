@@ -19,6 +19,10 @@ type Benchmark = fn() -> bool;
 const BENCHMARKS: [(&str, Benchmark); 3] = [("memory", memory), ("project", project), ("client", client)];
 
 fn main() -> ExitCode {
+    // `cargo test --all-targets` runs this too, without that argument.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return ExitCode::SUCCESS;
+    }
     let chosen: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|chosen| chosen == name);
     let missed: Vec<_> =

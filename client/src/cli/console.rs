@@ -106,7 +106,7 @@ impl Console {
     /// The bar draws itself only on a terminal.
     pub fn show_progress(&mut self, done: u64, total: u64) {
         let bar = self.bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("building [{wide_bar}] {percent:>3}%, {eta} left");
+            let style = ProgressStyle::with_template("building [{wide_bar}] {percent:>3}%");
             ProgressBar::new(total).with_style(style.expect("the template is valid").progress_chars("=> "))
         });
         bar.set_length(total);
