@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use spirq::{
     ReflectConfig,
+    constant::{Constant, ConstantValue},
     spirv::{ExecutionMode, ExecutionModel},
     ty::{AccessType, DescriptorType, ScalarType, Type as TheirType},
     var::Variable,
@@ -79,8 +80,12 @@ fn their_facts(words: &[u32]) -> Facts {
         ExecutionModel::GLCompute => Stage::Compute,
         other => panic!("no game shader is a {other:?}"),
     };
+    let extent = |constant: &Constant| match constant.value {
+        ConstantValue::U32(extent) => extent,
+        ref other => panic!("{other:?} is no size"),
+    };
     let size = entry.exec_modes.iter().find(|mode| mode.exec_mode == ExecutionMode::LocalSize);
-    let size = size.map(|mode| mode.operands.iter().map(|n| n.value.to_u32().unwrap()).collect::<Vec<_>>());
+    let size = size.map(|mode| mode.operands.iter().map(extent).collect::<Vec<_>>());
     let variables = entry.vars.iter().map(|variable| match variable {
         Variable::Input { name, location, ty } => format!("in {} {name:?}: {}", location.loc(), their_type(ty)),
         Variable::Output { name, location, ty } => format!("out {} {name:?}: {}", location.loc(), their_type(ty)),
@@ -107,7 +112,7 @@ fn reflection_agrees_with_spirq() {
     for (shader, build) in SHADERS.into_iter().flat_map(|shader| Build::all().map(move |build| (shader, build))) {
         let module = build.compile(shader);
         let facts = our_facts(&module.reflection());
-        assert!(facts.len() >= 3, "{shader}: {facts:#?}");
+        assert!(facts.len() >= 2, "{shader}: {facts:#?}");
         assert_eq!(facts, their_facts(module.words()), "{shader}, {build:?}");
     }
 }

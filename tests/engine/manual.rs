@@ -1,0 +1,3 @@
+//! Compiles the Rust examples of the manual.
+#![cfg(doctest)]
+#![doc = include_str!("../../docs/engine.md")]
