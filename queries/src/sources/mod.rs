@@ -73,7 +73,7 @@ pub(crate) struct ItemState {
     source: usize,
     pub namespace: Namespace,
     pub name: Box<str>,
-    /// Its first definition among the file's entries; none while it is removed.
+    /// Its definition among the file's entries; none while it is removed.
     entry: Option<usize>,
     /// The clock at its last change.
     pub edited_at: u64,

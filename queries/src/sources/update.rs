@@ -115,10 +115,16 @@ impl Sources {
         }
         flawed.clear();
         for (position, entry) in entries.iter().enumerate() {
-            let first = entry.symbol.map(|symbol| *self.items[symbol.0 as usize].entry.get_or_insert(position));
-            if first.is_some_and(|first| first != position)
-                || matches!(entry.kind, ItemKind::Stray | ItemKind::Assembly)
-            {
+            let is_flawed = match entry.symbol.map(|symbol| &mut self.items[symbol.0 as usize].entry) {
+                // As in LLVM, a later `target` setting overrides an earlier one.
+                Some(slot) if slot.is_none() || entry.kind == ItemKind::Target => {
+                    *slot = Some(position);
+                    false
+                }
+                Some(_) => true,
+                None => entry.kind != ItemKind::Ignored,
+            };
+            if is_flawed {
                 flawed.push(position);
             }
         }
