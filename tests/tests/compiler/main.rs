@@ -2,6 +2,13 @@
 
 mod differential;
 mod flow;
+mod histories;
+mod incremental;
 mod intrinsics;
+mod layout;
+mod limits;
+mod linking;
+mod options;
+mod reader;
 mod shaders;
 mod values;

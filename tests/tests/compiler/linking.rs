@@ -1,0 +1,97 @@
+//! Several files as one module.
+
+use spvd_queries::{Build, Compiler, Request};
+use spvd_tests::{disassemble, opencl, validate};
+
+const MAIN: &str = "declare i32 @value()
+    define spir_kernel void @main(ptr addrspace(1) %out) { %x = call i32 @value() store i32 %x, ptr addrspace(1) %out ret void }";
+
+fn link(sources: &[&str], libraries: &[&str]) -> Build {
+    let mut compiler = Compiler::new();
+    let mut add = |prefix: &str, texts: &[&str]| {
+        let names: Vec<String> = (0..texts.len()).map(|n| format!("{prefix}{n}.ll")).collect();
+        names.iter().zip(texts).for_each(|(name, &text)| _ = compiler.set_source(name, text));
+        names
+    };
+    let mut request = Request::new(add("source", sources));
+    request.libraries = add("library", libraries);
+    compiler.build(&request)
+}
+
+fn result_of(sources: &[&str]) -> u32 {
+    let module = link(sources, &[]).result.unwrap();
+    validate(module.words(), "spv1.0");
+    let mut out = [0u32];
+    opencl::run(module.words(), "main", 1, &mut [opencl::Argument::buffer(&mut out)]);
+    out[0]
+}
+
+fn value(linkage: &str, result: u32) -> String {
+    format!("define {linkage} i32 @value() {{ ret i32 {result} }}")
+}
+
+#[test]
+fn the_first_of_the_strongest_definitions_wins() {
+    assert_eq!(result_of(&[&value("weak", 1), MAIN, &value("", 2), &value("linkonce_odr", 3)]), 2);
+    assert_eq!(result_of(&[&value("linkonce", 1), &value("weak", 2), &value("weak", 3), MAIN]), 2);
+    assert_eq!(result_of(&[&value("internal", 1), &value("available_externally", 2), &value("linkonce", 3), MAIN]), 3);
+}
+
+#[test]
+fn variables_link_and_internal_names_stay_apart() {
+    let user = "@shared = external addrspace(1) global i32
+        @own = internal addrspace(1) global i32 1
+        declare i32 @other()
+        define i32 @value() {
+          %a = load i32, ptr addrspace(1) @shared  %b = load i32, ptr addrspace(1) @own  %c = call i32 @other()
+          %ab = add i32 %a, %b  %abc = add i32 %ab, %c  ret i32 %abc
+        }";
+    let owner = "@shared = addrspace(1) global i32 100
+        @own = internal addrspace(1) global i32 20
+        define i32 @other() { %x = load i32, ptr addrspace(1) @own ret i32 %x }";
+    assert_eq!(result_of(&[MAIN, user, owner]), 121);
+}
+
+#[test]
+fn conflicts_are_reported_at_both_places() {
+    let cases = [
+        (value("", 1), format!("\n{}", value("", 2)), "is defined twice"),
+        (value("", 1), "\ndeclare float @value()".to_owned(), "has different types"),
+        (value("", 1), "\n@value = external global i32".to_owned(), "has different types"),
+    ];
+    for (first, second, message) in cases {
+        let diagnostic = link(&[&first, &second], &[]).result.unwrap_err()[0].to_string();
+        assert!(diagnostic.starts_with("source1.ll:2:1") && diagnostic.ends_with("source0.ll:1:1"), "{diagnostic}");
+        assert!(diagnostic.contains(message), "{diagnostic}");
+    }
+    let triples = link(&["target triple = \"spir\""], &["target triple = \"spir64\""]).result.unwrap_err();
+    assert!(triples[0].file == "library0.ll" && triples[0].message.contains("source0.ll:1:17"));
+}
+
+#[test]
+fn a_library_is_linked_only_as_far_as_it_is_used() {
+    let library = value("", 1) + " define spir_kernel void @unused() { call void asm \"\", \"\"() ret void }";
+    let build = link(&[MAIN], &[&library]);
+    assert_eq!(build.executed.lower, 2);
+    assert!(!disassemble(build.result.unwrap().words()).contains("unused"));
+}
+
+#[test]
+fn a_shared_library_is_parsed_and_lowered_once() {
+    let mut compiler = Compiler::new();
+    let requests = ["a.ll", "b.ll", "c.ll"].map(|name| {
+        compiler.set_source(name, MAIN);
+        let mut request = Request::new([name]);
+        request.libraries.push("library.ll".to_owned());
+        request
+    });
+    let mut build_all = |library: String| {
+        compiler.set_source("library.ll", library);
+        requests
+            .each_ref()
+            .map(|request| compiler.build(request).executed)
+            .map(|executed| (executed.parse, executed.lower))
+    };
+    assert_eq!(build_all(value("", 1)), [(3, 2), (2, 1), (2, 1)]);
+    assert_eq!(build_all(value("", 2)), [(1, 1), (0, 0), (0, 0)]);
+}
