@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         let mut param = Param::of(ty);
         loop {
             match self.token.kind {
-                Kind::Word if self.text() == "noundef" => _ = self.bump(),
+                Kind::Word if self.at_word("noundef") => _ = self.bump(),
                 Kind::Word if !is_type_word(self.text()) && !is_value_word(self.text()) => {
                     self.param_attribute(&mut param)?
                 }

@@ -66,52 +66,68 @@ impl<'a> Lexer<'a> {
         &self.text.as_bytes()[position..]
     }
 
+    /// Nearly all tokens are of the few kinds found here, without a call.
     pub fn next(&mut self) -> Token {
         let mut start = self.position;
-        let (kind, end) = loop {
-            break match self.byte(start) {
-                b' ' | b'\n' | b'\r' | b'\t' => {
-                    start += 1;
-                    continue;
-                }
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => self.perhaps_label(Kind::Word, self.name_end(start + 1)),
-                b'%' => self.sigil(Kind::Local, start),
-                b'0'..=b'9' | b'-' | b'+' => self.number(start),
-                byte @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'*' | b'|' | b':') => {
-                    (Kind::Punct(byte), start + 1)
-                }
-                b'@' => self.sigil(Kind::Global, start),
-                b'#' => self.sigil(Kind::Hash, start),
-                b'!' => match self.name_end(start + 1) {
-                    end if end == start + 1 => (Kind::Punct(b'!'), end),
-                    end => (Kind::Metadata, end),
-                },
-                b'$' | b'^' => {
-                    let (kind, end) = self.sigil(Kind::OtherName, start);
-                    self.perhaps_label(kind, end)
-                }
-                b'"' => match self.string_end(start) {
-                    Some(end) => self.perhaps_label(Kind::String, end),
-                    None => (Kind::Invalid, self.text.len()),
-                },
-                _ if start >= self.text.len() => (Kind::End, start),
-                _ => match self.comment_end(start) {
-                    Some(end) => {
-                        start = end;
-                        continue;
-                    }
-                    None if self.rest(start).starts_with(b"/*") => (Kind::Invalid, self.text.len()),
-                    None => (Kind::Invalid, self.text.ceil_char_boundary(start + 1)),
-                },
-            };
+        while matches!(self.byte(start), b' ' | b'\n' | b'\r' | b'\t') {
+            start += 1;
+        }
+        let (kind, end) = match self.byte(start) {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => self.perhaps_label(Kind::Word, self.name_end(start + 1)),
+            b'%' if IS_NAME_BYTE[usize::from(self.byte(start + 1))] => (Kind::Local, self.name_end(start + 2)),
+            b'0'..=b'9' | b'-' | b'+' => self.number(start),
+            byte @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'*' | b'|' | b':') => {
+                (Kind::Punct(byte), start + 1)
+            }
+            _ => return self.rarer(start),
         };
+        self.take(kind, start, end)
+    }
+
+    #[inline(never)]
+    fn rarer(&mut self, start: usize) -> Token {
+        // All the comments in a row go at once, so this calls itself no more than once.
+        let mut after = start;
+        while let Some(end) = self.comment_end(after) {
+            after = self.text.len() - self.rest(end).trim_ascii_start().len();
+        }
+        if after > start {
+            self.position = after;
+            return self.next();
+        }
+        let (kind, end) = match self.byte(start) {
+            _ if start >= self.text.len() => (Kind::End, start),
+            b'%' => self.sigil(Kind::Local, start),
+            b'@' => self.sigil(Kind::Global, start),
+            b'#' => self.sigil(Kind::Hash, start),
+            b'!' => match self.name_end(start + 1) {
+                end if end == start + 1 => (Kind::Punct(b'!'), end),
+                end => (Kind::Metadata, end),
+            },
+            b'$' | b'^' => {
+                let (kind, end) = self.sigil(Kind::OtherName, start);
+                self.perhaps_label(kind, end)
+            }
+            b'"' => match self.string_end(start) {
+                Some(end) => self.perhaps_label(Kind::String, end),
+                None => (Kind::Invalid, self.text.len()),
+            },
+            b'/' if self.byte(start + 1) == b'*' => (Kind::Invalid, self.text.len()),
+            _ => (Kind::Invalid, self.text.ceil_char_boundary(start + 1)),
+        };
+        self.take(kind, start, end)
+    }
+
+    fn take(&mut self, kind: Kind, start: usize, end: usize) -> Token {
         self.position = end;
         Token { kind, span: Span { start: start as u32, end: end as u32 } }
     }
 
-    fn name_end(&self, start: usize) -> usize {
-        let rest = self.rest(start);
-        start + rest.iter().position(|&byte| !IS_NAME_BYTE[usize::from(byte)]).unwrap_or(rest.len())
+    fn name_end(&self, mut position: usize) -> usize {
+        while IS_NAME_BYTE[usize::from(self.byte(position))] {
+            position += 1;
+        }
+        position
     }
 
     fn string_end(&self, quote: usize) -> Option<usize> {
@@ -138,6 +154,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline]
     fn number(&self, start: usize) -> (Kind, usize) {
         let mut end = self.name_end(start + 1);
         match self.byte(end - 1) {

@@ -41,6 +41,9 @@ fn multiply_add(limbs: &mut [u64], factor: u128, mut carry: u128) {
 
 /// A float literal. `payload` is the number in `nan(0x123)`.
 pub(crate) fn float(text: &str, kind: FloatKind, payload: Option<u64>) -> Option<Value> {
+    if let Some(bits) = double_pattern(text.as_bytes()) {
+        return Some(from_double(kind, bits));
+    }
     let negative = text.starts_with('-');
     let unsigned = text.trim_start_matches(['-', '+']);
     let is_hex = |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
@@ -57,7 +60,6 @@ pub(crate) fn float(text: &str, kind: FloatKind, payload: Option<u64>) -> Option
         [b'0', b'x', b'H', ..] => pattern(&unsigned[3..]).filter(|_| kind == FloatKind::Half),
         [b'0', b'x', b'R', ..] => pattern(&unsigned[3..]).filter(|_| kind == FloatKind::BFloat),
         [b'0', b'x', b'K' | b'L' | b'M', ..] => pattern(&unsigned[3..]).filter(|_| kind.bits() > 64),
-        [b'0', b'x', ..] if is_hex(&text[2..]) => Some(from_double(kind, u64::from_str_radix(&text[2..], 16).ok()?)),
         [b'0', b'x', ..] => Some(Value::float(kind, hexadecimal(&unsigned[2..])? * if negative { -1.0 } else { 1.0 })),
         b"inf" => Some(not_finite(kind, negative, 0)),
         b"qnan" | b"nan" => Some(not_finite(kind, negative, 1 << (fraction_bits(kind) - 1) | payload.unwrap_or(0))),
@@ -69,6 +71,25 @@ pub(crate) fn float(text: &str, kind: FloatKind, payload: Option<u64>) -> Option
         [b'0'..=b'9', ..] => Some(Value::float(kind, text.parse().ok()?)),
         _ => None,
     }
+}
+
+/// `0x` and the bits of a double, which is how LLVM before 23 writes most floats.
+fn double_pattern(text: &[u8]) -> Option<u64> {
+    /// Random digits defeat the branch predictor, so they are looked up. What is no digit is 16.
+    static DIGITS: [u8; 256] = {
+        let mut table = [16; 256];
+        let mut digit = 0;
+        while digit < 16 {
+            let upper = b"0123456789ABCDEF"[digit];
+            (table[upper as usize], table[upper.to_ascii_lowercase() as usize]) = (digit as u8, digit as u8);
+            digit += 1;
+        }
+        table
+    };
+    let digits = text.strip_prefix(b"0x").filter(|digits| (1..=16).contains(&digits.len()))?;
+    let digits = digits.iter().map(|&digit| u64::from(DIGITS[usize::from(digit)]));
+    let (bits, seen) = digits.fold((0, 0), |(bits, seen), digit| (bits << 4 | digit, seen | digit));
+    (seen < 16).then_some(bits)
 }
 
 fn fraction_bits(kind: FloatKind) -> u16 {

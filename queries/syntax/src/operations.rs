@@ -1,5 +1,7 @@
 //! The flags and typing rules that instructions share with constant expressions.
 
+use std::fmt::Display;
+
 use spvd_ir::{BinaryOp, CastOp, Compound, Flags, FloatPredicate, IntPredicate, Op, Pool, Type, Value};
 
 use crate::{
@@ -38,10 +40,10 @@ impl Parser<'_> {
     pub fn flags(&mut self) -> Parsed<Flags> {
         let mut flags = Flags::empty();
         while self.token.kind == Kind::Word {
-            let word = self.text();
-            match FLAGS.iter().find(|row| row.0 == word) {
+            let word = self.bytes();
+            match FLAGS.iter().find(|row| row.0.as_bytes() == word) {
                 Some(&(_, flag)) => flags |= flag,
-                None if word == "inrange" => {
+                None if word == b"inrange" => {
                     self.skip_word()?;
                     continue;
                 }
@@ -61,20 +63,23 @@ impl Parser<'_> {
     }
 
     /// Fails unless `holds`, saying what was needed of the operand of type `found`.
+    #[inline]
     pub fn require(&self, holds: bool, needed: &str, found: Type, span: Span) -> Parsed<()> {
-        if holds {
-            Ok(())
-        } else {
-            Err(Stop::new(span, format!("expected {needed}, found `{}`", self.pool.show(found))))
-        }
+        if holds { Ok(()) } else { Err(self.mismatch(&needed, found, span)) }
     }
 
+    #[inline]
     pub fn require_same(&self, needed: Type, found: Type, span: Span) -> Parsed<()> {
         if needed == found {
             Ok(())
         } else {
-            self.require(false, &format!("`{}`", self.pool.show(needed)), found, span)
+            Err(self.mismatch(&format_args!("`{}`", self.pool.show(needed)), found, span))
         }
+    }
+
+    #[cold]
+    fn mismatch(&self, needed: &dyn Display, found: Type, span: Span) -> Stop {
+        Stop::new(span, format!("expected {needed}, found `{}`", self.pool.show(found)))
     }
 
     /// The result of a binary operation or comparison whose operands have type `ty`.

@@ -1,8 +1,8 @@
 //! The cursor that every part of the reader shares.
 
-use std::{borrow::Cow, str::FromStr};
+use std::{borrow::Cow, fmt::Display, str::FromStr};
 
-use spvd_ir::{Pool, Symbol};
+use spvd_ir::{Pool, Symbol, Type};
 
 use crate::{
     File, Namespace, Span,
@@ -27,6 +27,8 @@ pub(crate) struct Parser<'a> {
     pub enclosing: Vec<Symbol>,
     pub defining_type: bool,
     pub globals: Globals,
+    /// The last vector type and its spelling. Code tends to repeat one, and it is five tokens.
+    pub last_vector: Option<(&'a str, Type)>,
 }
 
 /// How a mention of a global is read. Headers must not ask for headers, which could be their own.
@@ -52,6 +54,7 @@ impl<'a> Parser<'a> {
             enclosing: Vec::new(),
             defining_type: false,
             globals: Globals::AskFile,
+            last_vector: None,
         }
     }
 
@@ -108,6 +111,27 @@ impl<'a> Parser<'a> {
         if self.token.kind == Kind::Word { self.text() } else { "" }
     }
 
+    pub fn at_word(&self, word: &str) -> bool {
+        self.token.kind == Kind::Word && self.bytes() == word.as_bytes()
+    }
+
+    /// Cheaper than [`Self::text`], which checks for character boundaries.
+    pub fn bytes(&self) -> &'a [u8] {
+        &self.lexer.text.as_bytes()[self.token.span.range()]
+    }
+
+    /// Takes the tokens that `spelling` holds, if the text goes on with exactly that.
+    pub fn eat_spelling(&mut self, spelling: &str) -> bool {
+        let start = self.token.span.start as usize;
+        let found = self.lexer.text.as_bytes()[start..].starts_with(spelling.as_bytes());
+        if found {
+            self.lexer.position = start + spelling.len();
+            self.token.span.end = self.lexer.position as u32;
+            self.bump();
+        }
+        found
+    }
+
     /// The current name, without sigil or quotes.
     pub fn name(&self) -> Cow<'a, str> {
         unquote(&self.text()[1..])
@@ -149,8 +173,9 @@ impl<'a> Parser<'a> {
         self.eat_kind(Kind::Punct(punct))
     }
 
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        self.word() == word && self.eat_kind(Kind::Word)
+        self.at_word(word) && self.eat_kind(Kind::Word)
     }
 
     /// Takes a comma that more operands follow, not one before metadata or a keyword such as `align`.
@@ -161,12 +186,19 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     pub fn expect(&mut self, punct: u8) -> Parsed<()> {
-        if self.eat(punct) { Ok(()) } else { Err(self.unexpected(&format!("`{}`", char::from(punct)))) }
+        if self.eat(punct) { Ok(()) } else { Err(self.missing(char::from(punct))) }
     }
 
+    #[inline]
     pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.unexpected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.missing(word)) }
+    }
+
+    #[cold]
+    fn missing(&self, token: impl Display) -> Stop {
+        self.unexpected(&format!("`{token}`"))
     }
 
     pub fn expect_end(&self) -> Parsed<()> {

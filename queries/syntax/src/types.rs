@@ -22,20 +22,28 @@ pub fn read_named_type(file: &dyn File, symbol: Symbol) -> Result<Type, Vec<Erro
 }
 
 /// The type that `word` names by itself.
-fn primitive(word: &str) -> Option<Type> {
+#[inline]
+fn primitive(word: &[u8]) -> Option<Type> {
+    match word {
+        b"float" => Some(Type::F32),
+        b"i32" => Some(Type::I32),
+        b"i64" => Some(Type::I64),
+        b"i1" => Some(Type::BOOL),
+        _ => rarer_primitive(word),
+    }
+}
+
+fn rarer_primitive(word: &[u8]) -> Option<Type> {
     Some(match word {
-        "float" => Type::F32,
-        "i32" => Type::I32,
-        "i64" => Type::I64,
-        "void" => Type::Void,
-        "label" => Type::Label,
-        "token" => Type::Token,
-        "metadata" => Type::Metadata,
-        "x86_mmx" => Type::I64,
-        _ => match word.strip_prefix('i').and_then(|bits| bits.parse().ok()) {
-            Some(bits @ 1..=MAX_INT_BITS) => Type::Int(bits),
-            _ => Type::Float(FloatKind::KEYWORDS.iter().find(|row| row.0 == word)?.1),
-        },
+        b"void" => Type::Void,
+        b"label" => Type::Label,
+        b"token" => Type::Token,
+        b"metadata" => Type::Metadata,
+        b"x86_mmx" => Type::I64,
+        [b'i', bits @ ..] => {
+            Type::Int(str::from_utf8(bits).ok()?.parse().ok().filter(|bits| (1..=MAX_INT_BITS).contains(bits))?)
+        }
+        _ => Type::Float(FloatKind::KEYWORDS.iter().find(|row| row.0.as_bytes() == word)?.1),
     })
 }
 
@@ -44,7 +52,7 @@ fn is_int_word(word: &str) -> bool {
 }
 
 pub(crate) fn is_type_word(word: &str) -> bool {
-    is_int_word(word) || matches!(word, "ptr" | "target") || primitive(word).is_some()
+    is_int_word(word) || matches!(word, "ptr" | "target") || primitive(word.as_bytes()).is_some()
 }
 
 impl Parser<'_> {
@@ -70,7 +78,20 @@ impl Parser<'_> {
 
     pub fn declared_type(&mut self) -> Parsed<Type> {
         let start = self.token.span;
-        let mut ty = self.base_type()?;
+        let ty = match (self.token.kind, self.last_vector) {
+            (Kind::Word, _) if let Some(ty) = primitive(self.bytes()) => {
+                self.bump();
+                ty
+            }
+            (Kind::Punct(b'<'), Some((spelling, ty))) if self.eat_spelling(spelling) => ty,
+            _ => self.base_type()?,
+        };
+        if self.at(b'(') || self.at_pointer_suffix() { self.suffixed_type(ty, start) } else { Ok(ty) }
+    }
+
+    /// Reads the `*` and parameter lists that follow `ty`.
+    #[cold]
+    fn suffixed_type(&mut self, mut ty: Type, start: Span) -> Parsed<Type> {
         for _ in 0..MAX_NESTING {
             ty = if self.at(b'(') {
                 self.nested(|parser| parser.function_type(ty))?
@@ -86,7 +107,7 @@ impl Parser<'_> {
     }
 
     fn at_pointer_suffix(&self) -> bool {
-        self.at(b'*') || self.word() == "addrspace"
+        self.at(b'*') || self.at_word("addrspace")
     }
 
     fn pointer_to(&mut self, pointee: Pointee) -> Parsed<Type> {
@@ -117,13 +138,10 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn base_type(&mut self) -> Parsed<Type> {
         let kind = self.token.kind;
         match kind {
-            Kind::Word if let Some(ty) = primitive(self.text()) => {
-                self.bump();
-                Ok(ty)
-            }
             Kind::Word if self.eat_word("ptr") => self.address_space().map(Type::Ptr),
             Kind::Word if self.eat_word("target") => self.nested(Self::target_type),
             Kind::Word if is_int_word(self.text()) => {
@@ -155,7 +173,11 @@ impl Parser<'_> {
         }
         let (length, element) = self.length_and_element(b'>')?;
         match self.pool.erase(element).scalar().filter(|_| !element.is_vector()) {
-            Some(lane) if (1..=MAX_LANES).contains(&length) => Ok(Type::Vector(lane, length as u16)),
+            Some(lane) if (1..=MAX_LANES).contains(&length) => {
+                let vector = Type::Vector(lane, length as u16);
+                self.last_vector = Some((self.slice(self.since(start)), vector));
+                Ok(vector)
+            }
             Some(_) => {
                 Err(Stop::new(self.since(start), format!("a vector must have 1 to {MAX_LANES} lanes, the limit")))
             }

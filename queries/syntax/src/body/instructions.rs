@@ -37,7 +37,7 @@ fn reader(opcode: &str) -> Option<Reader> {
         "ret" => |body| body.ret(),
         "br" => |body| body.branch(),
         "switch" => |body| body.switch(),
-        "unreachable" => |body| Ok(body.inst(Op::Unreachable, Type::Void, Args::new())),
+        "unreachable" => |body| Ok(body.inst(Op::Unreachable, Type::Void, [])),
         "indirectbr" => |body| body.indirect_branch(),
         "invoke" => |body| body.branching_call("invoke"),
         "callbr" => |body| body.branching_call("callbr"),
@@ -88,7 +88,7 @@ impl Body<'_> {
 
     fn unary(&mut self, op: Op) -> Parsed<Inst> {
         let (ty, value) = self.operand("floats", |ty| op == Op::Freeze || ty.is_float())?;
-        Ok(self.inst(op, ty, &[value][..]))
+        Ok(self.inst(op, ty, [value]))
     }
 
     fn binary(&mut self, op: Op) -> Parsed<Inst> {
@@ -98,7 +98,7 @@ impl Body<'_> {
         let left = self.value(ty)?;
         self.parser.expect(b',')?;
         let right = self.value(ty)?;
-        Ok(self.inst(op, result, &[left, right][..]))
+        Ok(self.inst(op, result, [left, right]))
     }
 
     fn comparison(&mut self, opcode: &str) -> Parsed<Inst> {
@@ -112,7 +112,7 @@ impl Body<'_> {
         self.parser.expect_word("to")?;
         let to = self.parser.value_type()?;
         self.parser.check_cast(op, from, to, self.parser.since(start))?;
-        Ok(self.inst(Op::Cast(op), to, &[value][..]))
+        Ok(self.inst(Op::Cast(op), to, [value]))
     }
 
     fn select(&mut self) -> Parsed<Inst> {
@@ -150,8 +150,8 @@ impl Body<'_> {
     fn extract_element(&mut self) -> Parsed<Inst> {
         let (ty, vector) = self.operand("a vector", Type::is_vector)?;
         Ok(match self.lane_index(ty)? {
-            (_, Some(lane)) => self.inst(Op::Extract(lane), ty.lane(), &[vector][..]),
-            (index, None) => self.inst(Op::ExtractElement, ty.lane(), &[vector, index][..]),
+            (_, Some(lane)) => self.inst(Op::Extract(lane), ty.lane(), [vector]),
+            (index, None) => self.inst(Op::ExtractElement, ty.lane(), [vector, index]),
         })
     }
 
@@ -160,7 +160,7 @@ impl Body<'_> {
         self.parser.expect(b',')?;
         let element = self.operand_of(ty.lane())?;
         Ok(match self.lane_index(ty)? {
-            (_, Some(lane)) => self.inst(Op::Insert(lane), ty, &[vector, element][..]),
+            (_, Some(lane)) => self.inst(Op::Insert(lane), ty, [vector, element]),
             (index, None) => self.inst(Op::InsertElement, ty, [vector, element, index]),
         })
     }
@@ -199,7 +199,7 @@ impl Body<'_> {
         let (ty, whole) = self.typed_value()?;
         let (path, member) = self.member_path(ty, whole)?;
         let (_, innermost, index) = path[path.len() - 1];
-        Ok(self.inst(Op::Extract(index), member, &[innermost][..]))
+        Ok(self.inst(Op::Extract(index), member, [innermost]))
     }
 
     fn insert_value(&mut self) -> Parsed<Inst> {
@@ -213,6 +213,6 @@ impl Body<'_> {
         for &(ty, outer, index) in path[1..].iter().rev() {
             new = self.push(Op::Insert(index), ty, &[outer, new]);
         }
-        Ok(self.inst(Op::Insert(path[0].2), ty, &[whole, new][..]))
+        Ok(self.inst(Op::Insert(path[0].2), ty, [whole, new]))
     }
 }

@@ -32,13 +32,10 @@ pub(super) struct Locals<'a> {
     awaited: Vec<&'a str>,
 }
 
-/// Larger numbers are looked up as names, so that one of them cannot claim much memory.
-const MAX_DENSE_NUMBER: usize = 1 << 20;
-
 impl<'a> Locals<'a> {
     pub fn new(expected: usize) -> Self {
         Self {
-            numbered: Vec::with_capacity(expected),
+            numbered: vec![Local::Unseen; expected + 16],
             named: FxHashMap::default(),
             next_number: 0,
             awaited: Vec::new(),
@@ -46,25 +43,25 @@ impl<'a> Locals<'a> {
     }
 
     fn slot(&mut self, name: &'a str) -> &mut Local {
-        match number(name) {
+        match number(name.as_bytes()) {
             Some(number) => self.numbered_slot(number),
             None => self.named.entry(unquote(name)).or_default(),
         }
     }
 
     fn numbered_slot(&mut self, number: usize) -> &mut Local {
-        if number >= MAX_DENSE_NUMBER {
-            return self.named.entry(number.to_string().into()).or_default();
-        }
-        if number >= self.numbered.len() {
-            self.numbered.resize(number + 16, Local::Unseen);
-        }
-        &mut self.numbered[number]
+        if number < self.numbered.len() { &mut self.numbered[number] } else { self.distant_slot(number) }
+    }
+
+    /// A number far beyond what the function's length suggests is looked up as a name, so that it claims no memory.
+    #[cold]
+    fn distant_slot(&mut self, number: usize) -> &mut Local {
+        self.named.entry(number.to_string().into()).or_default()
     }
 
     /// The slot that a definition fills. Without a name, it takes the next number.
     fn defined_slot(&mut self, name: Option<&'a str>) -> &mut Local {
-        let number = match name.map(|name| (name, number(name))) {
+        let number = match name.map(|name| (name, number(name.as_bytes()))) {
             Some((name, None)) => return self.slot(name),
             Some((_, Some(number))) => number,
             None => self.next_number,
@@ -81,14 +78,26 @@ impl<'a> Locals<'a> {
     }
 }
 
-fn number(name: &str) -> Option<usize> {
+fn number(name: &[u8]) -> Option<usize> {
     let digit = |number: usize, byte: u8| byte.is_ascii_digit().then(|| number * 10 + usize::from(byte - b'0'));
-    if name.len() <= 9 { name.bytes().try_fold(0, digit) } else { None }
+    if name.len() <= 9 { name.iter().copied().try_fold(0, digit) } else { None }
 }
 
 impl<'a> Body<'a> {
     /// Takes the current `%name` as a use of type `ty`.
+    #[inline]
     pub(super) fn local(&mut self, ty: Type) -> Parsed<Value> {
+        match number(&self.parser.bytes()[1..]).and_then(|number| self.locals.numbered.get(number)) {
+            Some(&Local::Defined(value @ Value::Inst(id))) if self.function[id].ty == ty => {
+                self.parser.bump();
+                Ok(value)
+            }
+            _ => self.any_local(ty),
+        }
+    }
+
+    #[inline(never)]
+    fn any_local(&mut self, ty: Type) -> Parsed<Value> {
         let (text, span) = (self.parser.text(), self.parser.bump());
         let value = match *self.locals.slot(&text[1..]) {
             Local::Defined(value) | Local::Awaited(value, _) => value,
@@ -96,7 +105,7 @@ impl<'a> Body<'a> {
             Local::Unseen => {
                 let value = match ty {
                     Type::Label => Value::Block(self.function.add_block()),
-                    _ => Value::Inst(self.function.add_inst(self.inst(Op::Unreachable, ty, &[][..]))),
+                    _ => Value::Inst(self.function.add_inst(self.inst(Op::Unreachable, ty, []))),
                 };
                 *self.locals.slot(&text[1..]) = Local::Awaited(value, span);
                 self.locals.awaited.push(text);

@@ -63,7 +63,7 @@ impl Body<'_> {
         let align = self.alignment()?;
         let has_space = self.parser.slice(self.parser.peek().span) == "addrspace" && self.parser.eat(b',');
         let space = if has_space { self.parser.address_space()? } else { 0 };
-        Ok(self.inst(Op::Alloca(ty, align), Type::Ptr(space), &[count][..]))
+        Ok(self.inst(Op::Alloca(ty, align), Type::Ptr(space), [count]))
     }
 
     pub(super) fn load(&mut self) -> Parsed<Inst> {
@@ -78,7 +78,7 @@ impl Body<'_> {
         )?;
         let pointer = self.value(pointer_type)?;
         let access = self.access(atomic, volatile)?;
-        Ok(self.inst(Op::Load(access), ty, &[pointer][..]))
+        Ok(self.inst(Op::Load(access), ty, [pointer]))
     }
 
     pub(super) fn store(&mut self) -> Parsed<Inst> {
@@ -88,7 +88,7 @@ impl Body<'_> {
         self.parser.expect(b',')?;
         let pointer = self.pointer()?;
         let access = self.access(atomic, volatile)?;
-        Ok(self.inst(Op::Store(access), Type::Void, &[pointer, value][..]))
+        Ok(self.inst(Op::Store(access), Type::Void, [pointer, value]))
     }
 
     pub(super) fn gep(&mut self) -> Parsed<Inst> {
@@ -104,7 +104,7 @@ impl Body<'_> {
 
     pub(super) fn fence(&mut self) -> Parsed<Inst> {
         let access = self.synchronisation(false)?;
-        Ok(self.inst(Op::Fence(access), Type::Void, Args::new()))
+        Ok(self.inst(Op::Fence(access), Type::Void, []))
     }
 
     pub(super) fn compare_exchange(&mut self) -> Parsed<Inst> {
@@ -121,7 +121,7 @@ impl Body<'_> {
         if self.parser.word().is_empty() || Ordering::from_keyword(self.parser.word()).is_none() {
             // Before LLVM 3.5 there was one ordering, and the result was the old value alone.
             let exchanged = self.push(Op::CmpXchg(access, Ordering::Monotonic), pair, &args);
-            return Ok(self.inst(Op::Extract(0), ty, &[exchanged][..]));
+            return Ok(self.inst(Op::Extract(0), ty, [exchanged]));
         }
         let on_failure = self.ordering()?;
         let access = Access { align: self.alignment()?, ..access };
@@ -139,6 +139,6 @@ impl Body<'_> {
             _ => self.operand("an integer", |ty| matches!(ty, Type::Int(_)))?,
         };
         let access = self.access(true, volatile)?;
-        Ok(self.inst(Op::AtomicRmw(op, access), ty, &[pointer, value][..]))
+        Ok(self.inst(Op::AtomicRmw(op, access), ty, [pointer, value]))
     }
 }

@@ -63,8 +63,8 @@ struct Body<'a> {
 impl<'a> Body<'a> {
     fn new(file: &'a dyn File, symbol: Symbol) -> Self {
         let text = file.text(symbol);
-        // Clang writes about one instruction for every 64 bytes.
-        let expected = text.len() / 64;
+        // Clang writes about one instruction for every 60 bytes, and growing the arena would double it.
+        let expected = text.len() / 48;
         Self {
             parser: Parser::new(file, text),
             symbol,
@@ -101,6 +101,7 @@ impl<'a> Body<'a> {
             return Err(stops.into_iter().flat_map(Vec::from).collect());
         }
         self.function[BlockId::ENTRY].insts.splice(0..0, self.prologue.drain(..));
+        self.function.insts.shrink_to_fit();
         Ok(())
     }
 
@@ -177,7 +178,9 @@ impl<'a> Body<'a> {
         let Some(mut inst) = inst else { return self.attachments(&mut Flags::empty()).map(drop) };
         let span = self.parser.since(start);
         let location = self.attachments(&mut inst.flags).inspect_err(|_| self.define_broken(name))?;
-        inst.notes = self.parser.pool.intern_notes(std::mem::take(&mut self.notes));
+        if !self.notes.is_empty() {
+            inst.notes = self.parser.pool.intern_notes(std::mem::take(&mut self.notes));
+        }
         self.sites.push(Site { span, location });
         let ends_block = terminators::ends_block(self.parser.pool, &inst);
         let id = self.define_inst(name, inst)?;
@@ -212,9 +215,9 @@ impl<'a> Body<'a> {
         Ok(location)
     }
 
-    fn inst(&self, op: Op, ty: Type, args: impl Into<Args>) -> Inst {
+    fn inst(&self, op: Op, ty: Type, args: impl AsRef<[Value]>) -> Inst {
         let origin = Origin { function: self.symbol, index: self.sites.len() as u32 };
-        Inst { op, ty, args: args.into(), flags: Flags::empty(), notes: None, origin }
+        Inst { op, ty, args: Args::from_slice(args.as_ref()), flags: Flags::empty(), notes: None, origin }
     }
 
     fn place(&mut self, id: InstId) {

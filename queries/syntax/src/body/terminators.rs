@@ -34,7 +34,7 @@ impl Body<'_> {
     pub(super) fn branch(&mut self) -> Parsed<Inst> {
         if self.parser.word() == "label" {
             let target = self.label()?;
-            return Ok(self.inst(Op::Jump, Type::Void, &[target][..]));
+            return Ok(self.inst(Op::Jump, Type::Void, [target]));
         }
         let condition = self.operand_of(Type::BOOL)?;
         self.parser.expect(b',')?;
@@ -43,7 +43,7 @@ impl Body<'_> {
         let if_false = self.label()?;
         // SPIR-V 1.6 forbids a conditional branch whose targets are the same.
         Ok(match if_true == if_false {
-            true => self.inst(Op::Jump, Type::Void, &[if_true][..]),
+            true => self.inst(Op::Jump, Type::Void, [if_true]),
             false => self.inst(Op::Branch, Type::Void, [condition, if_true, if_false]),
         })
     }
