@@ -145,15 +145,8 @@ impl<'a> Job<'a> {
         let (known, done) = (Mutex::new(roots.iter().copied().collect::<FxHashSet<_>>()), AtomicUsize::new(0));
         let (target, link) = (chosen.id, unit.link(db));
         parallel::run(db, threads, cancellation, roots, |db, job, queue| {
-            let Ok((_, outline)) = lowering::instantiate(db, job, target, link) else { return };
-            let mut callees = Vec::new();
-            for &key in &outline.keys {
-                match &db.keys()[key] {
-                    Global::Variable(_) => {}
-                    global @ Global::Function(..) => callees.extend(function(global)),
-                    _ => _ = lowering::declaration(db, target, key),
-                }
-            }
+            let Ok((_, uses)) = lowering::instantiate(db, job, target, link) else { return };
+            let callees: Vec<_> = uses.outline.keys[1..].iter().filter_map(|&key| function(&db.keys()[key])).collect();
             let Ok(mut known) = known.lock() else { return };
             callees.into_iter().filter(|&callee| known.insert(callee)).for_each(|callee| queue.push(callee));
             let total = known.len();

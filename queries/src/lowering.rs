@@ -3,7 +3,7 @@
 use std::{cell::Cell, sync::Arc};
 
 use spvd_ir::{Function, Header, Linkage, Metadata, Name, Origin, Pool, Program, Refusal, Symbol, Type, Value};
-use spvd_lower::{Declaration, Environment, Fragment, Key, Keys, Outline, Role, Target};
+use spvd_lower::{Declaration, Environment, Fragment, Global, Key, Keys, Outline, Role, Target};
 use spvd_passes::Held;
 use spvd_syntax::Namespace;
 
@@ -54,10 +54,33 @@ pub(crate) fn lower<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Fra
     if world.needs_link.get() { Err(Unlowered::NeedsLink) } else { lowered.map_err(Unlowered::Refused) }
 }
 
+/// What the layout reads of a function.
+#[derive(PartialEq)]
+pub(crate) struct Uses {
+    pub outline: Arc<Outline>,
+    /// Its number constants, each after its members. They are most of a module's declarations, and having them
+    /// at hand spares the layout a query for each whenever an edit brings in a new one.
+    pub constants: Vec<(Key, Declaration)>,
+}
+
 /// The firewall between a function's words and the module's layout.
 #[salsa::tracked]
-fn outline<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Arc<Outline>, Unlowered> {
-    lower(db, instance).as_ref().map(|fragment| fragment.outline.clone()).map_err(Unlowered::clone)
+fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Unlowered> {
+    let outline = lower(db, instance).as_ref().map_err(Unlowered::clone)?.outline.clone();
+    let (target, mut constants) = (instance.target(db), Vec::with_capacity(outline.keys.len()));
+    let mut add = |key: Key| constants.extend(declaration(db, target, key).as_ref().ok().map(|it| (key, it.clone())));
+    let is_scalar = |key: &Key| matches!(db.keys()[*key], Global::Scalar { .. });
+    for &key in &outline.keys {
+        match &db.keys()[key] {
+            Global::Scalar { .. } => add(key),
+            Global::Composite { members, .. } if members.iter().all(is_scalar) => {
+                members.chunk_by(Key::eq).for_each(|repeats| add(repeats[0]));
+                add(key);
+            }
+            _ => {}
+        }
+    }
+    Ok(Uses { outline, constants })
 }
 
 /// Lowers a function of a module, sharing the work with other modules if it can.
@@ -66,11 +89,11 @@ pub(crate) fn instantiate<'db>(
     (symbol, role): (Symbol, Role),
     target: TargetId<'db>,
     link: Link<'db>,
-) -> Result<(Instance<'db>, &'db Outline), &'db Refusal> {
+) -> Result<(Instance<'db>, &'db Uses), &'db Refusal> {
     for link in [None, Some(link)] {
         let instance = Instance::new(db, symbol, role, target, link);
-        match outline(db, instance) {
-            Ok(outline) => return Ok((instance, outline)),
+        match uses(db, instance) {
+            Ok(uses) => return Ok((instance, uses)),
             Err(Unlowered::Refused(refusal)) => return Err(refusal),
             Err(Unlowered::NeedsLink) => {}
         }
@@ -82,7 +105,7 @@ pub(crate) fn instantiate<'db>(
 #[salsa::tracked]
 pub(crate) fn declaration<'db>(db: &'db dyn Db, target: TargetId<'db>, key: Key) -> Result<Declaration, Refusal> {
     journal::note_run(Query::Global, Subject::Key(key));
-    let subject = if let spvd_lower::Global::Variable(symbol) = db.keys()[key] { Some(symbol) } else { None };
+    let subject = if let Global::Variable(symbol) = db.keys()[key] { Some(symbol) } else { None };
     spvd_lower::declare(&World::new(db, subject, None), target.target(db), key)
 }
 

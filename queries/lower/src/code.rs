@@ -1,7 +1,7 @@
 //! Instructions whose ids are filled in when the module is written.
 
 use rspirv::spirv::Op;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Key;
 
@@ -43,13 +43,16 @@ pub fn string_words(text: &str) -> impl Iterator<Item = u32> + use<> {
 const GLOBAL: u32 = 1 << 31;
 
 /// The keys that one function uses, in order of first use.
-#[derive(Default)]
 pub(crate) struct Slots {
     pub keys: Vec<Key>,
     indices: FxHashMap<Key, u32>,
 }
 
 impl Slots {
+    pub fn with_capacity(keys: usize) -> Self {
+        Self { keys: Vec::with_capacity(keys), indices: FxHashMap::with_capacity_and_hasher(keys, FxBuildHasher) }
+    }
+
     pub fn slot(&mut self, key: Key) -> u32 {
         *self.indices.entry(key).or_insert_with(|| {
             self.keys.push(key);

@@ -1,10 +1,10 @@
 //! What lowering a function and declaring a global have in common.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Layout, Name, Origin, Pool, Program, Symbol, Type};
+use spvd_ir::{Layout, Name, Origin, Pool, Program, Symbol};
 use spvd_passes::{Binding, Held};
 
-use crate::{Global, Key, Keys, Needs, Target, shader::BindingKeys};
+use crate::{Global, Key, Keys, Needs, Target, shader::BindingKeys, types::KnownTypes};
 
 /// The world outside the function or global at hand.
 pub trait Environment: Program {
@@ -22,7 +22,7 @@ pub(crate) struct Context<'a> {
     pub target: &'a Target,
     pub layout: Layout<'a>,
     pub needs: Needs,
-    pub types: FxHashMap<Type, Key>,
+    pub types: KnownTypes,
     pub bindings: FxHashMap<Binding, BindingKeys>,
     /// For [`Outline::declared`](crate::Outline::declared).
     pub declared: Vec<Key>,

@@ -1,6 +1,8 @@
 //! IR types as keys.
 
 use rspirv::spirv::{self, StorageClass};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spvd_ir::{Compound, FloatKind, FunctionHeader, Param, Refusal, Type, refuse};
 
 use crate::{Decoration, Global, Key, context::Context};
@@ -9,14 +11,32 @@ use crate::{Decoration, Global, Key, context::Context};
 pub(crate) const MAX_MEMBERS: usize = 16383;
 const MAX_PARAMS: usize = 255;
 
+/// The types made so far. A function has few, and searching those is quicker than hashing.
+#[derive(Default)]
+pub(crate) struct KnownTypes {
+    first: SmallVec<[(Type, Key); 8]>,
+    rest: FxHashMap<Type, Key>,
+}
+
 impl Context<'_> {
     /// The SPIR-V type of a value whose type is legal.
     pub fn ty(&mut self, ty: Type) -> Result<Key, Refusal> {
-        if let Some(&known) = self.types.get(&ty) {
+        match self.types.first.iter().find(|known| known.0 == ty) {
+            Some(&(_, key)) => Ok(key),
+            None => self.rarer_type(ty),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_type(&mut self, ty: Type) -> Result<Key, Refusal> {
+        if let Some(&known) = self.types.rest.get(&ty) {
             return Ok(known);
         }
         let key = self.new_type(ty)?;
-        self.types.insert(ty, key);
+        match self.types.first.len() < self.types.first.inline_size() {
+            true => self.types.first.push((ty, key)),
+            false => _ = self.types.rest.insert(ty, key),
+        }
         Ok(key)
     }
 

@@ -33,12 +33,30 @@ fn may_hold_pointer(declaration: &Declaration) -> bool {
 }
 
 impl<'db> Builder<'db> {
-    /// Gives a key's id, having written it and everything that it depends on. The walk is iterative,
-    /// because a chain of initializers can be as long as the file.
+    /// Gives a key's id, having written it and everything that it depends on.
+    #[inline]
     pub fn declare(&mut self, key: Key, user: Symbol) -> u32 {
-        let root = self.id(key, user);
-        let Some(frame) = self.open(root, key, user) else { return root };
-        let (mut stack, mut announced) = (vec![frame], Vec::new());
+        let id = self.id(key, user);
+        if let Some(frame) = self.open(id, key, user) {
+            self.walk(frame);
+        }
+        id
+    }
+
+    /// Writes a constant whose members are written already, unless it is too.
+    pub fn declare_constant(&mut self, key: Key, declaration: &'db Declaration, user: Symbol) {
+        if !self.ids.contains_key(&key) {
+            declaration.ty.into_iter().for_each(|ty| _ = self.declare(ty, user));
+            let id = self.nodes.len() as u32;
+            self.ids.insert(key, id);
+            self.nodes.push(Node::Declaration { declaration, state: State::Open });
+            self.write(id, declaration);
+        }
+    }
+
+    /// The walk is iterative, because a chain of initializers can be as long as the file.
+    fn walk(&mut self, root: Frame<'db>) {
+        let (mut stack, mut announced) = (vec![root], Vec::new());
         while let Some(top) = stack.last_mut() {
             if let Some(dependency) = top.declaration.dependency(top.done) {
                 top.done += 1;
@@ -57,7 +75,6 @@ impl<'db> Builder<'db> {
                 stack.extend(announced.pop());
             }
         }
-        root
     }
 
     pub fn state(&self, id: u32) -> Option<State> {

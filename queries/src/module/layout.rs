@@ -24,7 +24,7 @@ use crate::{
     diagnostic::{Place, Problem},
     items,
     journal::{self, Query, Subject},
-    lowering::{self, Instance, TargetId, World},
+    lowering::{self, Instance, TargetId, Uses, World},
 };
 
 /// SPIR-V's universal limit.
@@ -166,10 +166,12 @@ impl<'db> Builder<'db> {
     }
 
     /// The id of a key. One that is new is not yet written: `declare` and `place_function` do that.
+    #[inline]
     pub fn id(&mut self, key: Key, user: Symbol) -> u32 {
-        if let Some(&id) = self.ids.get(&key) {
-            return id;
-        }
+        self.ids.get(&key).copied().unwrap_or_else(|| self.new_id(key, user))
+    }
+
+    fn new_id(&mut self, key: Key, user: Symbol) -> u32 {
         let id = match self.linked(key) {
             Some(linked) => self.id(linked, user),
             None => {
@@ -219,10 +221,11 @@ impl<'db> Builder<'db> {
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) {
-        let (instance, outline) = match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
+        let (instance, Uses { outline, constants }) = match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
             Ok(lowered) => lowered,
             Err(refusal) => return self.refuse(symbol, refusal),
         };
+        constants.iter().for_each(|(key, declaration)| self.declare_constant(*key, declaration, symbol));
         let start = self.function_ids.len();
         for &key in &outline.keys {
             let id = self.declare(key, symbol);

@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
             result_type: None,
             phis: Phis::new(function),
             locals: function.blocks.len() as u32,
-            slots: Slots::default(),
+            slots: Slots::with_capacity(function.insts.len() / 2 + 4),
             head: Code::with_capacity(32),
             body: Code::with_capacity(function.insts.len() * 8),
             names: Code::default(),

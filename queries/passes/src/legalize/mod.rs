@@ -20,12 +20,15 @@ mod wide;
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Op, Pool, Refusal, Type, Value};
+use spvd_ir::{CastOp, Function, Op, Pool, Refusal, Type, Value};
 
 use self::types::{Stage, TypeMap};
 use crate::Legal;
 
 pub fn legalize(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    if has_only_simple_types(pool, legal, function) {
+        return booleans::expand(pool, function);
+    }
     let (vector_types, integer_types) = type_maps(pool, legal);
     let size = function.insts.len();
     vectors::split(&vector_types, function)?;
@@ -54,4 +57,16 @@ pub fn legal_constant(pool: &Pool, legal: Legal, value: Value) -> Value {
 
 fn type_maps(pool: &Pool, legal: Legal) -> (TypeMap<'_>, TypeMap<'_>) {
     (TypeMap::new(pool, legal, Stage::Vectors), TypeMap::new(pool, legal, Stage::Integers))
+}
+
+/// One quick look that clears most functions, in place of each stage's own.
+fn has_only_simple_types(pool: &Pool, legal: Legal, function: &Function) -> bool {
+    let is_simple = |ty: Type| !matches!(ty, Type::Compound(_)) && legal.has(ty);
+    let is_simple_arg = |&arg: &Value| !arg.is_constant() || is_simple(pool.constant_type(arg));
+    function.params.iter().chain([&function.result]).copied().all(is_simple)
+        && function.insts.iter().all(|inst| {
+            let named = if let Op::Alloca(ty, _) | Op::Chain(ty) = inst.op { ty } else { Type::Void };
+            let is_bitcast = matches!(inst.op, Op::Cast(CastOp::Bitcast));
+            !is_bitcast && is_simple(inst.ty) && is_simple(named) && inst.args.iter().all(is_simple_arg)
+        })
 }
