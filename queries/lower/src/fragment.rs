@@ -94,15 +94,10 @@ pub fn lower(
         (Role::Entry, Flavour::Shader) => Some(shader::entry_point(&mut context, header)?),
     };
     let declared = std::mem::take(&mut context.declared);
+    // Some drivers find a kernel by its debug name, so its callable copy must not share that.
+    let is_copy = role == Role::Callee && is_entry_point(header, target.flavour);
+    let name = if is_copy { format!("{}.called", header.name).into() } else { header.name.clone() };
     let mut writer = Writer::new(context, &function, (symbol, role));
     let ty = writer.write(header, signature)?;
-    Ok(writer.finish(|keys, needs| Outline {
-        name: header.name.clone(),
-        linkage,
-        entry_point,
-        ty,
-        keys,
-        declared,
-        needs,
-    }))
+    Ok(writer.finish(|keys, needs| Outline { name, linkage, entry_point, ty, keys, declared, needs }))
 }

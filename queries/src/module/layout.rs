@@ -221,10 +221,11 @@ impl<'db> Builder<'db> {
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) {
-        let (instance, Uses { outline, constants }) = match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
-            Ok(lowered) => lowered,
-            Err(refusal) => return self.refuse(symbol, refusal),
-        };
+        let (instance, Uses { outline, constants }) =
+            match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
+                Ok(lowered) => lowered,
+                Err(refusal) => return self.refuse(symbol, refusal),
+            };
         constants.iter().for_each(|(key, declaration)| self.declare_constant(*key, declaration, symbol));
         let start = self.function_ids.len();
         for &key in &outline.keys {
