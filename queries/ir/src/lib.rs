@@ -11,6 +11,7 @@ mod function;
 mod header;
 mod instruction;
 mod interner;
+mod opencl_types;
 mod pool;
 mod print;
 mod program;

@@ -1,7 +1,7 @@
 //! What lowering a function and declaring a global have in common.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Layout, Name, Origin, Pool, Program, Symbol};
+use spvd_ir::{FunctionHeader, Layout, Name, Origin, Pool, Program, Symbol};
 use spvd_passes::{Binding, Held};
 
 use crate::{Global, Key, Keys, Needs, Target, shader::BindingKeys, types::KnownTypes};
@@ -26,14 +26,16 @@ pub(crate) struct Context<'a> {
     pub bindings: FxHashMap<Binding, BindingKeys>,
     /// For [`Outline::declared`](crate::Outline::declared).
     pub declared: Vec<Key>,
+    /// The signatures of the functions that take handles where their headers have plain values.
+    pub retyped: FxHashMap<Symbol, Option<FunctionHeader>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(env: &'a dyn Environment, target: &'a Target) -> Self {
         let (pool, keys) = (env.pool(), env.keys());
         let layout = Layout::new(pool, &target.data_layout);
-        let (needs, types, bindings, declared) = Default::default();
-        Self { env, pool, keys, target, layout, needs, types, bindings, declared }
+        let (needs, types, bindings, declared, retyped) = Default::default();
+        Self { env, pool, keys, target, layout, needs, types, bindings, declared, retyped }
     }
 
     pub fn key(&self, global: Global) -> Key {

@@ -92,7 +92,7 @@ impl Context<'_> {
         let keys = |keys: &'_ [Key]| keys.iter().copied().map(Word::Global).collect::<SmallVec<[Word; 4]>>();
         let string = |op, text: &str| Declaration::new(op, None, string_words(text).map(Word::Literal));
         let (global, kernel) = (self.global(key), self.target.is_kernel());
-        if let Some(capability) = capability(global) {
+        if let Some(capability) = capability(global, kernel) {
             self.needs.capability(capability);
         }
         Ok(match *global {
@@ -189,6 +189,8 @@ impl Context<'_> {
                 }
             }
             (Op::ConstantSampler, _) => self.needs.capability(Capability::LiteralSampler),
+            (Op::TypePipeStorage, _) => self.needs.capability(Capability::PipeStorage),
+            (Op::TypeNamedBarrier, _) => self.needs.capability(Capability::NamedBarrier),
             (Op::TypePipe | Op::TypeReserveId, _) => self.needs.capability(Capability::Pipes),
             (Op::TypeQueue | Op::TypeDeviceEvent, _) => self.needs.capability(Capability::DeviceEnqueue),
             _ => {}
@@ -196,11 +198,13 @@ impl Context<'_> {
     }
 }
 
-fn capability(global: &Global) -> Option<Capability> {
+fn capability(global: &Global, kernel: bool) -> Option<Capability> {
     Some(match global {
         Global::Int { bits: 8, .. } => Capability::Int8,
         Global::Int { bits: 16, .. } => Capability::Int16,
         Global::Int { bits: 64, .. } => Capability::Int64,
+        // A kernel may point to halves on a device that cannot compute with them. Functions that do ask for more.
+        Global::Float { bits: 16 } if kernel => Capability::Float16Buffer,
         Global::Float { bits: 16 } => Capability::Float16,
         Global::Float { bits: 64 } => Capability::Float64,
         Global::Vector { length: 8 | 16, .. } => Capability::Vector16,

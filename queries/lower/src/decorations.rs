@@ -4,7 +4,7 @@ use rspirv::{
     grammar::OperandKind,
     spirv::{self, Capability},
 };
-use spvd_ir::{Metadata, Refusal, refuse};
+use spvd_ir::{BinaryOp, CastOp, Inst, Metadata, Op, Refusal, Type, refuse};
 
 use crate::{Decoration, Version, context::Context, string_words};
 
@@ -19,15 +19,67 @@ const INTRODUCED: [(spirv::Decoration, Version); 4] = [
     (spirv::Decoration::UserSemantic, Version(4)),
 ];
 
+/// Parts of the names of the capabilities whose decorations only tune the code, and are left out.
+const HINTS: [&str; 7] =
+    ["FPGA", "CacheControls", "MemoryAccessAliasing", "RuntimeAligned", "LoopFuse", "FPMaxError", "UniformDecoration"];
+
+/// What carries a list of decorations.
+#[derive(Clone, Copy)]
+pub(crate) enum Decorated<'a> {
+    Variable,
+    Parameter(Type),
+    Result(&'a Inst),
+}
+
+impl Decorated<'_> {
+    fn admits_in_kernel(self, kind: spirv::Decoration) -> bool {
+        use spirv::Decoration::*;
+        let (ty, op) = match self {
+            Self::Variable => (Type::Ptr(0), None),
+            Self::Parameter(ty) => (ty, None),
+            Self::Result(inst) => (inst.ty, Some(inst.op)),
+        };
+        let is_memory = ty.is_ptr() && matches!(op, None | Some(Op::Alloca(..)));
+        let from_float = matches!(op, Some(Op::Cast(CastOp::FpToSi | CastOp::FpToUi)));
+        match kind {
+            UserSemantic => true,
+            Alignment | MaxByteOffset => ty.is_ptr(),
+            Restrict | Aliased | Volatile | Coherent | NonWritable | NonReadable => is_memory,
+            Constant | LinkageAttributes | BuiltIn => matches!(self, Self::Variable),
+            FuncParamAttr => matches!(self, Self::Parameter(_)),
+            FPFastMathMode => op.is_some() && (ty.is_float() || ty.is_bool()),
+            FPRoundingMode => {
+                from_float || ty.is_float() && matches!(op, Some(Op::Cast(cast)) if cast != CastOp::Bitcast)
+            }
+            SaturatedConversion => {
+                from_float || matches!(op, Some(Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)))
+            }
+            NoSignedWrap | NoUnsignedWrap => {
+                !ty.is_bool()
+                    && matches!(op, Some(Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl)))
+            }
+            _ => false,
+        }
+    }
+}
+
+fn is_hint(kind: spirv::Decoration) -> bool {
+    let capabilities = format!("{:?}", rspirv::dr::Operand::Decoration(kind).required_capabilities());
+    HINTS.iter().any(|hint| capabilities.contains(hint))
+}
+
 impl Context<'_> {
     /// Reads a list of nodes, each a decoration's number and then its operands.
-    pub fn decorations(&mut self, list: &Metadata) -> Result<Vec<Decoration>, Refusal> {
+    pub fn decorations(&mut self, list: &Metadata, target: Decorated) -> Result<Vec<Decoration>, Refusal> {
         let mut decorations = Vec::new();
         for node in list.operands() {
             let number = node.operands().first().and_then(Metadata::as_u32);
             let Some(kind) = number.and_then(spirv::Decoration::from_u32) else {
                 refuse!("`!spirv.Decorations` has a node that starts with no known decoration");
             };
+            if is_hint(kind) {
+                continue;
+            }
             match INTRODUCED.iter().find(|row| row.0 == kind) {
                 Some(&(_, version)) => self.needs.version(version),
                 None if kind as u32 >= FIRST_EXTENDED => refuse!("the decoration {kind:?} needs a vendor extension"),
@@ -42,6 +94,9 @@ impl Context<'_> {
                 }
             }
             self.check_decoration(&decoration)?;
+            if self.target.is_kernel() && !target.admits_in_kernel(kind) {
+                refuse!("this cannot have the decoration {kind:?}");
+            }
             decorations.push(decoration);
         }
         Ok(decorations)

@@ -35,6 +35,9 @@ pub struct Outline {
     pub keys: Vec<Key>,
     /// The resources that it binds, whether or not anything uses them.
     pub declared: Vec<Key>,
+    /// The type of each of its functions that takes handles where the header has plain values. Only a body
+    /// may show that, so the layout checks that a function and its callers agree.
+    pub retyped: Vec<(Key, Key)>,
     pub needs: Needs,
 }
 
@@ -73,8 +76,36 @@ pub fn lower(
     header: &Header,
     body: Option<&Function>,
 ) -> Result<Fragment, Refusal> {
-    let Some(signature) = header.function() else { refuse!("`@{}` is called, but is no function", header.name) };
-    let mut context = Context::new(env, target);
+    let (mut context, function) = (Context::new(env, target), (symbol, role));
+    if !target.is_kernel() {
+        return write(context, function, header, body);
+    }
+    let plain = match context.evident_handles(symbol, header) {
+        Some(signature) => {
+            context.retyped.insert(symbol, Some(signature));
+            None
+        }
+        None => match write(Context::new(env, target), function, header, body) {
+            Ok(fragment) => return Ok(fragment),
+            Err(refusal) => Some(refusal),
+        },
+    };
+    match (body.and_then(|body| context.repair(function, header, body)), plain) {
+        (None, Some(refusal)) => Err(refusal),
+        (repaired, _) => write(context, function, header, repaired.as_ref().or(body)),
+    }
+}
+
+fn write(
+    mut context: Context,
+    (symbol, role): (Symbol, Role),
+    header: &Header,
+    body: Option<&Function>,
+) -> Result<Fragment, Refusal> {
+    let (target, retyped) = (context.target, context.retyped.get(&symbol).cloned().flatten());
+    let Some(signature) = retyped.as_ref().or(header.function()) else {
+        refuse!("`@{}` is called, but is no function", header.name);
+    };
     let (function, linkage) = match body {
         Some(body) => {
             let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
@@ -99,5 +130,6 @@ pub fn lower(
     let name = if is_copy { format!("{}.called", header.name).into() } else { header.name.clone() };
     let mut writer = Writer::new(context, &function, (symbol, role));
     let ty = writer.write(header, signature)?;
-    Ok(writer.finish(|keys, needs| Outline { name, linkage, entry_point, ty, keys, declared, needs }))
+    let retyped = if target.is_kernel() { writer.finish_kernel(ty)? } else { Vec::new() };
+    Ok(writer.finish(|keys, needs| Outline { name, linkage, entry_point, ty, keys, declared, retyped, needs }))
 }

@@ -27,7 +27,9 @@ pub(crate) fn prepare<'f>(
         context.declared = declared.into_iter().map(|binding| context.key(Global::Resource(binding))).collect();
     }
     passes::legalize(pool, legal, &mut body)?;
-    if !context.target.is_kernel() {
+    if context.target.is_kernel() {
+        crate::kernel::mark_hinted_loops(pool, &mut body);
+    } else {
         if !context.target.can_demote() {
             passes::stop_at_discard(pool, &mut body)?;
         }

@@ -129,6 +129,7 @@ impl<'db> Builder<'db> {
         }
         if self.problems.is_empty() {
             self.bind_resources();
+            self.check_retyped();
             self.write_header();
             self.check_limits();
         }
@@ -278,6 +279,26 @@ impl<'db> Builder<'db> {
         }
         for extension in &self.needs.extensions {
             self.sections.requirements.push(Op::Extension, string_words(extension));
+        }
+    }
+
+    /// A function whose body shows that it takes handles must be called with handles.
+    fn check_retyped(&mut self) {
+        if self.functions.iter().all(|function| function.outline.retyped.is_empty()) {
+            return;
+        }
+        let assumed = |outline: &Outline, key| outline.retyped.iter().find(|row| row.0 == key).map(|row| row.1);
+        for position in 0..self.functions.len() {
+            let Function { symbol, outline, .. } = self.functions[position];
+            for &key in &outline.keys {
+                let Node::Function(Some(callee)) = self.nodes[self.ids[&key] as usize] else { continue };
+                let callee = self.functions[callee].outline;
+                if assumed(outline, key) != assumed(callee, callee.keys[0]) {
+                    let message =
+                        format!("cannot tell which arguments of `@{}` are images or other handles", callee.name);
+                    self.refuse(symbol, &Refusal::new(message));
+                }
+            }
         }
     }
 

@@ -12,7 +12,6 @@ mod header;
 mod lexer;
 mod metadata;
 mod numbers;
-mod opencl_types;
 mod operations;
 mod parser;
 mod scan;

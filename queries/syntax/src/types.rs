@@ -6,7 +6,6 @@ use crate::{
     Error, File, Namespace, Span,
     error::{Parsed, Stop},
     lexer::Kind,
-    opencl_types::handle_type,
     parser::{MAX_NESTING, Parser},
 };
 
@@ -231,7 +230,7 @@ impl Parser<'_> {
             // Reading the text makes this depend on the type's existence.
             let is_opaque = self.file.text(symbol).ends_with("opaque");
             let pointer = self.pointer_to(Pointee::Named(symbol))?;
-            return Ok(handle_type(self.pool, &name).filter(|_| is_opaque).unwrap_or(pointer));
+            return Ok(self.pool.handle_type(&name).filter(|_| is_opaque).unwrap_or(pointer));
         }
         if !self.defining_type {
             self.file.named_type(symbol).ok_or(Stop::REPORTED_ELSEWHERE)

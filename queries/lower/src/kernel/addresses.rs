@@ -17,15 +17,22 @@ impl Context<'_> {
             (Value::Global(symbol, space), ..) => {
                 let header = self.env.header(symbol);
                 let Some(variable) = header.variable() else {
+                    // Clang calls blocks directly, so nothing reads the copy of this address in a block's literal.
+                    if header.name.contains("_block_invoke") {
+                        return self.constant(Value::Zero(Type::Ptr(space)));
+                    }
                     refuse!("the address of the function `@{}` cannot be expressed in SPIR-V", header.name);
                 };
+                if let Some(name) = header.name.strip_prefix("__spirv_BuiltIn").filter(|_| !header.defined) {
+                    return self.declared_builtin(name, variable.ty);
+                }
                 let (class, ty) = self.variable_type(space, variable)?;
                 Ok((self.key(Global::Variable(symbol)), self.pointer_type(class, ty)))
             }
             (_, Type::Ptr(space), Some(&ConstantKind::Literal { data, align })) => {
                 let align = self.storage_alignment(self.pool.constant_type(data), align);
-                let (class, (data, ty)) =
-                    (variable_class(space, true)?, self.storage_constant(data).and_then(|data| self.constant(data))?);
+                let (class, data) = (variable_class(space, true)?, self.initial_value(data)?);
+                let (data, ty) = self.constant(data)?;
                 Ok((self.key(Global::Literal { class, ty, data, align }), self.pointer_type(class, ty)))
             }
             (_, ty, Some(ConstantKind::Expr(op, operands))) => self.expression(*op, ty, operands),
@@ -135,6 +142,9 @@ impl Context<'_> {
     }
 
     pub fn cast_constant_pointer(&mut self, pointer: Key, from: Key, to: Key) -> Result<Key, Refusal> {
+        if let (Global::Null(_), Some(_)) = (self.global(pointer), self.class_of(to)) {
+            return Ok(self.key(Global::Null(to)));
+        }
         Ok(self
             .pointer_casts(from, to)?
             .into_iter()

@@ -1,49 +1,105 @@
-//! Kernels as entry points, and the attributes of parameters.
+//! Kernels as entry points, with their execution modes.
 
-use rspirv::spirv::{Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute as Attribute};
-use spvd_ir::{FunctionHeader, Header, Metadata, ParamFlags, Refusal, Symbol, Type, refuse};
+use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel};
+use spvd_ir::{Header, Metadata, Refusal, Symbol, Type, refuse};
 
-use crate::{EntryPoint, Mode, context::Context, writer::Writer};
+use super::arguments::{Arguments, nodes_about};
+use crate::{EntryPoint, Mode, Version, context::Context};
 
-const SIZE_MODES: [(&str, ExecutionMode); 2] =
-    [("reqd_work_group_size", ExecutionMode::LocalSize), ("work_group_size_hint", ExecutionMode::LocalSizeHint)];
-
-const ATTRIBUTES: [(ParamFlags, Attribute); 8] = [
-    (ParamFlags::ZEROEXT, Attribute::Zext),
-    (ParamFlags::SIGNEXT, Attribute::Sext),
-    (ParamFlags::BYVAL, Attribute::ByVal),
-    (ParamFlags::SRET, Attribute::Sret),
-    (ParamFlags::NOALIAS, Attribute::NoAlias),
-    (ParamFlags::NOCAPTURE, Attribute::NoCapture),
-    (ParamFlags::READONLY, Attribute::NoWrite),
-    (ParamFlags::READNONE, Attribute::NoReadWrite),
+/// The attachments that are an execution mode's operands.
+const ATTACHED: [(&str, ExecutionMode); 4] = [
+    ("reqd_work_group_size", ExecutionMode::LocalSize),
+    ("work_group_size_hint", ExecutionMode::LocalSizeHint),
+    ("intel_reqd_sub_group_size", ExecutionMode::SubgroupSize),
+    ("reqd_sub_group_size", ExecutionMode::SubgroupSize),
 ];
 
-pub(crate) fn entry_point(context: &mut Context, _symbol: Symbol, header: &Header) -> Result<EntryPoint, Refusal> {
+/// Each mode that a kernel can have, with how many operands it has and what it needs.
+const MODES: [(ExecutionMode, usize, Version, Capability); 13] = [
+    (ExecutionMode::LocalSize, 3, Version(0), Capability::Kernel),
+    (ExecutionMode::LocalSizeHint, 3, Version(0), Capability::Kernel),
+    (ExecutionMode::VecTypeHint, 1, Version(0), Capability::Kernel),
+    (ExecutionMode::ContractionOff, 0, Version(0), Capability::Kernel),
+    (ExecutionMode::Initializer, 0, Version(1), Capability::Kernel),
+    (ExecutionMode::Finalizer, 0, Version(1), Capability::Kernel),
+    (ExecutionMode::SubgroupSize, 1, Version(1), Capability::SubgroupDispatch),
+    (ExecutionMode::SubgroupsPerWorkgroup, 1, Version(1), Capability::SubgroupDispatch),
+    (ExecutionMode::DenormPreserve, 1, Version(4), Capability::DenormPreserve),
+    (ExecutionMode::DenormFlushToZero, 1, Version(4), Capability::DenormFlushToZero),
+    (ExecutionMode::SignedZeroInfNanPreserve, 1, Version(4), Capability::SignedZeroInfNanPreserve),
+    (ExecutionMode::RoundingModeRTE, 1, Version(4), Capability::RoundingModeRTE),
+    (ExecutionMode::RoundingModeRTZ, 1, Version(4), Capability::RoundingModeRTZ),
+];
+
+/// Vendors' modes that only tune the code, and are left out.
+const HINTS: [ExecutionMode; 9] = [
+    ExecutionMode::MaxWorkgroupSizeINTEL,
+    ExecutionMode::MaxWorkDimINTEL,
+    ExecutionMode::NoGlobalOffsetINTEL,
+    ExecutionMode::NumSIMDWorkitemsINTEL,
+    ExecutionMode::SchedulerTargetFmaxMhzINTEL,
+    ExecutionMode::RegisterMapInterfaceINTEL,
+    ExecutionMode::MaximumRegistersINTEL,
+    ExecutionMode::MaximumRegistersIdINTEL,
+    ExecutionMode::NamedMaximumRegistersINTEL,
+];
+
+/// The lane types of `VecTypeHint`, by their numbers.
+const HINTED_LANES: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
+
+pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header) -> Result<EntryPoint, Refusal> {
     if header.function().is_some_and(|function| function.result.ty != Type::Void) {
         refuse!("a kernel must return `void`");
     }
-    let size_mode = |&(kind, mode): &(&str, ExecutionMode)| {
-        let sizes = header.attachment(context.pool, kind)?.operands();
-        Some(Mode(mode, (0..3).map(|axis| sizes.get(axis).and_then(Metadata::as_u32).unwrap_or(1)).collect()))
-    };
-    Ok(EntryPoint { model: ExecutionModel::Kernel, modes: SIZE_MODES.iter().filter_map(size_mode).collect() })
+    let (arguments, mut modes) = (Arguments::of(context, symbol, header), Vec::new());
+    for (kind, mode) in ATTACHED {
+        let Some(operands) = arguments.node(kind) else { continue };
+        // A size may leave out its last dimensions.
+        let count = if mode == ExecutionMode::SubgroupSize { 1 } else { 3 };
+        let operands = (0..count).map(|index| operands.get(index).map_or(Some(1), Metadata::as_u32));
+        add_mode(context, &mut modes, mode, operands.collect())?;
+    }
+    if let Some(hinted) = arguments.node("vec_type_hint").and_then(|node| node.first()?.as_value()) {
+        let ty = context.pool.constant_type(hinted);
+        if let Some(lane) = HINTED_LANES.iter().position(|&lane| lane == ty.lane()) {
+            let length = if ty.is_vector() { u32::from(ty.lanes()) } else { 0 };
+            add_mode(context, &mut modes, ExecutionMode::VecTypeHint, Some(vec![length << 16 | lane as u32]))?;
+        }
+    }
+    for node in nodes_about(context, symbol, "spirv.ExecutionMode") {
+        let Some(mode) = node.first().and_then(Metadata::as_u32).and_then(ExecutionMode::from_u32) else {
+            refuse!("`!spirv.ExecutionMode` gives this kernel an unknown mode");
+        };
+        if !HINTS.contains(&mode) {
+            add_mode(context, &mut modes, mode, node[1..].iter().map(Metadata::as_u32).collect())?;
+        }
+    }
+    Ok(EntryPoint { model: ExecutionModel::Kernel, modes })
 }
 
-impl Writer<'_> {
-    pub fn describe_kernel_params(&mut self, _header: &Header, signature: &FunctionHeader) -> Result<(), Refusal> {
-        for (index, param) in signature.params.iter().enumerate() {
-            let id = self.params[index].id;
-            if let Some(name) = param.name {
-                self.name(id, &self.cx.pool[name]);
-            }
-            for (_, attribute) in ATTRIBUTES.iter().filter(|row| param.flags.contains(row.0)) {
-                self.decorate(id, Decoration::FuncParamAttr, [*attribute as u32]);
-            }
-            if param.align != 0 && self.cx.pool.erase(param.ty).is_ptr() {
-                self.decorate(id, Decoration::Alignment, [param.align]);
-            }
-        }
-        Ok(())
+fn add_mode(
+    context: &mut Context,
+    modes: &mut Vec<Mode>,
+    kind: ExecutionMode,
+    operands: Option<Vec<u32>>,
+) -> Result<(), Refusal> {
+    let Some(&(_, count, version, capability)) = MODES.iter().find(|row| row.0 == kind) else {
+        refuse!("a kernel cannot have the execution mode {kind:?} without a vendor extension");
+    };
+    let fits =
+        |operands: &Vec<u32>| operands.len() == count && (kind != ExecutionMode::LocalSize || !operands.contains(&0));
+    let Some(operands) = operands.filter(fits) else {
+        refuse!("the execution mode {kind:?} cannot have these operands")
+    };
+    let mode = Mode(kind, operands.into());
+    // The floating-point controls come once for each width.
+    let is_per_width = version == Version(4);
+    match modes.iter().find(|known| known.0 == kind && (!is_per_width || **known == mode)) {
+        Some(known) if *known != mode => refuse!("this kernel has two different values for {kind:?}"),
+        Some(_) => {}
+        None => modes.push(mode),
     }
+    context.needs.version(version);
+    context.needs.capability(capability);
+    Ok(())
 }

@@ -4,7 +4,7 @@ use rspirv::spirv::{Decoration, MemoryAccess, Op as Spv};
 use spvd_ir::{Access, Flags, Inst, InstId, Note, Op, Refusal, Type, Value, refuse};
 
 use crate::{
-    Word,
+    Global, Key, Word,
     code::words,
     writer::{Operands, Typed, Writer, Written},
 };
@@ -29,6 +29,7 @@ impl Writer<'_> {
             Op::Store(access) => {
                 let ty = self.joined_type(self.type_of(inst.args[1]), inst.args[1])?;
                 let (pointer, value) = (self.pointer_to(inst.args[0], ty)?, self.value_as(inst.args[1], ty)?);
+                self.check_writable(pointer)?;
                 self.statement(
                     Spv::Store,
                     words![pointer, value].into_iter().chain(memory_operands(access, inst.flags)),
@@ -42,18 +43,28 @@ impl Writer<'_> {
 
     /// The variable has the whole allocated type, whatever its uses suggest.
     fn alloca(&mut self, ty: Type, align: u32, inst: &Inst) -> Result<Typed, Refusal> {
-        let allocated = match inst.args[0].as_unsigned() {
-            Some(0 | 1) => ty,
-            Some(count) => self.cx.pool.array(ty, count),
-            None => refuse!("an alloca whose size is not constant cannot be expressed in SPIR-V"),
+        let pointee = match inst.args[0].as_unsigned() {
+            Some(0 | 1) => self.cx.ty(ty)?,
+            Some(count) => self.cx.ty(self.cx.pool.array(ty, count))?,
+            None => self.specialized_array(ty, inst.args[0])?,
         };
-        let pointee = self.cx.ty(allocated)?;
         let variable = self.variable(pointee, None);
         if align != 0 {
             self.decorate(variable.id, Decoration::Alignment, [align]);
         }
         let Type::Ptr(space) = inst.ty else { unreachable!("an alloca gives a pointer") };
         self.coerce(variable, self.cx.pointer_type(super::types::storage_class(space)?, pointee))
+    }
+
+    /// An array whose length is a specialization constant.
+    fn specialized_array(&mut self, element: Type, length: Value) -> Result<Key, Refusal> {
+        let (element, length) = (self.cx.ty(element)?, self.value(length)?.id);
+        match length {
+            Word::Global(key) if matches!(self.cx.global(key), Global::Other { op: Spv::SpecConstant, .. }) => {
+                Ok(self.cx.spelled_type(Spv::TypeArray, words![element, length]))
+            }
+            _ => refuse!("an alloca whose size is not constant cannot be expressed in SPIR-V"),
+        }
     }
 
     fn gep(&mut self, source: Type, inst: &Inst) -> Result<Typed, Refusal> {
@@ -93,6 +104,7 @@ impl Writer<'_> {
         };
         let align = align_of(0).min(align_of(1)).unwrap_or(1);
         let access = Access { volatile: volatile == Value::TRUE, ..Access::aligned(align) };
+        self.value(target).and_then(|target| self.check_writable(target))?;
         let operands = self.ids(&[target, source, size])?;
         self.statement(Spv::CopyMemorySized, operands.into_iter().chain(memory_operands(access, inst.flags)));
         Ok(None)

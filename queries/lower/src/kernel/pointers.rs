@@ -8,7 +8,7 @@ use spvd_ir::{CastOp, Function, FunctionHeader, Inst, InstId, Op, Refusal, Type,
 
 use super::types::storage_class;
 use crate::{
-    Key,
+    Global, Key, Word,
     code::words,
     writer::{Typed, Writer},
 };
@@ -41,6 +41,10 @@ pub(super) fn class_cast(from: StorageClass, to: StorageClass) -> Result<Spv, Re
     match (from, to) {
         (_, StorageClass::Generic) if in_generic(from) => Ok(Spv::PtrCastToGeneric),
         (StorageClass::Generic, _) if in_generic(to) => Ok(Spv::GenericCastToPtr),
+        (StorageClass::CrossWorkgroup | StorageClass::UniformConstant, StorageClass::Function) => refuse!(
+            "a global of address space 0 does not live in private memory, so SPIR-V cannot pass on its address; \
+             declare it in address space 1 or 2"
+        ),
         _ => refuse!("SPIR-V cannot turn a pointer to {from:?} memory into one to {to:?} memory"),
     }
 }
@@ -74,7 +78,9 @@ impl Writer<'_> {
     pub fn infer_kernel_params(&mut self, signature: &FunctionHeader, types: &mut [Key]) -> Result<(), Refusal> {
         for (index, param) in signature.params.iter().enumerate() {
             let wanted = self.wanted_pointees.get(self.function.insts.len() + index);
+            // A block's kernel takes its literal as generic bytes.
             if let (Type::Ptr(space), None, Some(&Some(pointee))) = (param.ty, param.pointee, wanted)
+                && storage_class(space)? != StorageClass::Generic
                 && !self.cx.pool.contains(pointee, &|ty| ty.is_ptr() || self.cx.pool.target(ty).is_some())
             {
                 types[index] = self.cx.kernel_pointer_type(space, pointee)?;
@@ -106,6 +112,31 @@ impl Writer<'_> {
         self.direct(Spv::ConvertPtrToU, Type::Int(self.cx.target.pointer_bits), &[pointer])
     }
 
+    fn cast_space(&mut self, pointer: Value, to: StorageClass) -> Result<Typed, Refusal> {
+        let mut pointer = self.value(pointer)?;
+        let ty = self.cx.with_class(pointer.ty, to)?;
+        match (pointer.id, self.cx.class_of(pointer.ty)) {
+            (Word::Global(null), _) if matches!(self.cx.global(null), Global::Null(_)) => {
+                return Ok(Typed { id: self.cx.key(Global::Null(ty)).into(), ty });
+            }
+            // No other pointer can reach these, but most uses need no particular class.
+            (_, Some(StorageClass::UniformConstant | StorageClass::Input)) => return Ok(pointer),
+            (_, Some(from)) if from != to && to != StorageClass::UniformConstant => {
+                pointer = self.coerce(pointer, self.cx.with_class(ty, StorageClass::Generic)?)?;
+            }
+            _ => {}
+        }
+        self.coerce(pointer, ty)
+    }
+
+    /// Refuses a pointer through which nothing may be written.
+    pub(super) fn check_writable(&self, pointer: Typed) -> Result<(), Refusal> {
+        match self.cx.class_of(pointer.ty) {
+            Some(StorageClass::UniformConstant | StorageClass::Input) => refuse!("this writes to constant memory"),
+            _ => Ok(()),
+        }
+    }
+
     pub fn cast_pointer(&mut self, op: CastOp, id: InstId, inst: &Inst) -> Result<Typed, Refusal> {
         match (op, self.type_of(inst.args[0]), inst.ty) {
             (CastOp::PtrToInt, Type::Ptr(_), _) => self.direct(Spv::ConvertPtrToU, inst.ty, &inst.args),
@@ -113,10 +144,7 @@ impl Writer<'_> {
                 let (ty, address) = (self.free_type(id)?, self.value(inst.args[0])?);
                 Ok(self.op(Spv::ConvertUToPtr, ty, words![address]))
             }
-            (CastOp::AddrSpace, Type::Ptr(_), Type::Ptr(space)) => {
-                let pointer = self.value(inst.args[0])?;
-                self.coerce(pointer, self.cx.with_class(pointer.ty, storage_class(space)?)?)
-            }
+            (CastOp::AddrSpace, Type::Ptr(_), Type::Ptr(space)) => self.cast_space(inst.args[0], storage_class(space)?),
             (_, from, to) => refuse!("SPIR-V cannot cast `{}` to `{}`", self.cx.pool.show(from), self.cx.pool.show(to)),
         }
     }

@@ -6,7 +6,7 @@ use spvd_ir::{Compound, Pointee, Refusal, Space, Type, refuse};
 use crate::{Global, Key, Word, context::Context, string_words};
 
 /// Each target type's opcode, and how many literal operands follow its sampled type, if it has one.
-const HANDLES: [(&str, Op, usize); 7] = [
+const HANDLES: [(&str, Op, usize); 9] = [
     ("spirv.Image", Op::TypeImage, 7),
     ("spirv.Sampler", Op::TypeSampler, 0),
     ("spirv.Event", Op::TypeEvent, 0),
@@ -14,6 +14,8 @@ const HANDLES: [(&str, Op, usize); 7] = [
     ("spirv.Queue", Op::TypeQueue, 0),
     ("spirv.ReserveId", Op::TypeReserveId, 0),
     ("spirv.Pipe", Op::TypePipe, 1),
+    ("spirv.PipeStorage", Op::TypePipeStorage, 0),
+    ("spirv.NamedBarrier", Op::TypeNamedBarrier, 0),
 ];
 
 pub(super) fn storage_class(space: Space) -> Result<StorageClass, Refusal> {

@@ -1,10 +1,13 @@
 //! A kernel module's variables.
 
 use rspirv::spirv::{self, Capability, LinkageType, StorageClass};
-use spvd_ir::{Linkage, Refusal, Space, Symbol, VariableHeader, refuse};
+use spvd_ir::{Linkage, Refusal, Space, Symbol, Value, VariableHeader, refuse};
 
-use super::types::storage_class;
-use crate::{Declaration, Decoration, Key, context::Context};
+use super::{
+    long_arrays::{split_constant, split_type},
+    types::storage_class,
+};
+use crate::{Declaration, Decoration, Key, context::Context, decorations::Decorated};
 
 pub(crate) fn memory_decorations(constant: bool, align: u32) -> impl Iterator<Item = Decoration> {
     let constant = constant.then(|| Decoration::new(spirv::Decoration::Constant, []));
@@ -27,7 +30,15 @@ impl Context<'_> {
         space: Space,
         variable: &VariableHeader,
     ) -> Result<(StorageClass, Key), Refusal> {
-        Ok((variable_class(space, variable.constant)?, self.pointee_type(variable.ty)?))
+        let (class, stored) = (variable_class(space, variable.constant)?, self.storage_type(variable.ty));
+        // Local memory has no initializer.
+        let ty = if class == StorageClass::Workgroup { stored } else { split_type(self.pool, stored) };
+        Ok((class, self.pointee_type(ty)?))
+    }
+
+    /// A constant as a variable holds it.
+    pub(super) fn initial_value(&self, value: Value) -> Result<Value, Refusal> {
+        self.storage_constant(value).map(|value| split_constant(self.pool, value))
     }
 
     pub fn kernel_variable(&mut self, symbol: Symbol) -> Result<Declaration, Refusal> {
@@ -36,7 +47,7 @@ impl Context<'_> {
         let (class, ty) = self.variable_type(header.space, variable)?;
         let initializer = match header.defined.then(|| self.env.initializer(symbol)).flatten() {
             Some(value) if !value.is_undef() => {
-                Some(self.storage_constant(value).and_then(|value| self.constant_as(value, ty))?)
+                Some(self.initial_value(value).and_then(|value| self.constant_as(value, ty))?)
             }
             _ => None,
         };
@@ -48,8 +59,10 @@ impl Context<'_> {
         if linkage.is_some() {
             self.needs.capability(Capability::Linkage);
         }
-        let asked_for =
-            header.attachment(self.pool, "spirv.Decorations").map(|list| self.decorations(list)).transpose()?;
+        let asked_for = header
+            .attachment(self.pool, "spirv.Decorations")
+            .map(|list| self.decorations(list, Decorated::Variable))
+            .transpose()?;
         let mut declaration = Declaration::variable(self.pointer_type(class, ty), class, initializer)
             .decorated(asked_for.into_iter().flatten())
             .decorated(linkage.map(|linkage| Decoration::linkage(&header.name, linkage)))

@@ -99,7 +99,9 @@ impl Context<'_> {
                 self.needs.capability(Capability::StorageInputOutput16);
             }
         }
-        let decorations = header.attachment(self.pool, "spirv.Decorations").map(|list| self.decorations(list));
+        let decorations = header
+            .attachment(self.pool, "spirv.Decorations")
+            .map(|list| self.decorations(list, crate::decorations::Decorated::Variable));
         let mut declaration = Declaration::variable(pointer, class, initializer)
             .decorated(decorations.transpose()?.into_iter().flatten());
         declaration.details_mut().name = Some(header.name.clone());

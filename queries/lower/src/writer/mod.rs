@@ -21,6 +21,7 @@ use crate::{
     Code, Decoration, Fragment, Global, Key, Needs, Outline, Role, Word,
     code::{Slots, words},
     context::Context,
+    decorations::Decorated,
     string_words,
 };
 
@@ -157,7 +158,10 @@ impl<'a> Writer<'a> {
             && local >= first_new_id
         {
             if let Some(list) = self.attachment(inst, "spirv.Decorations") {
-                self.cx.decorations(list)?.into_iter().for_each(|decoration| self.decorate_with(id, decoration));
+                self.cx
+                    .decorations(list, Decorated::Result(inst))?
+                    .into_iter()
+                    .for_each(|decoration| self.decorate_with(id, decoration));
             }
             self.decorate_flags(inst, id);
         }
@@ -221,7 +225,10 @@ impl<'a> Writer<'a> {
     /// Calls a function that is no builtin.
     pub fn call(&mut self, callee: Symbol, inst: &Inst) -> Written {
         let header = self.cx.env.header(callee);
-        let Some(signature) = header.function().filter(|function| function.params.len() == inst.args.len()) else {
+        let retyped = self.cx.retyped.get(&callee).cloned().flatten();
+        let Some(signature) =
+            retyped.as_ref().or(header.function()).filter(|function| function.params.len() == inst.args.len())
+        else {
             refuse!("SPIR-V cannot pass a variable argument list to `@{}`", header.name);
         };
         let (result, params) = self.cx.signature(signature)?;
@@ -329,6 +336,11 @@ impl<'a> Writer<'a> {
         let operands = words![ty, id, StorageClass::Function as u32].into_iter().chain(initializer.map(Word::Global));
         self.head.push(&mut self.slots, Spv::Variable, operands);
         Typed { id, ty }
+    }
+
+    /// The globals that the function uses so far, in order of first use.
+    pub fn used_keys(&self) -> &[Key] {
+        &self.slots.keys
     }
 
     /// Keeps a global in the module although no instruction uses it.

@@ -3,13 +3,9 @@
 use smallvec::SmallVec;
 use spvd_ir::Type;
 
-/// A function's name and its mangled parameters, if `symbol` is mangled and belongs to no user's namespace or class.
+/// A function's name and its mangled parameters, if `symbol` is mangled and belongs to no namespace or class.
 pub(crate) fn demangle(symbol: &str) -> Option<(&str, &str)> {
-    let rest = symbol.strip_prefix("_Z")?;
-    // OpenCL C++ declares its builtins in `cl::__spirv`, under the names of their instructions.
-    let (rest, is_nested) = rest.strip_prefix("N2cl7__spirv").map_or((rest, false), |rest| (rest, true));
-    let (name, params) = source_name(rest)?;
-    Some((name, if is_nested { params.strip_prefix('E').unwrap_or(params) } else { params }))
+    source_name(symbol.strip_prefix("_Z")?)
 }
 
 fn number(text: &str) -> Option<(usize, &str)> {
@@ -33,6 +29,8 @@ pub(crate) enum Parameter<'a> {
     },
     /// A class or an enumeration, such as `ocl_image2d_ro`.
     Named(&'a str),
+    /// A pointer to a handle.
+    Handles,
     Void,
 }
 
@@ -61,11 +59,13 @@ pub(crate) struct Parameters<'a> {
     rest: &'a str,
     /// What `S_`, `S0_` and so on stand for.
     substitutions: SmallVec<[Parameter<'a>; 8]>,
+    /// What `T_`, `T0_` and so on stand for.
+    template_arguments: SmallVec<[Parameter<'a>; 4]>,
 }
 
 impl<'a> Parameters<'a> {
     pub fn new(mangled: &'a str) -> Self {
-        Self { rest: mangled, substitutions: SmallVec::new() }
+        Self { rest: mangled, substitutions: SmallVec::new(), template_arguments: SmallVec::new() }
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
@@ -100,11 +100,11 @@ impl<'a> Parameters<'a> {
         SCALARS.iter().find(|row| self.eat(row.0)).map(|&(_, ty, signed)| (ty, signed))
     }
 
-    fn substitution(&mut self) -> Option<Parameter<'a>> {
+    /// The number of a substitution or a template argument.
+    fn index(&mut self) -> Option<usize> {
         let digits;
         (digits, self.rest) = self.rest.split_once('_')?;
-        let index = if digits.is_empty() { 0 } else { usize::from_str_radix(digits, 36).ok()?.checked_add(1)? };
-        self.substitutions.get(index).copied()
+        if digits.is_empty() { Some(0) } else { usize::from_str_radix(digits, 36).ok()?.checked_add(1) }
     }
 
     /// A type without wrappers, and whether it can be substituted later.
@@ -115,7 +115,9 @@ impl<'a> Parameters<'a> {
             let (lane, signed) = self.scalar()?;
             Some((Parameter::Number { ty: lane.repeated(length.try_into().ok()?), signed }, true))
         } else if self.eat("S") {
-            Some((self.substitution()?, false))
+            self.index().and_then(|index| Some((*self.substitutions.get(index)?, false)))
+        } else if self.eat("T") {
+            self.index().and_then(|index| Some((*self.template_arguments.get(index)?, true)))
         } else if self.eat("v") {
             Some((Parameter::Void, false))
         } else if let Some((ty, signed)) = self.scalar() {
@@ -124,31 +126,33 @@ impl<'a> Parameters<'a> {
             Some((Parameter::Named(self.name()?), true))
         }
     }
+
+    fn parameter(&mut self) -> Option<Parameter<'a>> {
+        let wrappers = self.wrappers()?;
+        let (core, is_new) = self.core()?;
+        let whole = match core {
+            Parameter::Named(name) if wrappers > 0 && name.starts_with("ocl_") => Parameter::Handles,
+            core => core,
+        };
+        self.substitutions.extend(is_new.then_some(core).into_iter().chain(std::iter::repeat_n(whole, wrappers)));
+        Some(whole)
+    }
 }
 
 impl<'a> Iterator for Parameters<'a> {
     type Item = Parameter<'a>;
 
     fn next(&mut self) -> Option<Parameter<'a>> {
-        // A template's arguments and its result type come before its parameters.
+        // A template's name is the first substitution. Its arguments and result type come before its parameters.
         if self.eat("I") {
-            let mut arguments = SmallVec::<[Parameter; 2]>::new();
+            self.substitutions.push(Parameter::Void);
             while !self.eat("E") {
-                arguments.push(self.parameter(&[])?);
+                let argument = self.parameter()?;
+                self.template_arguments.push(argument);
             }
-            self.parameter(&arguments)?;
-            return self.parameter(&arguments);
+            self.parameter()?;
         }
-        self.parameter(&[])
-    }
-}
-
-impl<'a> Parameters<'a> {
-    fn parameter(&mut self, template_arguments: &[Parameter<'a>]) -> Option<Parameter<'a>> {
-        let wrappers = self.wrappers()?;
-        let (parameter, is_new) = if self.eat("T_") { (*template_arguments.first()?, true) } else { self.core()? };
-        self.substitutions.extend(std::iter::repeat_n(parameter, wrappers + usize::from(is_new)));
-        Some(parameter)
+        self.parameter()
     }
 }
 

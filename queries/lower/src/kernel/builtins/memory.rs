@@ -51,7 +51,7 @@ impl Writer<'_> {
     }
 
     /// What the parameter at `position` points to. With opaque pointers only the mangled name tells.
-    fn element_type(&self, call: &Call, position: usize) -> Result<Type, Refusal> {
+    pub(super) fn element_type(&self, call: &Call, position: usize) -> Result<Type, Refusal> {
         match call.parameter(position) {
             Some(Parameter::Number { ty, .. }) if !ty.is_bool() => Ok(ty),
             Some(Parameter::Number { .. } | Parameter::Void) => Ok(Type::I8),

@@ -3,23 +3,43 @@
 //! Each family turns a name and arguments into instructions, whose signatures then check the types.
 
 mod conversions;
+mod enqueue;
 mod groups;
+mod images;
 mod instructions;
+mod intrinsics;
 mod mangling;
 mod maths;
 mod memory;
+mod pipes;
 mod relational;
 mod signature;
+mod spirv;
 mod synchronisation;
 mod work_items;
 
 use spvd_ir::{Inst, Refusal, Type, Value, refuse};
 
-use self::{
-    mangling::{Parameter, Parameters, demangle},
-    signature::{Arg, Args, mismatch},
-};
+pub(super) use self::mangling::{Parameter, Parameters, demangle};
+use self::signature::{Arg, Args, mismatch};
 use crate::writer::{Writer, Written};
+
+/// How the builtins of vendors' extensions start.
+const VENDOR_PREFIXES: [&str; 13] = [
+    "intel_sub_group_",
+    "intel_convert_",
+    "amd_bfe",
+    "amd_bfm",
+    "amd_bitalign",
+    "amd_bytealign",
+    "amd_lerp",
+    "amd_m",
+    "amd_pack",
+    "amd_qsad",
+    "amd_sad",
+    "amd_unpack",
+    "arm_dot",
+];
 
 /// A call of what may be a builtin.
 struct Call<'a> {
@@ -69,7 +89,7 @@ type Family<'a> = fn(&mut Writer<'a>, &Call) -> Option<Written>;
 
 impl<'a> Writer<'a> {
     /// The families of OpenCL C, the most used first.
-    const FAMILIES: [Family<'a>; 9] = [
+    const FAMILIES: [Family<'a>; 12] = [
         Self::maths_function,
         Self::work_item_function,
         Self::relational_function,
@@ -79,18 +99,46 @@ impl<'a> Writer<'a> {
         Self::atomic_function,
         Self::group_function,
         Self::memory_function,
+        Self::image_function,
+        Self::event_function,
+        Self::vendor_function,
     ];
 
     /// Writes a call of the undefined function `symbol`, if that is a builtin.
     pub(super) fn builtin(&mut self, symbol: &str, inst: &Inst) -> Option<Written> {
-        let (name, mangled) = demangle(symbol).or((symbol == "printf").then_some((symbol, "")))?;
-        let call = Call::new(name, mangled, inst);
-        Self::FAMILIES.iter().find_map(|family| family(self, &call)).map(|written| call.explain(written))
+        let demangled = demangle(symbol);
+        let (name, mangled) = demangled.unwrap_or((symbol, ""));
+        let mut call = Call::new(name, mangled, inst);
+        let written = if let Some(name) = name.strip_prefix("__spirv_") {
+            self.spirv_function(name, &call)?
+        } else if let Some(name) = name.strip_prefix("__") {
+            call.name = name;
+            self.runtime_function(&call)?
+        } else if demangled.is_some() || symbol == "printf" {
+            Self::FAMILIES.iter().find_map(|family| family(self, &call))?
+        } else {
+            return None;
+        };
+        Some(call.explain(written))
+    }
+
+    /// The functions that Clang calls for what OpenCL C cannot declare, without their leading underscores.
+    fn runtime_function(&mut self, call: &Call) -> Option<Written> {
+        match call.name {
+            "translate_sampler_initializer" => Some(self.constant_sampler(call)),
+            "to_global" | "to_local" | "to_private" => self.memory_function(call),
+            _ => self.pipe_function(call).or_else(|| self.block_function(call)),
+        }
+    }
+
+    fn vendor_function(&mut self, call: &Call) -> Option<Written> {
+        let is_known = VENDOR_PREFIXES.iter().any(|prefix| call.name.starts_with(prefix));
+        is_known.then(|| refuse!("it needs a vendor extension"))
     }
 
     /// Writes a call of `llvm.spv.NAME`, if kernels have it.
     pub(super) fn target_intrinsic(&mut self, name: &str, inst: &Inst) -> Option<Written> {
         let call = Call::new(name, "", inst);
-        self.work_item_intrinsic(&call).map(|written| call.explain(written))
+        self.spv_intrinsic(&call).map(|written| call.explain(written))
     }
 }

@@ -1,7 +1,7 @@
 //! Work-item functions, which read built-in variables.
 
-use rspirv::spirv::{BuiltIn, Capability, Op as Spv};
-use spvd_ir::{Refusal, Type};
+use rspirv::spirv::{BuiltIn, Capability, Op as Spv, StorageClass};
+use spvd_ir::{Refusal, Type, refuse};
 
 use super::{
     Call,
@@ -55,7 +55,7 @@ const VARIABLES: [(BuiltIn, Shape, &str, Option<&str>); 22] = [
 
 /// A built-in variable that kernels have.
 #[derive(Clone, Copy)]
-pub(crate) struct Variable(BuiltIn, Shape);
+pub(super) struct Variable(BuiltIn, Shape);
 
 impl Variable {
     /// The variable that SPIR-V's grammar calls `name`.
@@ -66,8 +66,21 @@ impl Variable {
 }
 
 impl Context<'_> {
+    /// The variable that is declared as `@__spirv_BuiltInNAME`, and its pointer type.
+    pub(in crate::kernel) fn declared_builtin(&mut self, name: &str, declared: Type) -> Result<(Key, Key), Refusal> {
+        let Some(variable) = Variable::named(name) else { refuse!("kernels have no built-in variable `{name}`") };
+        let (mut key, mut held) = self.builtin_variable(variable)?;
+        // Its uses count on the width that it is declared with.
+        if matches!(declared.lane(), Type::I32 | Type::I64) && declared.lanes() == held.lanes() {
+            let ty = self.ty(declared)?;
+            (key, held) = (self.key(Global::BuiltIn { builtin: variable.0, ty }), declared);
+        }
+        let ty = self.ty(held)?;
+        Ok((key, self.pointer_type(StorageClass::Input, ty)))
+    }
+
     /// A built-in variable, and the type that it holds.
-    pub(in crate::kernel) fn builtin_variable(&mut self, variable: Variable) -> Result<(Key, Type), Refusal> {
+    fn builtin_variable(&mut self, variable: Variable) -> Result<(Key, Type), Refusal> {
         let (Variable(builtin, shape), size) = (variable, Type::Int(self.target.pointer_bits));
         let held = match shape {
             Axes(_) => size.repeated(3),

@@ -1,0 +1,308 @@
+//! Images and samplers.
+
+use rspirv::spirv::{Capability, Dim, ImageOperands, Op as Spv};
+use spvd_ir::{Op, Refusal, Type, Value, refuse};
+
+use super::{
+    Call,
+    signature::{Arg, Args, Slot, is_integers, mismatch, require},
+};
+use crate::{
+    Global, Version, Word,
+    code::words,
+    writer::{Operands, Typed, Writer, Written},
+};
+
+/// The values of `CLK_R` and `CLK_SNORM_INT8`, which SPIR-V counts from zero.
+const FIRST_CHANNEL_ORDER: u32 = 0x10B0;
+const FIRST_CHANNEL_TYPE: u32 = 0x10D0;
+
+/// What the type of an image, or of a sampled image, says.
+#[derive(Clone, Copy)]
+struct Shape {
+    /// What each lane of a texel is, or void.
+    sampled_type: Type,
+    dimensions: u16,
+    is_buffer: bool,
+    arrayed: bool,
+    multisampled: bool,
+}
+
+impl Shape {
+    /// How many numbers a coordinate or a size has.
+    fn lanes(self) -> u16 {
+        self.dimensions + u16::from(self.arrayed)
+    }
+}
+
+/// What follows the coordinate and the texel.
+#[derive(Clone, Copy)]
+struct Options<'a> {
+    mask: ImageOperands,
+    args: &'a [Arg],
+}
+
+impl Writer<'_> {
+    pub(super) fn image_function(&mut self, call: &Call) -> Option<Written> {
+        if let Some(property) = call.name.strip_prefix("get_image_") {
+            return self.image_property(property, call).transpose().map(|property| property.map(Some));
+        }
+        let (verb, suffix) = call.name.split_once("_image")?;
+        let extension = match suffix {
+            "f" | "h" => ImageOperands::NONE,
+            "i" => ImageOperands::SIGN_EXTEND,
+            "ui" => ImageOperands::ZERO_EXTEND,
+            _ => return None,
+        };
+        match verb {
+            "read" => Some(self.read_image(call, extension)),
+            "write" => Some(self.write_image(call, extension)),
+            _ => None,
+        }
+    }
+
+    /// `OpSampledImage` and the instructions whose names start with `Image`.
+    pub(super) fn image_instruction(&mut self, op: Spv, call: &Call, extension: ImageOperands) -> Written {
+        let options = |rest| Options::given(rest, extension);
+        match (op, &call.args[..]) {
+            (Spv::SampledImage, &[image, sampler]) => {
+                let sampled = self.sampled_image(image, sampler)?;
+                require(self.arg_type(sampled) == call.result).and_then(|()| self.arg(sampled))
+            }
+            (Spv::ImageRead | Spv::ImageSampleExplicitLod, &[image, coordinate, ref rest @ ..]) => {
+                self.read_texel(op, call.result, [image, coordinate], options(rest)?)
+            }
+            (Spv::ImageWrite, &[image, coordinate, texel, ref rest @ ..]) if call.result == Type::Void => {
+                return self.write_texel([image, coordinate, texel], options(rest)?);
+            }
+            (Spv::ImageQuerySize | Spv::ImageQuerySizeLod, &[image, ref level @ ..]) if level.len() <= 1 => {
+                let size = self.image_size(image, level.first().copied())?;
+                self.arg(size).and_then(|typed| self.resize(typed, self.arg_type(size), call.result))
+            }
+            (_, &[image]) => self.query_image(op, call.result, image),
+            _ => Err(mismatch()),
+        }
+        .map(Some)
+    }
+
+    /// An `OpConstantSampler` from the flags of OpenCL C.
+    pub(super) fn constant_sampler(&mut self, call: &Call) -> Written {
+        let [flags] = *call.values else { return Err(mismatch()) };
+        let loaded = self.function.definition(flags).filter(|inst| matches!(inst.op, Op::Load(_)));
+        let flags = loaded.and_then(|load| self.constant_data(load.args[0])).unwrap_or(flags);
+        let Value::Int(32, flags) = flags else { refuse!("a sampler's flags must be constant") };
+        let (normalized, addressing, filter) = (flags as u32 & 1, flags as u32 >> 1 & 7, flags as u32 >> 4);
+        if addressing > 4 || filter > 2 {
+            refuse!("SPIR-V has no sampler with the flags {flags:#x}");
+        }
+        let (ty, operands) = (self.cx.spelled_type(Spv::TypeSampler, []), words![addressing, normalized, filter / 2]);
+        require(self.cx.ty(call.result)? == ty)?;
+        let sampler =
+            Global::Other { op: Spv::ConstantSampler, ty: Some(ty), operands: operands.into(), decorations: [].into() };
+        Ok(Some(Typed { id: self.cx.key(sampler).into(), ty }))
+    }
+
+    fn image_shape(&self, image: Arg, type_name: &str) -> Result<Shape, Refusal> {
+        match self.cx.pool.target(self.arg_type(image)) {
+            Some((name, types, &[dim, _, arrayed, multisampled, 0, _, _])) if name == type_name => Ok(Shape {
+                sampled_type: types.first().copied().unwrap_or(Type::Void),
+                dimensions: match Dim::from_u32(dim) {
+                    Some(Dim::Dim1D | Dim::DimBuffer) => 1,
+                    Some(Dim::Dim2D) => 2,
+                    Some(Dim::Dim3D) => 3,
+                    _ => return Err(mismatch()),
+                },
+                is_buffer: dim == Dim::DimBuffer as u32,
+                arrayed: arrayed != 0,
+                multisampled: multisampled != 0,
+            }),
+            _ => Err(mismatch()),
+        }
+    }
+
+    fn sampled_image(&mut self, image: Arg, sampler: Arg) -> Result<Arg, Refusal> {
+        require(!self.image_shape(image, "spirv.Image")?.is_buffer)?;
+        let ty = self.cx.pool.sampled_image(self.arg_type(image)).ok_or_else(mismatch)?;
+        let (image, sampler) = (self.arg(image)?, self.handle(Spv::TypeSampler, sampler)?);
+        Ok(Arg::Computed(ty, self.compute(Spv::SampledImage, ty, words![image, sampler])?))
+    }
+
+    fn read_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
+        let (&[image, second], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
+        let shape = self.image_shape(image, "spirv.Image")?;
+        if self.cx.pool.target(self.arg_type(second)).is_none() {
+            let mask = if shape.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
+            let mask = if rest.is_empty() { extension } else { mask | extension };
+            return self
+                .read_texel(Spv::ImageRead, call.result, [image, second], Options { mask, args: rest })
+                .map(Some);
+        }
+        let (&coordinate, rest) = rest.split_first().ok_or_else(mismatch)?;
+        let mut rest = Args::from_slice(rest);
+        // OpenCL C pads a gradient of three dimensions to four.
+        for gradient in &mut rest {
+            if self.arg_type(*gradient) == Type::F32.repeated(4) {
+                let (ty, padded) = (Type::F32.repeated(3), self.arg(*gradient)?);
+                *gradient = Arg::Computed(ty, self.compute(Spv::VectorShuffle, ty, words![padded, padded, 0, 1, 2])?);
+            }
+        }
+        if rest.is_empty() {
+            rest.push(Arg::Given(Value::zero(Type::F32)));
+        }
+        let mask = extension | if rest.len() == 2 { ImageOperands::GRAD } else { ImageOperands::LOD };
+        let options = Options { mask, args: &rest };
+        let sampled = self.sampled_image(image, second)?;
+        self.read_texel(Spv::ImageSampleExplicitLod, call.result, [sampled, coordinate], options).map(Some)
+    }
+
+    fn read_texel(&mut self, op: Spv, result: Type, args: [Arg; 2], options: Options) -> Result<Typed, Refusal> {
+        let samples = op == Spv::ImageSampleExplicitLod;
+        let shape = self.image_shape(args[0], if samples { "spirv.SampledImage" } else { "spirv.Image" })?;
+        require(!samples || options.mask.intersects(ImageOperands::LOD | ImageOperands::GRAD))?;
+        let operands = self.image_access(op, shape, result, &args, options)?;
+        // Sampling always gives four lanes, and a depth is the first.
+        if samples && !result.is_vector() {
+            let texel = self.compute(op, result.repeated(4), operands)?;
+            return self.member(texel, 0);
+        }
+        self.compute(op, result, operands)
+    }
+
+    fn write_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
+        let [image, coordinate, ref level @ .., texel] = call.args[..] else { return Err(mismatch()) };
+        require(call.result == Type::Void)?;
+        let mask = if level.is_empty() { extension } else { ImageOperands::LOD | extension };
+        self.write_texel([image, coordinate, texel], Options { mask, args: level })
+    }
+
+    fn write_texel(&mut self, args: [Arg; 3], options: Options) -> Written {
+        let shape = self.image_shape(args[0], "spirv.Image")?;
+        let operands = self.image_access(Spv::ImageWrite, shape, self.arg_type(args[2]), &args, options)?;
+        self.statement(Spv::ImageWrite, operands);
+        Ok(None)
+    }
+
+    /// Checks an access. `args` are the image, the coordinate and, to write, the texel.
+    fn image_access(
+        &mut self,
+        op: Spv,
+        shape: Shape,
+        texel: Type,
+        args: &[Arg],
+        Options { mut mask, args: options }: Options,
+    ) -> Result<Operands, Refusal> {
+        let (samples, coordinate) = (op == Spv::ImageSampleExplicitLod, self.arg_type(args[1]));
+        require(matches!(texel.lanes(), 1 | 4) && (texel.is_float() || is_integers(texel)))?;
+        require(shape.sampled_type == Type::Void || shape.sampled_type == texel.lane())?;
+        require(coordinate.lane() == Type::I32 || samples && coordinate.lane() == Type::F32)?;
+        require(coordinate.lanes() >= shape.lanes())?;
+
+        let extensions = ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND;
+        let (level, gradient) = (if samples { Type::F32 } else { Type::I32 }, Type::F32.repeated(shape.dimensions));
+        let expected: &[Type] = match mask - extensions {
+            ImageOperands::SAMPLE if shape.multisampled && !samples => &[Type::I32],
+            _ if shape.multisampled => return Err(mismatch()),
+            ImageOperands::NONE => &[],
+            ImageOperands::LOD if !shape.is_buffer => &[level],
+            ImageOperands::GRAD if samples => &[gradient; 2],
+            _ => refuse!("a kernel cannot give it the image operands {:#x}", mask.bits()),
+        };
+        require(options.iter().map(|&option| self.arg_type(option)).eq(expected.iter().copied()))?;
+        let is_base_level = matches!(options, [Arg::Given(level)] if level.is_zero());
+        if mask.contains(ImageOperands::GRAD) || mask.contains(ImageOperands::LOD) && !(samples && is_base_level) {
+            self.cx.needs.capability(Capability::ImageMipmap);
+        }
+        // Without these the image's own format decides, so they are not worth raising the module's version for.
+        if !self.cx.target.has(Version(4)) || texel.is_float() {
+            mask -= extensions;
+        }
+
+        let mut operands = Operands::new();
+        for &arg in args {
+            operands.push(self.arg(arg)?.id);
+        }
+        operands.extend((!mask.is_empty()).then_some(Word::Literal(mask.bits())));
+        for &option in options {
+            operands.push(self.arg(option)?.id);
+        }
+        Ok(operands)
+    }
+
+    /// `get_image_PROPERTY`, if there is such a function.
+    fn image_property(&mut self, property: &str, call: &Call) -> Result<Option<Typed>, Refusal> {
+        let (op, first) = match property {
+            "width" | "height" | "depth" | "dim" | "array_size" => return self.image_extent(property, call).map(Some),
+            "channel_order" => (Spv::ImageQueryOrder, FIRST_CHANNEL_ORDER),
+            "channel_data_type" => (Spv::ImageQueryFormat, FIRST_CHANNEL_TYPE),
+            "num_mip_levels" => (Spv::ImageQueryLevels, 0),
+            "num_samples" => (Spv::ImageQuerySamples, 0),
+            _ => return Ok(None),
+        };
+        let [image] = call.arguments()?;
+        let value = self.query_image(op, call.result, image)?;
+        match first {
+            0 => Ok(Some(value)),
+            _ => self.checked(Spv::IAdd, call.result, &[Arg::Computed(call.result, value), first.into()]),
+        }
+    }
+
+    fn query_image(&mut self, op: Spv, result: Type, image: Arg) -> Result<Typed, Refusal> {
+        let shape = self.image_shape(image, "spirv.Image")?;
+        require(match op {
+            Spv::ImageQueryLevels => !shape.is_buffer,
+            Spv::ImageQuerySamples => shape.multisampled && shape.dimensions == 2,
+            _ => matches!(op, Spv::ImageQueryOrder | Spv::ImageQueryFormat),
+        })?;
+        require(matches!(result, Type::Int(8..)))?;
+        if op == Spv::ImageQueryLevels {
+            self.cx.needs.capability(Capability::ImageMipmap);
+        }
+        let image = self.arg(image)?;
+        self.compute(op, result, words![image])
+    }
+
+    /// The size in each dimension, and then the number of layers.
+    fn image_size(&mut self, image: Arg, level: Option<Arg>) -> Result<Arg, Refusal> {
+        let (shape, image) = (self.image_shape(image, "spirv.Image")?, self.arg(image)?);
+        let ty = Type::I32.repeated(shape.lanes());
+        let size = if shape.is_buffer || shape.multisampled {
+            self.compute(Spv::ImageQuerySize, ty, words![image])?
+        } else {
+            let level = self.operand(Slot::Is(Type::I32), ty, level.unwrap_or(0.into()))?;
+            self.compute(Spv::ImageQuerySizeLod, ty, words![image, level])?
+        };
+        Ok(Arg::Computed(ty, size))
+    }
+
+    fn image_extent(&mut self, property: &str, call: &Call) -> Result<Typed, Refusal> {
+        let [image] = call.arguments()?;
+        let shape = self.image_shape(image, "spirv.Image")?;
+        let size = self.image_size(image, None).and_then(|size| self.arg(size))?;
+        let lane = match (property, shape.dimensions) {
+            ("width", _) => 0,
+            ("height", 2..) => 1,
+            ("depth", 3) => 2,
+            ("array_size", layers) if shape.arrayed => layers.into(),
+            ("dim", 2) if call.result == Type::I32.repeated(2) => {
+                return self.compute(Spv::VectorShuffle, call.result, words![size, size, 0, 1]);
+            }
+            ("dim", 3) if call.result == Type::I32.repeated(4) => {
+                let (zeros, first_zero) = (self.value(Value::Zero(call.result))?, u32::from(shape.lanes()));
+                return self.compute(Spv::VectorShuffle, call.result, words![size, zeros, 0, 1, 2, first_zero]);
+            }
+            _ => return Err(mismatch()),
+        };
+        let extent = if shape.lanes() == 1 { size } else { self.member(size, lane)? };
+        self.resize(extent, Type::I32, call.result)
+    }
+}
+
+impl<'a> Options<'a> {
+    /// As a `__spirv_` function takes them: nothing, or a mask and its operands.
+    fn given(args: &'a [Arg], extension: ImageOperands) -> Result<Self, Refusal> {
+        let Some((mask, args)) = args.split_first() else { return Ok(Self { mask: extension, args }) };
+        let mask = mask.constant().and_then(ImageOperands::from_bits).ok_or_else(mismatch)?;
+        let is_explicit = mask.intersects(ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND);
+        Ok(Self { mask: if is_explicit { mask } else { mask | extension }, args })
+    }
+}

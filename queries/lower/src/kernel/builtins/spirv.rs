@@ -1,0 +1,216 @@
+//! `__spirv_NAME`, where the name is that of an instruction or a built-in variable in SPIR-V's grammar.
+
+use std::sync::LazyLock;
+
+use rspirv::{
+    grammar::INSTRUCTION_TABLE,
+    spirv::{
+        self, ImageOperands, MemoryAccess,
+        Op::{self as Spv, *},
+    },
+};
+use rustc_hash::FxHashMap;
+use spvd_ir::{Type, Value, refuse};
+
+use super::{
+    Call,
+    conversions::Modifiers,
+    enqueue::dimensions,
+    signature::{Arg, Slot, is_integers, mismatch, require},
+    work_items::Variable,
+};
+use crate::{
+    Decoration, Global, Version, Word,
+    code::words,
+    writer::{Operands, Typed, Writer, Written},
+};
+
+static OPCODES: LazyLock<FxHashMap<&str, Spv>> =
+    LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|grammar| (grammar.opname, grammar.opcode)).collect());
+
+impl Writer<'_> {
+    /// `name` is what follows `__spirv_`.
+    pub(super) fn spirv_function(&mut self, name: &str, call: &Call) -> Option<Written> {
+        if let Some(name) = name.strip_prefix("ocl_") {
+            return self.spirv_extended(name.split_once("_R").map_or(name, |(name, _)| name), call);
+        }
+        // Suffixes tell apart overloads that differ only in their result, and say how to round.
+        let (stem, suffixes) = name.split_once('_').unwrap_or((name, ""));
+        if let Some(&op) = OPCODES.get(stem) {
+            return Some(self.spirv_instruction(op, Modifiers::split(name).1, suffixes, call));
+        }
+        let Some(variable) = Variable::named(stem.strip_prefix("BuiltIn").unwrap_or(stem)) else {
+            let is_known = stem.strip_prefix("BuiltIn")?.parse::<spirv::BuiltIn>().is_ok();
+            return is_known.then(|| refuse!("kernels have no such variable"));
+        };
+        let axis = (0..).zip(["x", "y", "z"]).find(|row| row.1 == suffixes).map(|row| Arg::from(row.0));
+        Some(self.read_variable(variable, call.result, &call.after(axis)))
+    }
+
+    fn spirv_extended(&mut self, name: &str, call: &Call) -> Option<Written> {
+        // Some front ends leave a load's length to its result type.
+        let mut args = call.args.clone();
+        if name.starts_with("vload") && name.ends_with('n') && args.len() == 2 {
+            args.push(u32::from(call.result.lanes()).into());
+        }
+        self.named_extended(name, call, &args)
+    }
+
+    fn spirv_instruction(&mut self, op: Spv, modifiers: Modifiers, suffixes: &str, call: &Call) -> Written {
+        match (op, &call.args[..]) {
+            (
+                ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | UConvert | SConvert | FConvert | SatConvertSToU
+                | SatConvertUToS,
+                &[value],
+            ) => self.convert(op, call.result, value, modifiers),
+            (Any | All, &[truths]) => self.fold_truths(op, call.result, truths).map(Some),
+            (Dot, _) => self.float_dot(call),
+            (SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat, args) => {
+                // A last argument may say how a word is packed, and there is only one way.
+                let count = if matches!(op, SDot | UDot | SUDot) { 2 } else { 3 };
+                let signed = [!matches!(op, UDot | UDotAccSat), matches!(op, SDot | SDotAccSat)];
+                self.integer_dot(call, args.get(..count).ok_or_else(mismatch)?, signed)
+            }
+            (IAddCarry | ISubBorrow | UMulExtended | SMulExtended, _) => self.with_high_part(op, call),
+            (LessOrGreater, args) => self.checked(FOrdNotEqual, call.result, args),
+            (AtomicCompareExchangeWeak, args) => self.checked(AtomicCompareExchange, call.result, args),
+            (SpecConstant, _) => self.specialization_constant(call),
+            (SpecConstantComposite | CompositeConstruct, _) => self.composite_of(call),
+            (Bitcast | ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric, &[value]) => {
+                self.reinterpret(value, call.result)
+            }
+            (GenericCastToPtr | GenericCastToPtrExplicit, _) => self.cast_from_generic(op, call),
+            (PtrEqual | PtrNotEqual | PtrDiff, _) => self.compare_pointers(op, call),
+            (Load | Store, _) => self.access_memory(op, call),
+            (GroupAsyncCopy, _) => self.async_copy(call, 1, call.arguments()?),
+            (BuildNDRange, &[out, global, local, offset]) => {
+                self.build_range(call, dimensions(suffixes).unwrap_or(1), out, [global, local, offset].map(Some))
+            }
+            (
+                SampledImage
+                | ImageRead
+                | ImageWrite
+                | ImageSampleExplicitLod
+                | ImageQuerySize
+                | ImageQuerySizeLod
+                | ImageQueryOrder
+                | ImageQueryFormat
+                | ImageQueryLevels
+                | ImageQuerySamples,
+                _,
+            ) => {
+                let extension = match suffixes {
+                    _ if suffixes.starts_with("Ru") => ImageOperands::ZERO_EXTEND,
+                    _ if suffixes.starts_with('R') => ImageOperands::SIGN_EXTEND,
+                    _ => ImageOperands::NONE,
+                };
+                self.image_instruction(op, call, extension)
+            }
+            (_, args) => self.checked(op, call.result, args),
+        }
+    }
+
+    /// An operation that gives a struct of two integers, as its result or through its first argument.
+    fn with_high_part(&mut self, op: Spv, call: &Call) -> Written {
+        let (out, args) = call.args.split_last_chunk::<2>().ok_or_else(mismatch)?;
+        let ty = self.arg_type(args[0]);
+        let operands = self.bind(&[Slot::Ints; 3], ty, args)?.operands;
+        let pair = self.cx.pool.structure([ty; 2], false);
+        let result = self.compute(op, pair, operands)?;
+        match *out {
+            [] if call.result == pair => Ok(Some(result)),
+            [out] if call.result == Type::Void => self.store_result(out, result),
+            _ => Err(mismatch()),
+        }
+    }
+
+    fn specialization_constant(&mut self, call: &Call) -> Written {
+        let (id, bits) = match *call.values {
+            [Value::Int(_, id), Value::Int(_, bits) | Value::Float(_, bits)] => (id as u32, bits),
+            _ => refuse!("its id and its default must be constant scalars"),
+        };
+        // A boolean's default may come as a byte.
+        require(call.result == Type::BOOL || call.result == self.type_of(call.values[1]))?;
+        let (op, operands): (_, &[Word]) = match call.result.lane_bits() {
+            1 => (if bits == 0 { SpecConstantFalse } else { SpecConstantTrue }, &[]),
+            64 => (SpecConstant, &words![bits as u32, (bits >> 32) as u32]),
+            _ => (SpecConstant, &words![bits as u32]),
+        };
+        let (ty, decorations) = (self.cx.ty(call.result)?, [Decoration::new(spirv::Decoration::SpecId, [id])].into());
+        let key = self.cx.key(Global::Other { op, ty: Some(ty), operands: operands.into(), decorations });
+        Ok(Some(Typed { id: key.into(), ty }))
+    }
+
+    /// The members' values are specialized, so the whole need not be.
+    fn composite_of(&mut self, call: &Call) -> Written {
+        let pool = self.cx.pool;
+        let (out, members, ty) = match call.values {
+            [out, members @ ..] if call.result == Type::Void => {
+                let types: Vec<Type> = members.iter().map(|&member| self.type_of(member)).collect();
+                (Some(*out), members, pool.structure(types, false))
+            }
+            members => (None, members, call.result),
+        };
+        let is_member = |(index, &member)| pool.member(ty, index) == Some(self.type_of(member));
+        require(pool.member_count(ty) == Some(members.len() as u64) && (0..).zip(members).all(is_member))?;
+        require(!pool.contains(ty, &Type::is_ptr))?;
+        let composite = self.direct(CompositeConstruct, ty, members)?;
+        out.map_or(Ok(Some(composite)), |out| self.store_result(Arg::Given(out), composite))
+    }
+
+    fn reinterpret(&mut self, value: Arg, to: Type) -> Written {
+        let (from, value) = (self.arg_type(value), self.arg(value)?);
+        let bits = |ty: Type| (ty.is_float() || is_integers(ty)).then(|| ty.lane_bits() * ty.lanes());
+        let op = match (from, to) {
+            (Type::Ptr(_), Type::Ptr(_)) => return self.cx.ty(to).and_then(|to| self.coerce(value, to)).map(Some),
+            (Type::Ptr(_), Type::Int(8..)) => ConvertPtrToU,
+            (Type::Int(8..), Type::Ptr(_)) => ConvertUToPtr,
+            _ if from == to => return Ok(Some(value)),
+            _ if bits(from).is_some() && bits(from) == bits(to) => Bitcast,
+            _ => return Err(mismatch()),
+        };
+        self.compute(op, to, words![value]).map(Some)
+    }
+
+    fn compare_pointers(&mut self, op: Spv, call: &Call) -> Written {
+        let [left, right] = call.arguments()?;
+        require(matches!(self.arg_type(left), Type::Ptr(_)) && self.arg_type(left) == self.arg_type(right))?;
+        if op != PtrDiff {
+            let mut address = |pointer| self.address_bits(pointer).map(|bits| Arg::Computed(self.size_type(), bits));
+            let addresses = [address(call.values[0])?, address(call.values[1])?];
+            return self.checked(if op == PtrEqual { IEqual } else { INotEqual }, call.result, &addresses);
+        }
+        require(matches!(call.result, Type::Int(8..)))?;
+        let left = match self.element_type(call, 0) {
+            Ok(element) => self.cx.ty(element).and_then(|element| self.pointer_to(call.values[0], element))?,
+            Err(_) => self.arg(left)?,
+        };
+        let right = self.value_as(call.values[1], left.ty)?;
+        self.cx.needs.version(Version(4));
+        self.compute(PtrDiff, call.result, words![left, right]).map(Some)
+    }
+
+    /// `OpLoad` or `OpStore`, perhaps with a memory access mask and an alignment.
+    fn access_memory(&mut self, op: Spv, call: &Call) -> Written {
+        let signature: &[Slot] = match op {
+            Load => &[Slot::Numbers, Slot::Reads(&Slot::Numbers)],
+            _ => &[Slot::Is(Type::Void), Slot::Writes(&Slot::Numbers), Slot::Numbers],
+        };
+        let (args, rest) = call.args.split_at_checked(signature.len() - 1).ok_or_else(mismatch)?;
+        let literals: Vec<u32> = rest.iter().map(|arg| arg.constant()).collect::<Option<_>>().ok_or_else(mismatch)?;
+        let unaligned = |mask| mask & !(MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL).bits();
+        require(match literals[..] {
+            [] => true,
+            [mask] => unaligned(mask) == 0,
+            [mask, align] => unaligned(mask) == MemoryAccess::ALIGNED.bits() && align.is_power_of_two(),
+            _ => false,
+        })?;
+        let mut operands: Operands = self.bind(signature, call.result, args)?.operands;
+        operands.extend(literals.into_iter().map(Word::Literal));
+        if op == Load {
+            return self.compute(Load, call.result, operands).map(Some);
+        }
+        self.statement(Store, operands);
+        Ok(None)
+    }
+}

@@ -1,0 +1,274 @@
+//! Images, samplers and the like that old front ends pass as plain pointers or as `i32`.
+//!
+//! SPIR-V cannot cast to or from a handle, so such values get their real types here. What reveals them is
+//! a builtin's mangled name, a kernel's argument metadata, or else the body of a function that they are passed to.
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{BlockId, CastOp, Function, FunctionHeader, Header, Inst, InstId, Op, Param, Pool, Symbol, Type, Value};
+
+use super::{
+    arguments::Arguments,
+    builtins::{Parameter, Parameters, demangle},
+};
+use crate::context::Context;
+
+/// How deep a chain of calls is followed.
+const MAX_DEPTH: usize = 16;
+
+/// The builtins that return a handle, by a part of their names.
+const RESULTS: [(&str, &str); 7] = [
+    ("translate_sampler_initializer", "sampler"),
+    ("async_work_group_", "event"),
+    ("GroupAsyncCopy", "event"),
+    ("get_default_queue", "queue"),
+    ("create_user_event", "clk_event"),
+    ("reserve_read_pipe", "reserve_id"),
+    ("reserve_write_pipe", "reserve_id"),
+];
+
+/// The first parameters of the builtins whose names are not mangled, by a part of their names. The first match counts.
+const PARAMETERS: [(&str, &[&str]); 9] = [
+    ("enqueue_kernel_", &["queue"]),
+    ("read_pipe_4", &["pipe_ro", "reserve_id"]),
+    ("write_pipe_4", &["pipe_wo", "reserve_id"]),
+    ("commit_read_pipe", &["pipe_ro", "reserve_id"]),
+    ("commit_write_pipe", &["pipe_wo", "reserve_id"]),
+    ("read_pipe", &["pipe_ro"]),
+    ("write_pipe", &["pipe_wo"]),
+    ("_packets_wo", &["pipe_wo"]),
+    ("get_pipe_", &["pipe_ro"]),
+];
+
+/// The intrinsic that makes a sampler from constant flags.
+const SAMPLER: &str = "spv.constant.sampler";
+
+fn is_plain(ty: Type) -> bool {
+    matches!(ty, Type::Ptr(_) | Type::I32)
+}
+
+/// The handle that OpenCL C calls `NAME_t`.
+pub(super) fn opencl_handle(pool: &Pool, name: &str) -> Option<Type> {
+    pool.handle_type(&format!("opencl.{name}_t"))
+}
+
+fn mangled_handle(pool: &Pool, parameter: Parameter) -> Option<Type> {
+    let Parameter::Named(name) = parameter else { return None };
+    match name.strip_prefix("__spirv_") {
+        Some(name) => pool.handle_type(&format!("spirv.{}", name.replacen("__", "._", 1))),
+        None => match name.strip_prefix("ocl_")? {
+            "clkevent" => opencl_handle(pool, "clk_event"),
+            "reserveid" => opencl_handle(pool, "reserve_id"),
+            name => opencl_handle(pool, name),
+        },
+    }
+}
+
+/// The parameters that an undefined function's name shows to be handles.
+fn named_handles(pool: &Pool, symbol: &str) -> Vec<Option<Type>> {
+    match demangle(symbol) {
+        Some((_, mangled)) => Parameters::new(mangled).map(|parameter| mangled_handle(pool, parameter)).collect(),
+        None => {
+            let row = PARAMETERS.iter().find(|row| symbol.starts_with("__") && symbol.contains(row.0));
+            row.map_or(&[][..], |row| row.1).iter().map(|name| opencl_handle(pool, name)).collect()
+        }
+    }
+}
+
+/// `signature` with handles in place of its plain parameters, if that changes it.
+fn with_handles(signature: &FunctionHeader, handles: &[Option<Type>], pool: &Pool) -> Option<FunctionHeader> {
+    let is_retyped = |param: &Param, handle: &Option<Type>| handle.is_some() && is_plain(pool.erase(param.ty));
+    signature.params.iter().zip(handles).any(|(param, handle)| is_retyped(param, handle)).then(|| {
+        let mut signature = signature.clone();
+        for (param, handle) in signature.params.iter_mut().zip(handles) {
+            if let Some(handle) = handle.filter(|_| is_retyped(param, handle)) {
+                *param = Param { name: param.name, ..Param::of(handle) };
+            }
+        }
+        signature
+    })
+}
+
+impl Context<'_> {
+    /// The signature of a function that has handles where its header has plain values, as far as the header shows.
+    pub fn evident_handles(&self, symbol: Symbol, header: &Header) -> Option<FunctionHeader> {
+        let signature = header.function()?;
+        if header.defined && signature.kernel {
+            let arguments = Arguments::of(self, symbol, header);
+            let handles: Vec<_> = (0..signature.params.len()).map(|index| arguments.handle(index)).collect();
+            return with_handles(signature, &handles, self.pool);
+        }
+        let is_telling = !header.defined && (header.name.contains("ocl_") || header.name.starts_with("__"));
+        is_telling.then(|| with_handles(signature, &named_handles(self.pool, &header.name), self.pool))?
+    }
+
+    /// Gives the handles in `body` their types. The signatures that change, its own too, go to `self.retyped`.
+    pub(super) fn type_handles(&mut self, symbol: Symbol, header: &Header, body: &mut Function) {
+        self.type_handles_at(0, symbol, header, body);
+    }
+
+    fn callee_signature(&mut self, depth: usize, callee: Symbol) -> Option<&FunctionHeader> {
+        if !self.retyped.contains_key(&callee) && depth < MAX_DEPTH {
+            let (env, header) = (self.env, self.env.header(callee));
+            self.retyped.insert(callee, self.evident_handles(callee, header));
+            let takes_plain = header.function()?.params.iter().any(|param| is_plain(self.pool.erase(param.ty)));
+            if let Some(body) = (header.defined && takes_plain).then(|| env.body(callee)).flatten() {
+                self.type_handles_at(depth + 1, callee, header, &mut body.clone());
+            }
+        }
+        self.retyped.get(&callee)?.as_ref()
+    }
+
+    fn type_handles_at(&mut self, depth: usize, symbol: Symbol, header: &Header, body: &mut Function) {
+        let (pool, evident) = (self.pool, self.evident_handles(symbol, header));
+        let handles = |signature: &FunctionHeader| {
+            let params = signature.params.iter().enumerate();
+            params.filter(|(_, param)| pool.target(param.ty).is_some()).map(|(at, param)| (at, param.ty)).collect()
+        };
+        let own: Vec<(usize, Type)> = evident.as_ref().map_or(Vec::new(), handles);
+        self.retyped.insert(symbol, evident);
+
+        let mut typing = Typing::new(pool, body);
+        own.into_iter().for_each(|(index, handle)| typing.assign(Value::Param(index as u32), handle));
+        for (id, callee) in typing.calls() {
+            let taken: Vec<(usize, Type)> = self.callee_signature(depth, callee).map_or(Vec::new(), handles);
+            taken.into_iter().for_each(|(position, handle)| typing.assign_argument(id, position, handle));
+            let (callee, first) = (self.env.header(callee), typing.function[id].args.first().copied());
+            let result = match RESULTS.iter().find(|row| callee.name.contains(row.0)) {
+                _ if callee.defined || !callee.name.starts_with('_') => None,
+                Some(row) => opencl_handle(pool, row.1),
+                None if callee.name.contains("20__spirv_SampledImage") => {
+                    first.and_then(|image| pool.sampled_image(typing.function.type_of(pool, image)))
+                }
+                None => None,
+            };
+            if let Some(handle) = result.filter(|_| is_plain(typing.function[id].ty)) {
+                typing.retype(Value::Inst(id), handle);
+                typing.spread();
+            }
+        }
+        let params: Vec<_> = body.params.iter().map(|&ty| pool.target(ty).map(|_| ty)).collect();
+        self.retyped.insert(symbol, header.function().and_then(|signature| with_handles(signature, &params, pool)));
+    }
+}
+
+/// Spreads handle types both ways along phis and casts, and through the variables that hold them.
+struct Typing<'a> {
+    pool: &'a Pool,
+    function: &'a mut Function,
+    users: FxHashMap<Value, Vec<InstId>>,
+    /// Values that have their new type, while their neighbours may not.
+    pending: Vec<(Value, Type)>,
+}
+
+impl<'a> Typing<'a> {
+    fn new(pool: &'a Pool, function: &'a mut Function) -> Self {
+        let mut users = FxHashMap::<_, Vec<_>>::default();
+        for (id, inst) in function.placed() {
+            inst.args.iter().filter(|arg| !arg.is_constant()).for_each(|&arg| users.entry(arg).or_default().push(id));
+        }
+        Self { pool, function, users, pending: Vec::new() }
+    }
+
+    fn calls(&self) -> Vec<(InstId, Symbol)> {
+        let call = |(id, inst): (_, &Inst)| if let Op::Call(callee) = inst.op { Some((id, callee)) } else { None };
+        self.function.placed().filter_map(call).collect()
+    }
+
+    fn assign(&mut self, value: Value, handle: Type) {
+        self.visit(value, handle);
+        self.spread();
+    }
+
+    fn assign_argument(&mut self, user: InstId, position: usize, handle: Type) {
+        self.visit_argument(user, position, handle);
+        self.spread();
+    }
+
+    fn retype(&mut self, value: Value, handle: Type) {
+        match value {
+            Value::Param(index) => self.function.params[index as usize] = handle,
+            Value::Inst(id) => self.function[id].ty = handle,
+            _ => unreachable!("a constant is replaced, not retyped"),
+        }
+        self.pending.push((value, handle));
+    }
+
+    /// Retypes a parameter, or an instruction that merely passes a value on.
+    fn visit(&mut self, value: Value, handle: Type) {
+        let passes_on = self.function.definition(value).is_none_or(|inst| match inst.op {
+            Op::Load(_) => handle_is_in_memory(inst),
+            op => carries(op),
+        });
+        if passes_on && is_plain(self.function.type_of(self.pool, value)) {
+            self.retype(value, handle);
+        }
+    }
+
+    fn visit_argument(&mut self, user: InstId, position: usize, handle: Type) {
+        let Some(&arg) = self.function[user].args.get(position) else { return };
+        let ty = self.function.type_of(self.pool, arg);
+        let is_flags = self
+            .function
+            .definition(arg)
+            .map_or(arg.is_constant(), |inst| matches!(inst.op, Op::Load(_)) && !handle_is_in_memory(inst));
+        self.function[user].args[position] = match arg {
+            Value::Zero(Type::Ptr(_)) => Value::Zero(handle),
+            Value::Undef(_) if is_plain(ty) => Value::Undef(handle),
+            _ if ty == Type::I32 && is_flags => self.sampler(arg, handle, user),
+            _ if arg.is_constant() => arg,
+            _ => return self.visit(arg, handle),
+        };
+    }
+
+    /// A sampler is a constant, so it may stand first in the function wherever its flags do.
+    fn sampler(&mut self, flags: Value, handle: Type, user: InstId) -> Value {
+        let inst = Inst::new(Op::Intrinsic(self.pool.name(SAMPLER)), handle, [flags], self.function[user].origin);
+        let id = self.function.add_inst(inst);
+        self.function[BlockId::ENTRY].insts.insert(0, id);
+        Value::Inst(id)
+    }
+
+    fn spread(&mut self) {
+        while let Some((value, handle)) = self.pending.pop() {
+            if let Value::Inst(id) = value {
+                match self.function[id].op {
+                    Op::Load(_) => self.visit_variable(self.function[id].args[0], handle),
+                    op if carries(op) => {
+                        let first = usize::from(op == Op::Select);
+                        (first..self.function[id].args.len()).for_each(|at| self.visit_argument(id, at, handle));
+                    }
+                    _ => {}
+                }
+            }
+            for user in self.users.remove(&value).unwrap_or_default() {
+                match self.function[user].op {
+                    Op::Store(_) => self.visit_variable(self.function[user].args[0], handle),
+                    op if carries(op) => self.visit(Value::Inst(user), handle),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn visit_variable(&mut self, pointer: Value, handle: Type) {
+        let Value::Inst(id) = pointer else { return };
+        let Op::Alloca(Type::Ptr(_) | Type::I32, _) = self.function[id].op else { return };
+        self.function[id].op = Op::Alloca(handle, 0);
+        for user in self.users.remove(&pointer).unwrap_or_default() {
+            match self.function[user].op {
+                Op::Load(_) => self.visit(Value::Inst(user), handle),
+                Op::Store(_) if self.function[user].args[0] == pointer => self.visit_argument(user, 1, handle),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn carries(op: Op) -> bool {
+    matches!(op, Op::Phi | Op::Select | Op::Freeze | Op::Cast(CastOp::Bitcast | CastOp::AddrSpace))
+}
+
+/// An `i32` that is loaded from a global is a sampler's flags, not the sampler.
+fn handle_is_in_memory(load: &Inst) -> bool {
+    load.ty != Type::I32 || !load.args[0].is_constant()
+}
