@@ -18,6 +18,12 @@ pub(crate) struct KnownTypes {
     rest: FxHashMap<Type, Key>,
 }
 
+impl KnownTypes {
+    pub fn contains(&self, ty: Type) -> bool {
+        self.first.iter().any(|known| known.0 == ty) || self.rest.contains_key(&ty)
+    }
+}
+
 impl Context<'_> {
     /// The SPIR-V type of a value whose type is legal.
     pub fn ty(&mut self, ty: Type) -> Result<Key, Refusal> {

@@ -24,7 +24,7 @@ impl Writer<'_> {
 
     /// Asks for what the whole function needs, and gives its [`Outline::retyped`](crate::Outline::retyped).
     pub fn finish_kernel(&mut self, own_type: Key) -> Result<Vec<(Key, Key)>, Refusal> {
-        if self.cx.types.contains_key(&Type::F16) && self.computes_with_halves() {
+        if self.cx.types.contains(Type::F16) && self.computes_with_halves() {
             self.cx.needs.capability(Capability::Float16);
         }
         let mut retyped = Vec::new();
