@@ -108,8 +108,8 @@ fn powers_and_roundings_of_small_numbers_are_exact() {
         "%z = call float @llvm.powi(float -2.0, i32 %n)",
         "%z = call float @llvm.powi(float %x, i32 3)",
         "%z = call float @llvm.powi(float %x, i32 0)",
-        "%l = call i32 @llvm.lround(float %x)\n%z = sitofp i32 %l to float",
-        "%l = call i64 @llvm.llrint(float %x)\n%z = sitofp i64 %l to float",
+        "%l = call i32 @llvm.lround(float %x)\n%k = add i32 %l, 99\n%z = sitofp i32 %k to float",
+        "%l = call i64 @llvm.llrint(float %x)\n%k = add i64 %l, 99\n%z = sitofp i64 %k to float",
     ];
     let body = |code| {
         format!(

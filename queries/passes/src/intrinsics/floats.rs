@@ -116,12 +116,12 @@ pub(super) fn frexp(b: &mut Builder, call: &Call) -> Built {
     let fraction = b.binary_with(BinaryOp::And, normalized, format.least_normal() - 1);
     let fraction = b.binary_with(BinaryOp::Or, fraction, (format.bias() - 1) << format.fraction_bits);
     let fraction = b.or(fraction, sign);
-    let fraction = b.bitcast(fraction, ty);
 
     // Zero wraps around, and so joins the infinities and NaNs.
     let before = b.binary_with(BinaryOp::Sub, magnitude, 1);
     let special = b.icmp(Uge, before, b.pool.int(format.int, format.infinity() - 1));
-    let members = [b.select(special, value, fraction), b.select(special, zero_like(b, exponent), exponent)];
+    let fraction = b.select(special, bits, fraction);
+    let members = [b.bitcast(fraction, ty), b.select(special, zero_like(b, exponent), exponent)];
     Ok(b.construct(call.inst.ty, members))
 }
 
