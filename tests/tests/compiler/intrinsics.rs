@@ -69,7 +69,8 @@ fn float_intrinsics_keep_their_special_cases() {
     let others = [
         "%m = call T @llvm.fabs(T %y)\n%s = call T @llvm.maxnum(T %m, T 1.0)\n%t = fneg T %s\n%z = call T @llvm.copysign(T %x, T %t)",
         "%p = call { T, T } @llvm.modf(T %x)\n%z = extractvalue { T, T } %p, 0",
-        "%p = call { T, T } @llvm.modf(T %x)\n%z = extractvalue { T, T } %p, 1",
+        // Vulkan's `Trunc` need not keep the sign of a zero.
+        "%p = call { T, T } @llvm.modf(T %x)\n%w = extractvalue { T, T } %p, 1\n%z = fadd T %w, 1.0",
         "%p = call { T, i32 } @llvm.frexp(T %x)\n%z = extractvalue { T, i32 } %p, 0",
         "%i = call i8 @llvm.fptosi.sat(T %x)\n%z = sitofp i8 %i to T",
         "%i = call i7 @llvm.fptoui.sat(T %x)\n%z = uitofp i7 %i to T",

@@ -172,7 +172,7 @@ impl Generator {
             return self.scope[index].name.clone();
         }
         let Value { ty: from, name, .. } = &self.scope[self.rng.usize(..self.scope.len())];
-        let seed = self.checksum("0".to_owned(), &from.clone(), &name.clone());
+        let seed = self.part_of(&from.clone(), &name.clone());
         let name = self.spread(&seed, ty);
         self.scope.push(Value { ty: ty.clone(), name: name.clone(), used: true });
         name
@@ -205,6 +205,22 @@ impl Generator {
         }
     }
 
+    /// Some 64 bits of a value.
+    fn part_of(&mut self, ty: &Type, value: &str) -> String {
+        let &Type::Ints(ints) = ty else {
+            let index = self.rng.usize(..ty.members().len());
+            let member = emit!(self, "extractvalue {ty} {value}, {index}");
+            return self.part_of(&ty.members()[index], &member);
+        };
+        let whole = Ints::scalar(ints.total_bits());
+        let bits = self.bitcast(value, ints, whole);
+        self.resize(&bits, whole, I64, "sext")
+    }
+
+    fn bitcast(&mut self, value: &str, from: Ints, to: Ints) -> String {
+        if from == to { value.to_owned() } else { emit!(self, "bitcast {from} {value} to {to}") }
+    }
+
     /// Mixes every bit of a value into an `i64`.
     pub fn checksum(&mut self, mut sum: String, ty: &Type, value: &str) -> String {
         let &Type::Ints(ints) = ty else {
@@ -215,37 +231,38 @@ impl Generator {
             return sum;
         };
         let whole = Ints::scalar(ints.total_bits());
-        let bits = if ints == whole { value.to_owned() } else { emit!(self, "bitcast {ints} {value} to {whole}") };
+        let bits = self.bitcast(value, ints, whole);
         for start in (0..whole.bits).step_by(64) {
             let shifted = if start == 0 { bits.clone() } else { emit!(self, "lshr {whole} {bits}, {start}") };
             let word = self.resize(&shifted, whole, I64, "zext");
-            let scaled = emit!(self, "mul i64 {sum}, 1000003");
+            let scaled = emit!(self, "mul i64 {sum}, 3");
             sum = emit!(self, "add i64 {scaled}, {word}");
         }
         sum
     }
 
-    /// A value of any type from an `i64`, all of whose bits count.
+    /// A value of any type from an `i64`. In an aggregate, all but one member are constant.
     fn spread(&mut self, seed: &str, ty: &Type) -> String {
         let &Type::Ints(ints) = ty else {
-            return ty.members().iter().zip(0..).fold("poison".to_owned(), |whole, (member, index)| {
-                let varied = emit!(self, "mul i64 {seed}, {}", 2 * index + 1);
-                let part = self.spread(&varied, member);
-                emit!(self, "insertvalue {ty} {whole}, {member} {part}, {index}")
-            });
+            let (members, constant) = (ty.members(), ty.constant(&mut self.rng));
+            let index = self.rng.usize(..members.len());
+            let part = self.spread(seed, &members[index]);
+            return emit!(self, "insertvalue {ty} {constant}, {} {part}, {index}", members[index]);
         };
         let whole = Ints::scalar(ints.total_bits());
-        let mut bits = self.resize(seed, I64, whole, "sext");
-        if whole.bits < 64 {
+        let bits = if whole.bits < 64 {
+            // The top of a product depends on all the bits below.
             let mixed = emit!(self, "mul i64 {seed}, -7046029254386353131");
             let top = emit!(self, "lshr i64 {mixed}, {}", 64 - whole.bits);
-            bits = self.resize(&top, I64, whole, "zext");
-        }
-        for shift in [61, 125, 190].into_iter().filter(|&shift| whole.bits > shift + 3) {
-            let raised = emit!(self, "shl {whole} {bits}, {shift}");
-            bits = emit!(self, "xor {whole} {bits}, {raised}");
-        }
-        if ints == whole { bits } else { emit!(self, "bitcast {whole} {bits} to {ints}") }
+            self.resize(&top, I64, whole, "zext")
+        } else {
+            let low = self.resize(seed, I64, whole, "sext");
+            (64..whole.bits).step_by(64).fold(low.clone(), |bits, shift| {
+                let raised = emit!(self, "shl {whole} {low}, {shift}");
+                emit!(self, "xor {whole} {bits}, {raised}")
+            })
+        };
+        self.bitcast(&bits, whole, ints)
     }
 
     fn aggregate(&mut self) {
