@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::Symbol;
 use spvd_lower::{Decoration, Global, Key, spirv};
-use spvd_passes::Binding;
+use spvd_passes::{Binding, BufferType};
 
 use super::layout::Builder;
 
@@ -34,6 +34,8 @@ impl Builder<'_> {
             }
         }
 
+        self.mark_aliases(&resources);
+
         let explicit = resources.iter().filter(|(_, binding, _)| !binding.implicit);
         let taken: FxHashSet<(u32, u32)> = explicit.map(|(_, binding, _)| (binding.set, binding.number)).collect();
         resources.retain(|(_, binding, _)| binding.implicit);
@@ -50,6 +52,19 @@ impl Builder<'_> {
             if let Some(&id) = self.ids.get(&key) {
                 self.sections.decorate(id, &Decoration::new(spirv::Decoration::Binding, [number]));
             }
+        }
+    }
+
+    /// A buffer that is accessed with several types has a variable for each, and drivers must be told that they overlap.
+    fn mark_aliases(&mut self, resources: &[(Key, Binding, Symbol)]) {
+        let buffers = resources.iter().filter_map(|(key, binding, _)| {
+            BufferType::of(self.db.pool(), binding.ty).filter(|buffer| !buffer.uniform)?;
+            Some(((binding.set, binding.number, binding.implicit), *self.ids.get(key)?))
+        });
+        let mut buffers: Vec<_> = buffers.collect();
+        buffers.sort_unstable();
+        for &(_, id) in buffers.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).flatten() {
+            self.sections.decorate(id, &Decoration::new(spirv::Decoration::Aliased, []));
         }
     }
 }

@@ -128,6 +128,7 @@ impl<'db> Builder<'db> {
             next += 1;
         }
         if self.problems.is_empty() {
+            self.refuse_recursion();
             self.bind_resources();
             self.check_retyped();
             self.write_header();

@@ -6,6 +6,7 @@ pub(crate) mod emit;
 mod entry_points;
 pub(crate) mod layout;
 pub(crate) mod link;
+mod recursion;
 mod sections;
 pub(crate) mod target;
 

@@ -10,5 +10,6 @@ mod limits;
 mod linking;
 mod options;
 mod reader;
+mod pointers;
 mod shaders;
 mod values;

@@ -21,6 +21,7 @@ impl Writer<'_> {
     pub fn shader_call(&mut self, callee: Symbol, inst: &Inst) -> Written {
         let header = self.cx.env.header(callee);
         match &*header.name {
+            name if callee == self.symbol => refuse!("`@{name}` is recursive, and a shader cannot recurse"),
             _ if header.defined => self.call(callee, inst),
             "__hlsl_wave_get_lane_index" => self.scalar_builtin(BuiltIn::SubgroupLocalInvocationId, inst).map(Some),
             name if name.starts_with(SPEC_CONSTANT) => self.spec_constant(inst).map(Some),

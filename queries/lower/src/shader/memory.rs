@@ -6,7 +6,7 @@ use spvd_passes::{Shape, Shapes, builtin_input, declared_type};
 
 use super::images::ImageType;
 use crate::{
-    Declaration, Global, Key, Version, Word,
+    Declaration, Global, Key, Word,
     code::words,
     context::Context,
     writer::{Operands, Typed, Writer, Written},
@@ -86,9 +86,11 @@ impl Context<'_> {
                 refuse!("`@{}` is defined in no linked file, and Vulkan cannot import variables", header.name)
             }
             (_, None) | (StorageClass::Input | StorageClass::PushConstant, _) => None,
-            (StorageClass::Workgroup, Some(value)) if !value.is_zero() || !self.target.has(Version(6)) => {
-                refuse!("groupshared memory can have no initializer but zero, and that only from Vulkan 1.3 on")
+            (StorageClass::Workgroup, Some(value)) if value.is_zero() => {
+                let ty = self.ty(shape.ty)?;
+                Some(self.key(Global::Null(ty)))
             }
+            (StorageClass::Workgroup, _) => refuse!("groupshared memory can have no initializer but zero"),
             (_, Some(value)) => Some(self.initializer(&shape, value)?),
         };
         if matches!(class, StorageClass::Input | StorageClass::Output) {

@@ -174,9 +174,6 @@ impl Writer<'_> {
         else {
             refuse!("this needs a storage buffer");
         };
-        if !matches!(fields.last().map(|last| &last.shape.kind), Some(ShapeKind::Sequence { length: 0, .. })) {
-            refuse!("only a buffer that ends in an array of no fixed length has dimensions");
-        }
         let (pointer, ty) = (self.resource_pointer(resource)?, self.cx.ty(Type::I32)?);
         Ok(Some(self.op(Spv::ArrayLength, ty, words![pointer, fields.len() as u32 - 1])))
     }

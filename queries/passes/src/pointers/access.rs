@@ -85,7 +85,7 @@ impl<'r> Rewriter<'r> {
         let memory = Memory {
             layout: shapes.layout,
             base,
-            ty: shape.ty,
+            shape: shape.clone(),
             pointer: Type::Ptr(space),
             is_block: matches!(space, BUFFER_SPACE | PUSH_CONSTANT_SPACE),
             shared_with: match space {

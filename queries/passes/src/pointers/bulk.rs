@@ -152,7 +152,9 @@ impl Rewriter<'_> {
             _ if start >= end => {}
             ShapeKind::Address if matches!(transfer.source, Source::Fill(_)) => {}
             ShapeKind::Address => {
-                refuse!("a shader can copy pointers and handles only from or to a fixed place in a variable")
+                refuse!(
+                    "a shader can copy pointers and handles only as whole members, of a constant length, from or to one variable"
+                )
             }
             _ if moves_whole && end - start == shape.size as i64 => {
                 self.write_one(b, transfer, (memory, cursor), from, Datum::Typed(shape.ty))?;

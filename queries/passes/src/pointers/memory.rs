@@ -3,14 +3,16 @@
 //! An access that matches a member is one access chain. Any other is split into members, lanes and at last bytes,
 //! until each piece lies within one scalar.
 
+use std::rc::Rc;
+
 use spvd_ir::{
     Access, BinaryOp, Builder, IntPredicate, Layout, Op, Ordering, Refusal, RmwOp, Scope, Type, Value, refuse,
 };
 
 use super::{
-    Resource, Shape, ShapeKind,
+    BufferType, Resource, Shape, ShapeKind, Shapes,
     descend::Cursor,
-    offset::Offset,
+    offset::{Offset, Term},
     words::{from_words, mask, to_words},
 };
 
@@ -24,12 +26,10 @@ pub(super) enum Base {
 }
 
 /// A root, as one access sees it.
-#[derive(Clone, Copy)]
 pub(super) struct Memory<'a> {
     pub layout: &'a Layout<'a>,
     pub base: Base,
-    /// The type of the root's whole shape.
-    pub ty: Type,
+    pub shape: Rc<Shape>,
     /// The type of pointers into it.
     pub pointer: Type,
     /// Whether it has an explicit layout, so that its arrays and structs are not the types that values have.
@@ -48,7 +48,7 @@ impl Memory<'_> {
             Base::Variable(variable) => variable,
             Base::Buffer(resource) => resource.emit(b),
         };
-        b.emit(Op::Chain(self.ty), self.pointer, [root].into_iter().chain(cursor.indices.iter().copied()))
+        b.emit(Op::Chain(self.shape.ty), self.pointer, [root].into_iter().chain(cursor.indices.iter().copied()))
     }
 
     fn read(&self, b: &mut Builder, cursor: &Cursor) -> Value {
@@ -143,13 +143,15 @@ impl Memory<'_> {
                 Ok(None)
             }
             (Type::Vector(_, length), _) if ty.lane_bits().is_multiple_of(8) => {
-                let (mut pieces, mut lane) = (Vec::new(), 0);
+                let (mut pieces, mut lane, lane_bits) = (Vec::new(), 0, u64::from(ty.lane_bits()));
                 while lane < length {
                     let offset = u64::from(lane) * layout.store_size(ty.lane());
-                    let lanes = vector_at(&cursor.shape, cursor.offset.constant + offset as i64)
-                        .filter(|vector| vector.lane_bits() == ty.lane_bits() && vector.lanes() < length)
-                        .map_or(1, Type::lanes);
-                    let lanes = if lane + lanes <= length { lanes } else { 1 };
+                    let found = data_at(&cursor.shape, cursor.offset.constant + offset as i64);
+                    let sizes = found.into_iter().flat_map(|found| [found, found.lane()]).map(|it| layout.bits(it));
+                    let counts =
+                        sizes.filter(|bits| bits.is_multiple_of(lane_bits)).map(|bits| (bits / lane_bits) as u16);
+                    let fitting = counts.filter(|&count| count <= 4 && count < length && count <= length - lane);
+                    let lanes = fitting.max().unwrap_or(1);
                     pieces.push((offset, ty.repeated(lanes), lane.into()));
                     lane += lanes;
                 }
@@ -197,6 +199,10 @@ impl Memory<'_> {
                 self.write(b, cursor, value);
                 return Ok(NOTHING);
             }
+            if let (Base::Buffer(buffer), false) = (self.base, matches!(ty, Type::I32 | Type::I64)) {
+                let (words, cursor) = self.as_words(buffer, cursor);
+                return words.store_bytes(b, &cursor, word, size);
+            }
             // The new bits, and the bits that they replace, in each word of the scalar.
             let word = b.and(word, mask(size));
             let [bits, replaced] = [word, mask(size)].map(|low| {
@@ -206,6 +212,30 @@ impl Memory<'_> {
             self.update(b, cursor, bits, replaced)?;
             Ok(NOTHING)
         })
+    }
+
+    /// The same position in the same buffer, declared once more as words, on which atomic operations work.
+    fn as_words(&self, mut buffer: Resource, cursor: &Cursor) -> (Self, Cursor) {
+        let (mut shape, mut offset) = (&self.shape, cursor.offset.clone());
+        for &index in &cursor.indices {
+            shape = match &shape.kind {
+                ShapeKind::Sequence { element, host_stride, .. } => {
+                    offset.terms.push(Term::new(index, *host_stride as i64));
+                    element
+                }
+                ShapeKind::Struct(fields) => {
+                    let field = &fields[index.as_unsigned().unwrap_or(0) as usize];
+                    offset = offset.moved(field.host_offset as i64);
+                    &field.shape
+                }
+                ShapeKind::Scalar | ShapeKind::Address => unreachable!("no index leads into a scalar"),
+            };
+        }
+        let ty = BufferType { contents: self.layout.pool.array(Type::I8, 0), uniform: false, writable: true };
+        buffer.binding.ty = ty.handle(self.layout.pool);
+        let shape = Shapes::new(self.layout).buffer(ty);
+        let cursor = Cursor { shape: shape.clone(), indices: Default::default(), offset, extent: 0 };
+        (Self { base: Base::Buffer(buffer), shape, ..*self }, cursor)
     }
 
     /// Writes part of a scalar.
@@ -224,7 +254,7 @@ impl Memory<'_> {
         };
         if !matches!(ty, Type::I32 | Type::I64) {
             refuse!(
-                "this writes part of a `{}` that other invocations share, which Vulkan can only do in 32- and 64-bit integers",
+                "this writes part of a groupshared `{}`, which without a race is possible only in 32- and 64-bit integers",
                 b.pool.show(ty)
             );
         }
@@ -246,14 +276,14 @@ fn moved(cursor: &Cursor, bytes: u64) -> Cursor {
     cursor.moved(&Offset::constant(bytes as i64))
 }
 
-/// The vector that starts at a constant offset into `shape`.
-fn vector_at(shape: &Shape, offset: i64) -> Option<Type> {
+/// The scalar or vector that starts at a constant offset into `shape`.
+fn data_at(shape: &Shape, offset: i64) -> Option<Type> {
     match &shape.kind {
-        _ if shape.ty.is_vector() => (offset == 0).then_some(shape.ty),
-        ShapeKind::Sequence { element, stride, .. } => vector_at(element, offset.rem_euclid(*stride as i64)),
+        _ if offset == 0 && shape.ty.scalar().is_some() => Some(shape.ty),
+        ShapeKind::Sequence { element, stride, .. } => data_at(element, offset.rem_euclid(*stride as i64)),
         ShapeKind::Struct(fields) => {
             let field = fields[..fields.partition_point(|field| field.offset as i64 <= offset)].last()?;
-            vector_at(&field.shape, offset - field.offset as i64)
+            data_at(&field.shape, offset - field.offset as i64)
         }
         ShapeKind::Scalar | ShapeKind::Address => None,
     }

@@ -238,9 +238,16 @@ impl Rewriter<'_> {
                 Ok(b.add(old, decrement))
             }
             ("spv.resource.getdimensions.x", Some(buffer), &[handle]) if inst.ty == Type::I32 => {
+                let Some([declared, stride]) = self.tracer.shapes.open_strides(buffer) else {
+                    refuse!("only a buffer that ends in an array of no fixed length has dimensions");
+                };
                 let length = Inst::new(Op::Intrinsic(b.pool.name(Resource::LENGTH)), Type::I32, [handle], b.origin);
                 let length = self.reissue(b, &length, 0, None)?;
-                Ok(b.binary_with(BinaryOp::Mul, length, if buffer.holds_bytes(b.pool) { 4 } else { 1 }))
+                if declared == stride {
+                    return Ok(length);
+                }
+                let bytes = b.binary_with(BinaryOp::Mul, length, declared);
+                Ok(b.binary_with(BinaryOp::UDiv, bytes, stride))
             }
             _ => self.reissue(b, inst, 0, token),
         }

@@ -72,6 +72,20 @@ impl Shape {
             }
     }
 
+    /// The size of its widest scalar, if each of them lies at a multiple of its size.
+    fn scalar_alignment(&self) -> Option<u64> {
+        match &self.kind {
+            ShapeKind::Scalar | ShapeKind::Address => Some(self.size.max(1)),
+            ShapeKind::Sequence { element, host_stride, .. } => {
+                element.scalar_alignment().filter(|&align| host_stride.is_multiple_of(align))
+            }
+            ShapeKind::Struct(fields) => fields.iter().try_fold(1, |widest, field| {
+                let align = field.shape.scalar_alignment().filter(|&align| field.host_offset.is_multiple_of(align));
+                Some(align?.max(widest))
+            }),
+        }
+    }
+
     /// Its base alignment, if it keeps the storage buffer rules that every Vulkan 1.1 device has.
     fn standard_alignment(&self) -> Option<u64> {
         match &self.kind {
@@ -140,6 +154,10 @@ impl<'a> Shapes<'a> {
         if declared.standard_alignment().is_some() {
             return declared;
         }
+        if declared.scalar_alignment().is_none() {
+            // No layout lets a scalar be misaligned, as it can be in a packed struct.
+            return self.wrap(self.words(if declared.size < UNBOUNDED { declared.size.div_ceil(4) } else { 0 }));
+        }
         let scalar = self.wrap(self.shape(contents, Storage::ScalarBlock));
         if scalar.standard_alignment().is_some() { scalar } else { declared }
     }
@@ -155,6 +173,17 @@ impl<'a> Shapes<'a> {
     pub(super) fn element_stride(&self, element: Type) -> u64 {
         // A buffer of three-element vectors is packed, whatever alignment the data layout gives them.
         if element.is_vector() { self.layout.store_size(element) } else { self.layout.size(element) }
+    }
+
+    /// The stride of the array that ends a buffer, as it is declared and as the IR sees it.
+    pub(super) fn open_strides(&self, buffer: BufferType) -> Option<[u64; 2]> {
+        let (pool, block) = (self.layout.pool, self.buffer(buffer));
+        let ShapeKind::Struct(fields) = &block.kind else { return None };
+        let ShapeKind::Sequence { length: 0, stride, .. } = fields.last()?.shape.kind else { return None };
+        match pool.compound(buffer.contents)? {
+            Compound::Array { element, .. } => Some([stride, self.element_stride(*element)]),
+            _ => Some([stride; 2]),
+        }
     }
 
     fn shape(&self, ty: Type, storage: Storage) -> Rc<Shape> {

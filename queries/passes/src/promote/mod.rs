@@ -43,6 +43,7 @@ pub fn flatten(program: &dyn Program, layout: &Layout, function: &mut Cow<Functi
 fn may_change(pool: &Pool, function: &Function, inst: &Inst) -> bool {
     match inst.op {
         Op::Alloca(..) => true,
+        Op::Load(_) if inst.ty == Type::I64 => true,
         Op::Intrinsic(_) => inst.ty == Type::Void && split::is_copy(pool, inst),
         _ => accessed_type(pool, function, inst).is_some_and(|ty| pool.is_aggregate(ty) && holds_address(pool, ty)),
     }
@@ -61,14 +62,15 @@ fn accessed_type(pool: &Pool, function: &Function, inst: &Inst) -> Option<Type> 
 struct Addresses(Vec<Option<(Value, i64)>>);
 
 impl Addresses {
-    fn new(layout: &Layout, function: &Function) -> Self {
+    /// Unless `is_exact`, an index that is known only at run time counts as 0, which leads to a part of the same type.
+    fn new(layout: &Layout, function: &Function, is_exact: bool) -> Self {
         let mut addresses = Self(vec![None; function.insts.len()]);
         for (id, inst) in function.placed().filter(|(_, inst)| matches!(inst.ty, Type::Ptr(_))) {
             addresses.0[id.index()] = match inst.op {
                 Op::Alloca(..) => Some((Value::Inst(id), 0)),
                 Op::Gep(ty) => addresses.get(inst.args[0]).and_then(|(variable, offset)| {
                     let mut is_constant = true;
-                    let added = walk_indices(layout, ty, &inst.args[1..], |_| is_constant = false);
+                    let added = walk_indices(layout, ty, &inst.args[1..], |_| is_constant = !is_exact);
                     is_constant.then_some((variable, offset.wrapping_add(added)))
                 }),
                 _ if keeps_address(inst) => addresses.get(inst.args[0]),
@@ -101,7 +103,7 @@ struct Slice {
 
 /// Cuts each variable that is only loaded and stored, in parts that never overlap, into one slot for each part.
 fn find_slots(layout: &Layout, function: &Function) -> Slots {
-    let (pool, addresses) = (layout.pool, Addresses::new(layout, function));
+    let (pool, addresses) = (layout.pool, Addresses::new(layout, function, true));
     let mut stays = vec![false; function.insts.len()];
     let (mut slices, mut markers) = (Vec::new(), Vec::new());
     for (id, inst) in function.placed() {

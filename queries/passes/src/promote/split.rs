@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
 use spvd_ir::{
-    Access, Builder, Function, Inst, Layout, Op, Pool, Program, Refusal, Rewrite, Type, Value, refuse, rewrite,
+    Access, Builder, Function, Inst, InstId, Layout, Op, Pool, Program, Refusal, Rewrite, Type, Value, refuse, rewrite,
 };
 
 use super::{Addresses, accessed_type};
-use crate::address::holds_address;
+use crate::address::{holds_address, is_handle};
 
 /// How many members an array or struct may have, if it is to be taken apart.
 const MAX_MEMBERS: u64 = 1 << 12;
@@ -22,28 +23,33 @@ pub(super) fn split_addresses(
     layout: &Layout,
     function: &mut Cow<Function>,
 ) -> Result<bool, Refusal> {
-    let (pool, addresses) = (layout.pool, Addresses::new(layout, function));
+    let (pool, addresses) = (layout.pool, Addresses::new(layout, function, false));
+    let declared_at = |pointer: Value, length: u64| {
+        let (variable, offset) = addresses.get(pointer)?;
+        let whole = match variable {
+            Value::Global(symbol, _) => program.header(symbol).variable()?.ty,
+            _ if let Op::Alloca(ty, _) = function.definition(variable)?.op => ty,
+            _ => return None,
+        };
+        let whole = Some(pool.erase(whole)).filter(|&whole| holds_address(pool, whole))?;
+        part_at(layout, whole, offset.try_into().ok()?, length).filter(|&part| holds_address(pool, part))
+    };
+    let disguised = disguised_handles(layout, function, &declared_at);
     // What each instruction moves, if that needs splitting.
     let mut moved = vec![None; function.insts.len()];
     for (id, inst) in function.placed() {
         let ty = match is_copy(pool, inst) {
-            true => inst.args.get(..2).into_iter().flatten().find_map(|&pointer| {
-                let (variable, offset) = addresses.get(pointer)?;
-                let whole = match variable {
-                    Value::Global(symbol, _) => program.header(symbol).variable()?.ty,
-                    _ if let Op::Alloca(ty, _) = function.definition(variable)?.op => ty,
-                    _ => return None,
-                };
-                let whole = Some(pool.erase(whole)).filter(|&whole| holds_address(pool, whole))?;
-                part_at(layout, whole, offset.try_into().ok()?, inst.args.get(2)?.as_unsigned()?)
-            }),
+            true => {
+                inst.args.iter().take(2).find_map(|&pointer| declared_at(pointer, inst.args.get(2)?.as_unsigned()?))
+            }
             false => accessed_type(pool, function, inst).filter(|&ty| pool.is_aggregate(ty)),
         };
         moved[id.index()] = ty.filter(|&ty| holds_address(pool, ty));
     }
-    if moved.iter().all(Option::is_none) {
+    if moved.iter().all(Option::is_none) && disguised.is_empty() {
         return Ok(false);
     }
+    disguised.into_iter().for_each(|(load, ty)| function.to_mut()[load].ty = ty);
     rewrite(pool, function.to_mut(), |b, step| {
         let (Some(ty), args) = (moved[step.id.index()], &step.inst.args) else { return Ok(Rewrite::Keep) };
         let value = match step.inst.op {
@@ -55,6 +61,31 @@ pub(super) fn split_addresses(
         Ok(Rewrite::Remove)
     })?;
     Ok(true)
+}
+
+/// The loads of integers that only copy a handle, as the optimiser makes of a short `memcpy`, with the handle's type.
+fn disguised_handles(
+    layout: &Layout,
+    function: &Function,
+    declared_at: &dyn Fn(Value, u64) -> Option<Type>,
+) -> Vec<(InstId, Type)> {
+    let size = layout.size(Type::Ptr(0));
+    let is_candidate = |inst: &Inst| matches!(inst.op, Op::Load(_)) && inst.ty == Type::Int(size as u16 * 8);
+    let copies = function.placed().filter(|(_, inst)| matches!(inst.op, Op::Store(_))).filter_map(|(_, store)| {
+        let load = store.args[1].as_inst().filter(|&load| is_candidate(&function[load]))?;
+        let mut ty = [function[load].args[0], store.args[0]].into_iter().find_map(|end| declared_at(end, size))?;
+        while layout.pool.is_aggregate(ty) {
+            ty = layout.pool.member(ty, 0)?;
+        }
+        is_handle(layout.pool, ty).then_some((load, ty))
+    });
+    let mut copies: Vec<_> = copies.collect();
+    if !copies.is_empty() {
+        let others = function.placed().filter(|(_, inst)| !matches!(inst.op, Op::Store(_)));
+        let computed_with: FxHashSet<Value> = others.flat_map(|(_, inst)| inst.args.iter().copied()).collect();
+        copies.retain(|&(load, _)| !computed_with.contains(&Value::Inst(load)));
+    }
+    copies
 }
 
 /// A type for the `length` bytes at `offset` in `ty`, if they are a run of whole members.

@@ -17,7 +17,7 @@ use oracle::{Batch, Flavour, Row};
 const BATCH: usize = 20;
 const LEVELS: [&str; 3] = ["-O0", "-O2", "-O3"];
 
-fn seeds(default: Range<u64>) -> Range<u64> {
+pub fn seeds(default: Range<u64>) -> Range<u64> {
     std::env::var("SPVD_SEEDS").map_or(default, |range| {
         let bounds = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
         bounds.expect("SPVD_SEEDS is a range, such as 0..5000")
