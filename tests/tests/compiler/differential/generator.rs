@@ -52,7 +52,7 @@ pub fn program(seed: u64) -> Program {
     let palette = (0..rng.u32(1..4)).map(|_| Ints::random(&mut rng)).collect();
     let mut generator = Generator::new(rng, name.clone(), palette, 2);
     generator.scratches.push(Pointer { ty: "ptr addrspace(BUFFER)", name: "%cell".to_owned() });
-    Program { name, ir: generator.function(&[I64.into(), I64.into(), I64.into()], &I64.into(), "noinline", 6) }
+    Program { name, ir: generator.function(&[I64.into(), I64.into(), I64.into()], &I64.into(), "noinline", 5) }
 }
 
 impl Generator {
@@ -97,9 +97,6 @@ impl Generator {
         while self.scratches.len() > scratches {
             let scratch = self.scratches.pop().unwrap();
             self.read_whole(&scratch);
-        }
-        if let (0, Some(parameter)) = (start, self.scratches.first().cloned()) {
-            self.read_whole(&parameter);
         }
         let mut sum = self.ints(I64);
         for index in start..self.scope.len() {

@@ -11,6 +11,8 @@ use spvd_tests::{
 
 /// The arguments of one call.
 pub type Row = [u64; 3];
+/// One call's part of the buffer. It starts with the arguments, and the result is mixed into its first word.
+pub type Cell = [u64; 4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flavour {
@@ -18,7 +20,7 @@ pub enum Flavour {
     Shader,
 }
 
-/// A function to call, with whatever it needs. Its last argument points to 32 bytes of its own in a buffer.
+/// A function to call, with whatever it needs. Its last argument points to its [`Cell`].
 /// `addrspace(CONSTANT)` and `addrspace(BUFFER)` stand for each flavour's address spaces.
 pub struct Program {
     pub name: String,
@@ -59,7 +61,9 @@ const CALL: &str = "
   %b = load i64, ptr addrspace(BUFFER) %second
   %c = load i64, ptr addrspace(BUFFER) %third
   %result = call i64 @choose(i32 %id, ARGUMENTS)
-  store i64 %result, ptr addrspace(BUFFER) %cell";
+  %first = load i64, ptr addrspace(BUFFER) %cell
+  %mixed = xor i64 %first, %result
+  store i64 %mixed, ptr addrspace(BUFFER) %cell";
 const ARGUMENTS: &str = "i64 %a, i64 %b, i64 %c, ptr addrspace(BUFFER) %cell";
 
 const HOST: &str = "
@@ -76,7 +80,7 @@ next:
   br i1 %more, label %run, label %done
 run:
   CALL
-  call i64 @write(i32 1, ptr %cell, i64 8)
+  call i64 @write(i32 1, ptr %cell, i64 32)
   %after = add i32 %id, 1
   br label %next
 done:
@@ -115,18 +119,18 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
         blanks.iter().fold(module, |module, (blank, text)| module.replace(blank, text))
     }
 
-    fn cells(&self) -> Vec<[u64; 4]> {
+    fn cells(&self) -> Vec<Cell> {
         self.rows.iter().map(|&[a, b, c]| [a, b, c, a ^ b]).collect::<Vec<_>>().repeat(self.programs.len())
     }
 
     /// What LLVM itself computes, for each program and row.
-    pub fn expected(&self) -> Vec<u64> {
+    pub fn expected(&self) -> Vec<Cell> {
         // The code generator takes no matrices, nor all conversions of vectors.
         let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", &self.module(HOST, 0, 0)).unwrap();
         let path = keep(&format!("{}-host.ll", self.programs[0].name), &lowered);
         let results = tools::pipe(tools::command("lli-22").arg("-O0").arg(&path), bytemuck::cast_slice(&self.cells()));
         std::fs::remove_file(path).unwrap();
-        assert_eq!(results.len(), 8 * self.cells().len());
+        assert_eq!(results.len(), size_of_val(&self.cells()[..]));
         bytemuck::pod_collect_to_vec(&results)
     }
 
@@ -139,7 +143,7 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
         })
     }
 
-    fn run(&self, flavour: Flavour, module: &Module) -> Vec<u64> {
+    fn run(&self, flavour: Flavour, module: &Module) -> Vec<Cell> {
         let mut cells = self.cells();
         let count = cells.len();
         match flavour {
@@ -153,11 +157,11 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
                 vulkan::dispatch(module.words(), "run", [count as u32 / 8, 1, 1], resources);
             }
         }
-        cells.iter().map(|cell| cell[0]).collect()
+        cells
     }
 
     /// One line for each program that spvd refuses, or compiles to something invalid or to other results.
-    pub fn faults(&self, flavour: Flavour, level: &str, expected: &[u64]) -> Vec<String> {
+    pub fn faults(&self, flavour: Flavour, level: &str, expected: &[Cell]) -> Vec<String> {
         let each = || self.programs.iter().zip(expected.chunks(self.rows.len()));
         let ir = self.optimised(flavour, level);
         let fault = match compile(&ir).map(|module| self.run(flavour, &module)) {
@@ -165,7 +169,7 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
             Ok(found) => {
                 let row = found.iter().zip(expected).position(|(found, expected)| found != expected).unwrap();
                 let arguments = self.rows[row % self.rows.len()];
-                format!("gives {:x} for {arguments:x?}, not {:x}", found[row], expected[row])
+                format!("leaves {:x?} for {arguments:x?}, not {:x?}", found[row], expected[row])
             }
             Err(message) => message,
         };
