@@ -25,8 +25,11 @@ fn assert_matches_llvm(flavours: &[Flavour], rows: &[Row], bodies: impl IntoIter
             name,
         }
     };
-    let programs: Vec<Program> = bodies.into_iter().enumerate().map(program).collect();
-    let batch = Batch { programs: &programs, rows };
+    assert_programs_match(flavours, rows, &bodies.into_iter().enumerate().map(program).collect::<Vec<_>>());
+}
+
+fn assert_programs_match(flavours: &[Flavour], rows: &[Row], programs: &[Program]) {
+    let batch = Batch { programs, rows };
     let expected = batch.expected();
     let faults: Vec<String> = flavours.iter().flat_map(|&flavour| batch.faults(flavour, "-O0", &expected)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -133,6 +136,40 @@ fn wide_integers_round_to_the_nearest_float() {
         )
     };
     assert_matches_llvm(&BOTH, &rows(), [("float", "i32", 24), ("double", "i64", 53)].map(body));
+}
+
+#[test]
+fn halves_compute_what_64_bits_do() {
+    let programs = ["add", "sub", "mul", "xor", "shl", "lshr", "ashr"].map(|op| {
+        // Only a function that passes no `i64` is halved, and not one that shifts a product down.
+        let right = if op.contains("sh") { "%amount" } else { "%y" };
+        let other = if op == "mul" { "and i64 %z, -7" } else { "lshr i64 %z, 29" };
+        let ir = format!(
+            "define internal i64 @halves.{op}(i64 %a, i64 %b, i64 %c, ptr addrspace(BUFFER) %cell) {{
+                %a32 = trunc i64 %a to i32
+                %b32 = trunc i64 %b to i32
+                %half = call i32 @halved.{op}(i32 %a32, i32 %b32)
+                %r = zext i32 %half to i64
+                ret i64 %r
+            }}
+            define internal i32 @halved.{op}(i32 %a, i32 %b) noinline {{
+                %x = sext i32 %a to i64
+                %low = zext i32 %b to i64
+                %y = shl i64 %low, 7
+                %amount = and i64 %low, 63
+                %z = {op} i64 %x, {right}
+                %other = {other}
+                %less = icmp slt i64 %z, %y
+                %below = icmp ule i64 %z, u0x123456789
+                %either = xor i1 %less, %below
+                %chosen = select i1 %either, i64 %other, i64 %z
+                %r = trunc i64 %chosen to i32
+                ret i32 %r
+            }}\n"
+        );
+        Program { name: format!("halves.{op}"), ir }
+    });
+    assert_programs_match(&[Flavour::Shader], &rows(), &programs);
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod layout;
 mod limits;
 mod linking;
 mod options;
-mod reader;
 mod pointers;
+mod reader;
 mod shaders;
 mod values;

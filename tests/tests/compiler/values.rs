@@ -104,6 +104,26 @@ fn odd_widths_cost_a_shader_no_capability() {
 }
 
 #[test]
+fn counting_in_64_bits_costs_a_shader_no_capability() {
+    let body = "br label %loop
+        loop:
+        %count = phi i64 [ 0, %0 ], [ %next, %loop ]
+        %next = add nuw i64 %count, 1
+        %limit = zext i32 %x to i64
+        %done = icmp eq i64 %next, %limit
+        br i1 %done, label %after, label %loop
+        after:
+        %index = mul i64 %count, 2
+        %words = insertelement <6 x i32> zeroinitializer, i32 %x, i64 %index
+        %doubles = bitcast <6 x i32> %words to <3 x double>
+        %floats = fptrunc <3 x double> %doubles to <3 x float>
+        %float = extractelement <3 x float> %floats, i64 %count
+        %y = bitcast float %float to i32";
+    let text = disassemble(compile(&shader(body)).words());
+    assert!(text.contains("Float64") && !text.contains("Int64"), "{text}");
+}
+
+#[test]
 fn what_is_past_a_limit_is_refused_in_place() {
     assert_refused("ptr %p", "%y = load <4096 x i2>, ptr %p", "limit of 4096 bits");
     assert_refused("ptr %p", "%y = load [4000000000 x i24], ptr %p", "limit of 1048576 instructions");

@@ -1,4 +1,4 @@
-//! Moves integers of odd width into wider ones. The bits above their own are always zero.
+//! Moves integers of odd width into wider ones, or into limbs. The bits above their own are always zero.
 
 use spvd_ir::{BinaryOp, Builder, CastOp, Function, Inst, Op, Refusal, Type, Value, refuse};
 
@@ -6,7 +6,6 @@ use super::{
     limbs::{self, Limbs},
     retype::{Halfway, carry, retype},
     types::TypeMap,
-    wide::is_wide,
 };
 use crate::expansion::{Built, emit_like, low_bits};
 
@@ -24,12 +23,12 @@ fn expand(b: &mut Builder, types: &TypeMap, halfway: &Halfway) -> Built {
     }
     let bits = was.first().map_or(0, |ty| ty.lane_bits());
     Ok(match (inst.op, &inst.args[..]) {
-        (Op::Binary(op), &[left, right]) if is_wide(inst.ty) => {
+        (Op::Binary(op), &[left, right]) if types.has_limbs(inst.ty) => {
             let (left, right) = (Limbs::of(b, left, bits), Limbs::of(b, right, bits));
             limbs::binary(b, op, left, &right).pack(b, bits)
         }
         (Op::Binary(op), &[left, right]) => binary(b, op, left, right, bits),
-        (Op::ICmp(predicate), &[left, right]) if is_wide(was[0]) => {
+        (Op::ICmp(predicate), &[left, right]) if types.has_limbs(was[0]) => {
             let (left, right) = (Limbs::of(b, left, bits), Limbs::of(b, right, bits));
             limbs::compare(b, predicate, left, right)
         }
@@ -41,7 +40,7 @@ fn expand(b: &mut Builder, types: &TypeMap, halfway: &Halfway) -> Built {
         // Poison may have any bits, also above its own.
         (Op::Freeze, &[value]) if inst.ty.is_int() => {
             let frozen = b.emit(Op::Freeze, b.type_of(value), [value]);
-            match is_wide(inst.ty) {
+            match types.has_limbs(inst.ty) {
                 true => Limbs::of(b, frozen, bits).pack(b, bits),
                 false => wrap(b, frozen, bits),
             }
@@ -49,7 +48,7 @@ fn expand(b: &mut Builder, types: &TypeMap, halfway: &Halfway) -> Built {
         (Op::Gep(_) | Op::ExtractElement | Op::InsertElement | Op::Alloca(..), _) => {
             let mut inst = inst.clone();
             for (arg, &ty) in inst.args.iter_mut().zip(was).filter(|(_, ty)| matches!(ty, Type::Int(_))) {
-                *arg = as_scalar(b, *arg, ty, matches!(inst.op, Op::Gep(_)));
+                *arg = as_scalar(b, types, *arg, ty, matches!(inst.op, Op::Gep(_)));
             }
             carry(b, types, &Halfway { inst, was: was.clone() })?
         }
@@ -70,8 +69,8 @@ pub(super) fn extend(b: &mut Builder, value: Value, bits: u16, signed: bool) -> 
 }
 
 /// A value that had the integer type `was`, as one machine integer: extended, or cut to its lowest limb.
-fn as_scalar(b: &mut Builder, value: Value, was: Type, signed: bool) -> Value {
-    if is_wide(was) { b.extract(value, 0) } else { extend(b, value, was.lane_bits(), signed) }
+fn as_scalar(b: &mut Builder, types: &TypeMap, value: Value, was: Type, signed: bool) -> Value {
+    if types.has_limbs(was) { b.extract(value, 0) } else { extend(b, value, was.lane_bits(), signed) }
 }
 
 fn binary(b: &mut Builder, op: BinaryOp, left: Value, right: Value, bits: u16) -> Value {
@@ -87,17 +86,17 @@ fn cast(b: &mut Builder, types: &TypeMap, inst: &Inst, op: CastOp, value: Value,
     if op == CastOp::Bitcast && from != to {
         refuse!("SPIR-V has no type for `{}`", b.pool.show(if from.is_float() { from } else { to }));
     }
-    if is_wide(from) && is_wide(to) {
+    if types.has_limbs(from) && types.has_limbs(to) {
         return Ok(Limbs::of(b, value, from.lane_bits()).resize(b, to.lane_bits(), signed));
     }
-    let value = if from.is_int() { as_scalar(b, value, from, signed) } else { value };
-    let scalar = if is_wide(to) { Type::I64 } else { types.ty(to) };
+    let value = if from.is_int() { as_scalar(b, types, value, from, signed) } else { value };
+    let scalar = if types.has_limbs(to) { Type::Int(types.limb_bits()) } else { types.ty(to) };
     let result = match from.is_int() && to.is_int() {
         true => b.resize(value, scalar, signed),
         false => emit_like(b, inst, scalar, [value]),
     };
     Ok(match to {
-        Type::Int(bits @ 65..) => Limbs::single(result).resize(b, bits, signed),
+        Type::Int(bits) if types.has_limbs(to) => Limbs::single(b, result).resize(b, bits, signed),
         Type::Int(bits) if op != CastOp::ZExt => wrap(b, result, bits),
         _ => result,
     })

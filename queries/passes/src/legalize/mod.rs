@@ -11,6 +11,7 @@
 
 mod booleans;
 mod elementwise;
+mod halves;
 mod integers;
 mod limbs;
 mod retype;
@@ -38,9 +39,19 @@ pub fn legalize(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Resu
         integers::widen(&integer_types, function.to_mut())?;
     }
     if function.insts.len() != size {
-        function.to_mut().remove_unused(|inst| inst.op.is_pure() && !matches!(inst.op, Op::Alloca(..)));
+        remove_unused(function.to_mut());
+    }
+    let half_types = TypeMap::new(pool, legal, Stage::Halves);
+    if legal == Legal::Shader && halves::are_enough(&half_types, function) {
+        integers::widen(&half_types, function.to_mut())?;
+        remove_unused(function.to_mut());
     }
     Ok(())
+}
+
+/// A variable keeps its type in the module, used or not.
+fn remove_unused(function: &mut Function) {
+    function.remove_unused(|inst| inst.op.is_pure() && !matches!(inst.op, Op::Alloca(..)));
 }
 
 /// The type that [`legalize`] gives to values of type `ty`.

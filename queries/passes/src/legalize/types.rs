@@ -11,6 +11,8 @@ use crate::Legal;
 pub(super) enum Stage {
     Vectors,
     Integers,
+    /// `i64` as two `i32`s.
+    Halves,
 }
 
 pub(super) struct TypeMap<'a> {
@@ -25,9 +27,19 @@ impl<'a> TypeMap<'a> {
         Self { pool, legal, stage, compounds: RefCell::default() }
     }
 
+    pub fn limb_bits(&self) -> u16 {
+        if self.stage == Stage::Halves { 32 } else { 64 }
+    }
+
+    /// Whether `ty` is an integer that becomes an array of limbs.
+    pub fn has_limbs(&self, ty: Type) -> bool {
+        matches!(ty, Type::Int(bits) if bits > self.limb_bits())
+    }
+
     pub fn changes(&self, ty: Type) -> bool {
         match (ty, self.stage) {
             (Type::Vector(..), Stage::Vectors) | (Type::Int(_), Stage::Integers) => !self.legal.has(ty),
+            (Type::I64, Stage::Halves) => true,
             (Type::Compound(_), _) => self.compound(ty) != ty,
             _ => false,
         }
@@ -39,8 +51,10 @@ impl<'a> TypeMap<'a> {
             _ if !self.changes(ty) => ty,
             Type::Vector(lane, 1) => lane.into(),
             Type::Vector(lane, length) => self.pool.array(lane.into(), length.into()),
-            Type::Int(bits @ ..=64) => Type::Int(self.legal.widened(bits)),
-            _ => self.pool.array(Type::I64, ty.lane_bits().div_ceil(64).into()),
+            _ if self.has_limbs(ty) => {
+                self.pool.array(Type::Int(self.limb_bits()), ty.lane_bits().div_ceil(self.limb_bits()).into())
+            }
+            _ => Type::Int(self.legal.widened(ty.lane_bits())),
         }
     }
 
@@ -81,7 +95,8 @@ impl<'a> TypeMap<'a> {
             // Even an undefined integer must have zeros above its own bits.
             (Value::Undef(_), _) if self.stage == Stage::Vectors => Value::Undef(new),
             (Value::Undef(_) | Value::Zero(_), _) => Value::zero(new),
-            (Value::Int(..=64, bits), _) => Value::Int(new.lane_bits(), bits),
+            (Value::Int(64, bits), _) => self.pool.aggregate(new, [bits, bits >> 32].map(|half| Value::int(32, half))),
+            (Value::Int(..64, bits), _) => Value::Int(new.lane_bits(), bits),
             (Value::Int(_, low), _) => from_limbs(&[low]),
             (_, Some(ConstantKind::WideInt(limbs))) => from_limbs(limbs),
             (_, Some(ConstantKind::Aggregate(members))) if matches!(old, Type::Vector(_, 1)) => members[0],

@@ -41,7 +41,7 @@ impl Splitter<'_, '_> {
         let Halfway { inst, was } = self.halfway;
         let is_single = |ty| matches!(ty, Type::Vector(_, 1));
         match inst.op {
-            Op::Cast(CastOp::Bitcast) if was[0].lanes() != inst.ty.lanes() => self.repack(),
+            Op::Cast(CastOp::Bitcast) if was[0].lanes() != inst.ty.lanes() => self.reshape(),
             Op::Binary(_) | Op::FNeg | Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_) | Op::Gep(_) => self.lanewise(),
             Op::Select if was[0].is_vector() => self.lanewise(),
             Op::Freeze if inst.ty.is_vector() => self.lanewise(),
@@ -120,7 +120,33 @@ impl Splitter<'_, '_> {
         carry(self.b, self.types, &Halfway { inst, was: was.clone() })
     }
 
-    /// A bitcast between shapes: each new lane collects its bits from the old lanes that it overlaps.
+    /// A bitcast between shapes. Where a few lanes of one make a lane of the other, SPIR-V can cast those.
+    fn reshape(&mut self) -> Built {
+        let (from, to) = (self.halfway.was[0], self.halfway.inst.ty);
+        let (many, few) = if from.lanes() > to.lanes() { (from, to) } else { (to, from) };
+        let group = many.repeated(many.lanes() / few.lanes());
+        let size = u32::from(group.lanes());
+        let are_castable = [group, few.lane()].iter().all(|&ty| self.types.legal.has(ty) && !ty.is_bool());
+        if !are_castable || !many.lanes().is_multiple_of(few.lanes()) {
+            return self.repack();
+        }
+        if many == from {
+            return self.assemble(|this, index| {
+                let lanes: Vec<Value> = (0..size).map(|within| this.lane(0, index * size + within)).collect();
+                let lanes = this.b.construct(group, lanes);
+                this.b.bitcast(lanes, to.lane())
+            });
+        }
+        let mut lanes = Vec::new();
+        for index in 0..from.lanes().into() {
+            let lane = self.lane(0, index);
+            let pieces = self.b.bitcast(lane, group);
+            lanes.extend(self.b.members(pieces));
+        }
+        self.assemble(|_, index| lanes[index as usize])
+    }
+
+    /// Any bitcast: each new lane collects its bits from the old lanes that it overlaps.
     fn repack(&mut self) -> Built {
         let (from, to) = (self.halfway.was[0], self.halfway.inst.ty);
         let (from_int, to_int) = (Type::Int(from.lane_bits()), Type::Int(to.lane_bits()));

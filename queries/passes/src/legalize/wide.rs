@@ -11,7 +11,7 @@ use spvd_ir::{
 
 use crate::expansion::{Built, FloatFormat, do_while, emit_like, expand_where, low_bits, negate_if, single_bit};
 
-pub(super) fn is_wide(ty: Type) -> bool {
+fn is_wide(ty: Type) -> bool {
     matches!(ty, Type::Int(65..))
 }
 
