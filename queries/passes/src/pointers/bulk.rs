@@ -56,7 +56,10 @@ impl Rewriter<'_> {
         let aligns: [i64; 2] = [align_of(0), align_of(1)];
         let mut aligned = |b: &mut Builder, pointer, align| {
             let mut pointer = self.tracer.pointer(pointer)?;
-            pointer.places.iter_mut().for_each(|place| place.offset.assume_aligned(b, align));
+            for place in &mut pointer.places {
+                place.offset.widen_to(length.as_unsigned().unwrap_or(u64::MAX));
+                place.offset.assume_aligned(b, align);
+            }
             Ok(pointer)
         };
         let destination = aligned(b, destination, aligns[0])?;

@@ -189,7 +189,7 @@ fn split_at_element(
     let holds_structs = element.contains(&|shape| matches!(shape.kind, ShapeKind::Struct(_)));
     let holds_arrays = || element.contains(&|shape| matches!(shape.kind, ShapeKind::Sequence { .. }));
     // A structured buffer's element was named by `getpointer`, and an index within it stays there.
-    if is_buffer && holds_structs && rest.is_indexed() && holds_arrays() {
+    if is_buffer && (0..stride).contains(&rest.constant) && holds_structs && rest.is_indexed() && holds_arrays() {
         return (whole.in_units(b, stride), rest);
     }
     (whole.constant, rest.constant) =

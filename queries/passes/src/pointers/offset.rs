@@ -35,7 +35,7 @@ impl Term {
 
     /// Whether its range is too wide to be more than a bound on its sign.
     pub fn is_open(&self) -> bool {
-        self.range.1.saturating_sub(self.range.0) >= 1 << 16
+        self.length.is_none_or(|length| length == 0) && self.range.1.saturating_sub(self.range.0) >= 1 << 16
     }
 
     /// `value >> shift`, times `factor`.
@@ -125,6 +125,11 @@ impl Offset {
     pub fn is_indexed(&self) -> bool {
         let mut open = self.terms.iter().filter(|term| term.is_open()).peekable();
         open.peek().is_some() && open.all(|term| term.is_index)
+    }
+
+    /// An access that is wider than the element that an index names may well run out of the array.
+    pub fn widen_to(&mut self, size: u64) {
+        self.terms.iter_mut().for_each(|term| term.is_index &= size <= term.stride.unsigned_abs());
     }
 
     /// Its value divided by `unit`, rounded down. `unit` must divide [`Self::step`].

@@ -17,6 +17,8 @@ enum Storage {
     Block,
     /// As `Block`, with arrays in place of vectors.
     ScalarBlock,
+    /// As `Block`, with the offsets that a cbuffer's padding is meant to give.
+    Uniform,
 }
 
 #[derive(Debug)]
@@ -50,7 +52,7 @@ pub struct Field {
     pub shape: Rc<Shape>,
     /// Where the IR's pointers find it.
     pub offset: u64,
-    /// Where the host puts it. The two differ only under `spirv.Layout`.
+    /// Where the host puts it. The two differ only in cbuffers.
     pub host_offset: u64,
     /// Its position among the members of the IR's struct, padding aside.
     pub position: u32,
@@ -58,6 +60,8 @@ pub struct Field {
 
 /// The size of an array whose length is known only at run time.
 pub(super) const UNBOUNDED: u64 = 1 << 48;
+/// The bytes of one row of a cbuffer.
+const ROW: u64 = 16;
 /// A handle in memory: its binding's code and its array index.
 pub(super) const STORED_HANDLE: Type = Type::Vector(spvd_ir::Scalar::Int(32), 2);
 
@@ -70,6 +74,20 @@ impl Shape {
                 ShapeKind::Struct(fields) => fields.iter().any(|field| field.shape.contains(test)),
                 ShapeKind::Scalar | ShapeKind::Address => false,
             }
+    }
+
+    /// As `size`, where the host puts things.
+    fn host_size(&self) -> u64 {
+        let size = match &self.kind {
+            ShapeKind::Scalar | ShapeKind::Address => self.size,
+            ShapeKind::Sequence { element, length, host_stride, .. } => {
+                host_stride.saturating_mul(length.saturating_sub(1)).saturating_add(element.host_size())
+            }
+            ShapeKind::Struct(fields) => {
+                fields.last().map_or(0, |last| last.host_offset.saturating_add(last.shape.host_size()))
+            }
+        };
+        size.min(UNBOUNDED)
     }
 
     /// The size of its widest scalar, if each of them lies at a multiple of its size.
@@ -141,7 +159,7 @@ impl<'a> Shapes<'a> {
     pub fn buffer(&self, buffer: BufferType) -> Rc<Shape> {
         match buffer.uniform {
             // Arrays in a uniform buffer need a stride of 16, so they would not help its vectors.
-            true => self.wrap(self.shape(buffer.contents, Storage::Block)),
+            true => self.wrap(self.shape(buffer.contents, Storage::Uniform)),
             false => self.block(buffer.contents),
         }
     }
@@ -228,7 +246,15 @@ impl<'a> Shapes<'a> {
             }
             (_, Some(Compound::Struct { fields, packed })) => match self.peeled_array(fields) {
                 Some((length, stride)) if *packed => {
-                    self.sequence(ty, None, self.shape(fields[1], storage), length, [stride; 2])
+                    let element = self.shape(fields[1], storage);
+                    let is_off = storage == Storage::Uniform && self.is_inflated(fields[1]);
+                    let host_stride = if is_off { element.host_size().next_multiple_of(ROW) } else { stride };
+                    self.sequence(ty, None, element, length, [stride, host_stride])
+                }
+                _ if *packed && storage == Storage::Uniform && self.is_inflated(ty) => {
+                    let mut members = self.fields(ty, fields, storage);
+                    self.place_tightly(fields, &mut members);
+                    self.structure(Type::Void, members, true)
                 }
                 _ => self.structure(ty, self.fields(ty, fields, storage), *packed),
             },
@@ -278,6 +304,37 @@ impl<'a> Shapes<'a> {
             .collect()
     }
 
+    /// Whether the data layout gives some vector in `ty` more bytes than its lanes have.
+    fn is_inflated(&self, ty: Type) -> bool {
+        self.layout.pool.contains(ty, &|ty| ty.is_vector() && self.layout.size(ty) != self.layout.store_size(ty))
+    }
+
+    /// Clang 22 pads a cbuffer as if a `float3` had 12 bytes, though its data layout says 16, and then measures the
+    /// arrays and structs around it by that layout. This gives the offsets that it means.
+    fn place_tightly(&self, members: &[Type], fields: &mut [Field]) {
+        // Where the last member ends as Clang counts, the same with the padding after it, and where it really ends.
+        let (mut counted_end, mut counted, mut end) = (0u64, 0u64, 0u64);
+        let (mut fields, mut position) = (fields.iter_mut().peekable(), 0);
+        for &member in members {
+            if let Some(padding) = self.layout.padding(member) {
+                counted += padding;
+                continue;
+            }
+            let size = self.layout.store_size(member).min(UNBOUNDED);
+            let packed_after = |end: u64| {
+                let start =
+                    end.next_multiple_of(if member.scalar().is_some() { self.layout.size(member.lane()) } else { ROW });
+                if start % ROW + size > ROW { start.next_multiple_of(ROW) } else { start }
+            };
+            if let Some(field) = fields.next_if(|field| field.position == position) {
+                // Any other offset is one that the source asks for.
+                field.host_offset = if packed_after(counted_end) == counted { packed_after(end) } else { counted };
+                end = field.host_offset + field.shape.host_size();
+            }
+            (counted_end, counted, position) = (counted + size, counted + size, position + 1);
+        }
+    }
+
     /// `target("spirv.Layout", struct, size, offsets...)`, in which each element of an array starts a row of 16 bytes.
     fn with_offsets(&self, ty: Type, offsets: &[u32], storage: Storage) -> Rc<Shape> {
         let Some(Compound::Struct { fields: members, packed }) = self.layout.pool.compound(ty) else {
@@ -299,7 +356,7 @@ impl<'a> Shapes<'a> {
         match self.layout.pool.compound(ty) {
             Some(&Compound::Array { element, length }) => {
                 let (shape, size) = self.in_rows(element, storage);
-                let strides = [self.layout.size(element).max(shape.size), size.next_multiple_of(16)];
+                let strides = [self.layout.size(element).max(shape.size), size.next_multiple_of(ROW)];
                 (self.sequence(Type::Void, None, shape, length, strides), strides[1].saturating_mul(length))
             }
             _ if let Some(("spirv.Layout", _, &[size, ..])) = self.layout.pool.target(ty) => {

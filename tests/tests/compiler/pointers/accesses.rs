@@ -150,6 +150,38 @@ define void @main() #0 {
 }
 
 #[test]
+fn a_cbuffer_of_three_element_vectors_is_packed_as_clang_22_means_it() {
+    // `uint3 a; uint b; uint3 c[2]; uint d; uint4 e;`, with the padding that Clang 22 gives it.
+    let text = r#"%c = type <{ [1 x <{ <3 x i32>, target("spirv.Padding", 4) }>], <3 x i32> }>
+@holder = global CONSTANTS poison
+@b = external addrspace(12) global i32
+@c = external addrspace(12) global %c
+@d = external addrspace(12) global i32
+@e = external addrspace(12) global <4 x i32>
+define void @main() #0 {
+  %h = call CONSTANTS @bind.constants(i32 0, i32 1, i32 1, i32 0, ptr null)
+  store CONSTANTS %h, ptr @holder
+  %b = load i32, ptr addrspace(12) @b
+  %c = load i32, ptr addrspace(12) getelementptr (i8, ptr addrspace(12) @c, i64 24)
+  %d = load i32, ptr addrspace(12) @d
+  %e = load i32, ptr addrspace(12) @e
+  call void @put(i32 0, i32 %b)
+  call void @put(i32 1, i32 %c)
+  call void @put(i32 2, i32 %d)
+  call void @put(i32 3, i32 %e)
+  ret void
+}
+!hlsl.cbs = !{!0}
+!0 = !{ptr @holder, null, ptr addrspace(12) @b, ptr addrspace(12) @c, ptr addrspace(12) @d, ptr addrspace(12) @e}"#;
+    let handle =
+        r#"target("spirv.VulkanBuffer", <{ <3 x i32>, i32, %c, i32, target("spirv.Padding", 8), <4 x i32> }>, 2, 0)"#;
+    let module = compile(&module(CLANG_22, &[("constants", handle)], text));
+    let (mut io, constants) = ([0; 4], std::array::from_fn::<u32, 16, _>(|index| index as u32));
+    vulkan::dispatch(module.words(), "main", [1; 3], Resources::new().storage(0, 0, &mut io).uniform(0, 1, &constants));
+    assert_eq!(io, [3, 9, 11, 12]);
+}
+
+#[test]
 fn the_older_layout_type_places_a_cbuffers_members() {
     let text = r#"@holder = global CONSTANTS poison
 @array = external addrspace(12) global [2 x i32]

@@ -163,9 +163,9 @@ impl Program {
             self.emit(&format!("select i1 {condition}, ptr {}, ptr {}", first.name, second.name))
         } else {
             let n = self.names;
-            let arms = format!("a{n}:\n  br label %c{n}\nb{n}:\n  br label %c{n}\nc{n}:");
-            writeln!(self.body, "  br i1 {condition}, label %a{n}, label %b{n}\n{arms}").unwrap();
-            self.emit(&format!("phi ptr [ {}, %a{n} ], [ {}, %b{n} ]", first.name, second.name))
+            let arms = format!("yes{n}:\n  br label %join{n}\nno{n}:\n  br label %join{n}\njoin{n}:");
+            writeln!(self.body, "  br i1 {condition}, label %yes{n}, label %no{n}\n{arms}").unwrap();
+            self.emit(&format!("phi ptr [ {}, %yes{n} ], [ {}, %no{n} ]", first.name, second.name))
         };
         Pointer { name, ..if takes_first { first } else { second } }
     }
