@@ -35,6 +35,16 @@ impl Generator {
         emit!(self, "phi {ty} {}", list(edges))
     }
 
+    /// Now and then, leaves the function from however deep inside.
+    pub fn early_return(&mut self) {
+        let ([leave, stay], chance, ty) = ([(); 2].map(|()| self.fresh("b")), self.below(5), self.result.clone());
+        let (now, value) = (emit!(self, "icmp eq i32 {chance}, 3"), self.value(&ty));
+        self.line(format_args!("br i1 {now}, label %{leave}, label %{stay}"));
+        self.start(&leave);
+        self.line(format_args!("ret {ty} {value}"));
+        self.start(&stay);
+    }
+
     /// Each case leaves, or falls into the next.
     fn switch(&mut self, ty: &Type) -> String {
         let selector_type = self.some_ints().lane();
@@ -101,7 +111,10 @@ impl Generator {
         let mut callee = Self::new(self.rng.fork(), name.clone(), self.palette.clone(), self.depth);
         if self.rng.bool() {
             let scratch = self.scratch();
-            args.push(scratch.to_string());
+            if scratch.ty == "ptr" && self.rng.bool() {
+                callee.passing = "byval([8 x i32]) align 16";
+            }
+            args.push(format!("{} {} {}", scratch.ty, callee.passing, scratch.name));
             callee.scratches.push(Pointer { name: "%scratch".to_owned(), ..scratch });
         }
         let attributes = self.pick(&["noinline", "noinline", ""]);

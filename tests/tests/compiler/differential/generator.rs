@@ -38,6 +38,9 @@ pub struct Generator {
     pub scratches: Vec<Pointer>,
     /// How many more levels of branches, loops and calls may nest.
     pub depth: u32,
+    /// The attributes of a scratch that is a parameter.
+    pub passing: &'static str,
+    pub result: Type,
     pub block: String,
     pub name: String,
     /// The function's allocas, its other instructions, and the functions and variables that it needs.
@@ -64,6 +67,8 @@ impl Generator {
             scope: Vec::new(),
             scratches: Vec::new(),
             depth,
+            passing: "",
+            result: I64.into(),
             block,
             name,
             allocas,
@@ -80,7 +85,8 @@ impl Generator {
             declared.push(format!("{ty} %p{index}"));
             self.define(ty.clone(), format!("%p{index}"));
         }
-        declared.extend(self.scratches.iter().map(Pointer::to_string));
+        declared.extend(self.scratches.iter().map(|Pointer { ty, name }| format!("{ty} {} {name}", self.passing)));
+        self.result = result.clone();
         let value = self.region(0, statements, result);
         self.line(format_args!("ret {result} {value}"));
         let Self { globals, name, allocas, body, .. } = self;
@@ -114,6 +120,7 @@ impl Generator {
             0..4 if self.depth > 0 => self.control(),
             4..8 => self.memory(),
             8 => self.aggregate(),
+            9 if self.depth < 2 => self.early_return(),
             _ => self.operation(),
         }
     }

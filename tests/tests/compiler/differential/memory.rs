@@ -9,10 +9,13 @@ use super::{
 
 const SCRATCH_BYTES: u32 = 32;
 /// Types of that size that have no padding under any of the data layouts.
-const SCRATCH_TYPES: [&str; 7] = [
+const SCRATCH_TYPES: [&str; 10] = [
     "[8 x i32]",
     "[4 x i64]",
     "[32 x i8]",
+    "[2 x <4 x float>]",
+    "{ double, [3 x { float, [2 x i16] }] }",
+    "[2 x [2 x [2 x i32]]]",
     "[2 x <4 x i32>]",
     "[4 x { i32, i16, i8, i8 }]",
     "{ i64, [2 x i32], <2 x i64> }",
@@ -91,10 +94,20 @@ impl Generator {
         }
         let [first, second] = [(); 2].map(|()| self.pick(&self.scratches.clone()));
         if first == second || first.ty != second.ty {
-            return first;
+            return self.perhaps_through_memory(first);
         }
         let condition = self.condition();
         Pointer { name: emit!(self, "select i1 {condition}, {first}, {second}"), ..first }
+    }
+
+    /// Unoptimised code keeps every pointer in a variable.
+    fn perhaps_through_memory(&mut self, pointer: Pointer) -> Pointer {
+        if self.rng.u32(..4) > 0 {
+            return pointer;
+        }
+        let slot = self.alloca(pointer.ty);
+        self.line(format_args!("store {pointer}, ptr {slot}"));
+        Pointer { name: emit!(self, "load {}, ptr {slot}", pointer.ty), ..pointer }
     }
 
     pub fn read_whole(&mut self, scratch: &Pointer) {
@@ -108,7 +121,10 @@ impl Generator {
         let (scratch, align) = (self.scratch(), self.pick(&[1, 2, 4, 4, 8, 16]));
         let choices = (SCRATCH_BYTES - bytes) / align + 1;
         let index = if self.rng.bool() { self.below(choices) } else { self.rng.u32(..choices).to_string() };
-        let name = if self.rng.bool() {
+        let name = if self.rng.u32(..4) == 0 && align <= 8 {
+            // Only the whole object bounds an index, not the array that it names.
+            emit!(self, "getelementptr inbounds [2 x i{}], {scratch}, i32 0, i32 {index}", align * 8)
+        } else if self.rng.bool() {
             emit!(self, "getelementptr inbounds [{align} x i8], {scratch}, i32 {index}")
         } else {
             let offset = emit!(self, "mul i32 {index}, {align}");

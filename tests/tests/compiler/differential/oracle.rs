@@ -127,7 +127,7 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
     pub fn expected(&self) -> Vec<Cell> {
         // The code generator takes no matrices, nor all conversions of vectors.
         let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", &self.module(HOST, 0, 0)).unwrap();
-        let path = keep(&format!("{}-host.ll", self.programs[0].name), &lowered);
+        let path = keep(&format!("{}-host{:x}.ll", self.programs[0].name, fastrand::u32(..)), &lowered);
         let results = tools::pipe(tools::command("lli-22").arg("-O0").arg(&path), bytemuck::cast_slice(&self.cells()));
         std::fs::remove_file(path).unwrap();
         assert_eq!(results.len(), size_of_val(&self.cells()[..]));
