@@ -122,8 +122,8 @@ impl Generator {
         let choices = (SCRATCH_BYTES - bytes) / align + 1;
         let index = if self.rng.bool() { self.below(choices) } else { self.rng.u32(..choices).to_string() };
         let name = if self.rng.u32(..4) == 0 && align <= 8 {
-            // Only the whole object bounds an index, not the array that it names.
-            emit!(self, "getelementptr inbounds [2 x i{}], {scratch}, i32 0, i32 {index}", align * 8)
+            let array = format!("[{} x i{}]", SCRATCH_BYTES / align, align * 8);
+            emit!(self, "getelementptr inbounds {array}, {scratch}, i32 0, i32 {index}")
         } else if self.rng.bool() {
             emit!(self, "getelementptr inbounds [{align} x i8], {scratch}, i32 {index}")
         } else {

@@ -125,13 +125,38 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
 
     /// What LLVM itself computes, for each program and row.
     pub fn expected(&self) -> Vec<Cell> {
+        self.run_on_host(&self.module(HOST, 0, 0))
+    }
+
+    fn run_on_host(&self, ir: &str) -> Vec<Cell> {
         // The code generator takes no matrices, nor all conversions of vectors.
-        let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", &self.module(HOST, 0, 0)).unwrap();
+        let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", ir).unwrap();
         let path = keep(&format!("{}-host{:x}.ll", self.programs[0].name, fastrand::u32(..)), &lowered);
         let results = tools::pipe(tools::command("lli-22").arg("-O0").arg(&path), bytemuck::cast_slice(&self.cells()));
         std::fs::remove_file(path).unwrap();
         assert_eq!(results.len(), size_of_val(&self.cells()[..]));
         bytemuck::pod_collect_to_vec(&results)
+    }
+
+    /// The first cell that is wrong, among the programs that `opt` itself does not miscompile.
+    fn first_wrong(&self, flavour: Flavour, level: &str, found: &[Cell], expected: &[Cell]) -> Option<usize> {
+        if found == expected {
+            return None;
+        }
+        let is_target = |line: &&str| line.starts_with("target ");
+        let target = if flavour == Flavour::Kernel { KERNEL } else { SHADER }.lines().filter(is_target);
+        let ir = self.module(&target.chain([HOST]).collect::<Vec<_>>().join("\n"), 0, 0);
+        // The optimised code holds offsets, so it keeps the layout that it was optimised for.
+        let optimised = opt(level, &ir).unwrap_or(ir).replace("target triple", "; target triple");
+        let (optimised, rows) = (self.run_on_host(&optimised), self.rows.len());
+        self.programs.iter().zip((0..).step_by(rows)).find_map(|(program, start)| {
+            let mut cells = start..start + rows;
+            if optimised[cells.clone()] != expected[cells.clone()] {
+                eprintln!("LLVM gives {} other results after opt {level}, so they prove nothing", program.name);
+                return None;
+            }
+            cells.find(|&cell| found[cell] != expected[cell])
+        })
     }
 
     /// The module as spvd gets it, from `opt` at a level such as `-O2`.
@@ -165,9 +190,8 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
         let each = || self.programs.iter().zip(expected.chunks(self.rows.len()));
         let ir = self.optimised(flavour, level);
         let fault = match compile(&ir).map(|module| self.run(flavour, &module)) {
-            Ok(found) if found == expected => return Vec::new(),
             Ok(found) => {
-                let row = found.iter().zip(expected).position(|(found, expected)| found != expected).unwrap();
+                let Some(row) = self.first_wrong(flavour, level, &found, expected) else { return Vec::new() };
                 let arguments = self.rows[row % self.rows.len()];
                 format!("leaves {:x?} for {arguments:x?}, not {:x?}", found[row], expected[row])
             }
