@@ -27,6 +27,10 @@ pub enum Argument<'a> {
     Value(&'a [u8]),
     /// Local memory of this many bytes.
     Local(usize),
+    /// A 2D image of four unsigned bytes a texel, which is read back after the run.
+    Image { width: usize, texels: &'a mut [[u8; 4]] },
+    /// An empty pipe with room for this many 32-bit packets.
+    Pipe(u32),
 }
 
 impl<'a> Argument<'a> {
@@ -82,7 +86,9 @@ impl Program {
         unsafe {
             let queue = create("a queue", |status| clCreateCommandQueue(context, driver().device, 0, status));
             let kernel = create(kernel, |status| clCreateKernel(self.0, name.as_ptr(), status));
-            let mut buffers = Vec::new();
+            let (mut buffers, mut images) = (Vec::new(), Vec::new());
+            let set_object =
+                |index, object: Handle| clSetKernelArg(kernel, index, size_of::<Handle>(), (&raw const object).cast());
             for (index, argument) in (0..).zip(arguments) {
                 let status = match argument {
                     Argument::Value(bytes) => clSetKernelArg(kernel, index, bytes.len(), bytes.as_ptr()),
@@ -91,8 +97,20 @@ impl Program {
                         let (size, host) = (bytes.len(), bytes.as_ptr());
                         let buffer = create("a buffer", |s| clCreateBuffer(context, COPY_HOST_POINTER, size, host, s));
                         buffers.push((buffer, bytes));
-                        clSetKernelArg(kernel, index, size_of::<Handle>(), (&raw const buffer).cast())
+                        set_object(index, buffer)
                     }
+                    Argument::Image { width, texels } => {
+                        let ([width, height], host) = ([*width, texels.len() / *width], texels.as_ptr().cast());
+                        let image = create("an image", |status| {
+                            clCreateImage2D(context, COPY_HOST_POINTER, &RGBA_BYTES, width, height, 0, host, status)
+                        });
+                        images.push((image, [width, height, 1], texels));
+                        set_object(index, image)
+                    }
+                    Argument::Pipe(packets) => set_object(
+                        index,
+                        create("a pipe", |status| clCreatePipe(context, 0, 4, *packets, null(), status)),
+                    ),
                 };
                 check(&format!("set argument {index}"), status);
             }
@@ -104,6 +122,14 @@ impl Program {
                 let (size, host) = (bytes.len(), bytes.as_mut_ptr());
                 check("read a buffer", clEnqueueReadBuffer(queue, buffer, 1, 0, size, host, 0, null(), null()));
                 clReleaseMemObject(buffer);
+            }
+            for (image, size, texels) in images {
+                let host = texels.as_mut_ptr().cast();
+                check(
+                    "read an image",
+                    clEnqueueReadImage(queue, image, 1, &[0; 3], &size, 0, 0, host, 0, null(), null()),
+                );
+                clReleaseMemObject(image);
             }
             clReleaseKernel(kernel);
             clReleaseCommandQueue(queue);
@@ -118,6 +144,13 @@ impl Drop for Program {
     }
 }
 
+/// Gives the device the default queue that kernels enqueue on.
+pub fn create_device_queue() {
+    let Driver { device, context } = driver();
+    // SAFETY: the handles are live, and the list of properties ends in zero.
+    create("a device queue", |s| unsafe { clCreateCommandQueueWithProperties(*context, *device, &DEVICE_QUEUE, s) });
+}
+
 /// An OpenCL object. All but kernels, which never leave one call here, may be shared among threads.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -125,6 +158,10 @@ struct Handle(usize);
 
 const DEVICE_TYPE_CPU: u64 = 1 << 1;
 const COPY_HOST_POINTER: u64 = 1 << 5;
+/// `CL_RGBA` and `CL_UNSIGNED_INT8`.
+const RGBA_BYTES: [u32; 2] = [0x10B5, 0x10DA];
+/// `CL_QUEUE_PROPERTIES`: out of order, on the device, and its default.
+const DEVICE_QUEUE: [u64; 3] = [0x1093, 0b1101, 0];
 const BUILD_LOG: u32 = 0x1183;
 
 struct Driver {
@@ -196,6 +233,18 @@ driver_functions! {
     ) -> i32;
     fn clCreateKernel(program: Handle, name: *const c_char, status: *mut i32) -> Handle;
     fn clCreateBuffer(context: Handle, flags: u64, size: usize, host: *const u8, status: *mut i32) -> Handle;
+    fn clCreateImage2D(
+        context: Handle, flags: u64, format: *const [u32; 2], width: usize, height: usize, pitch: usize,
+        host: *const u8, status: *mut i32
+    ) -> Handle;
+    fn clCreatePipe(context: Handle, flags: u64, size: u32, count: u32, properties: Unused, status: *mut i32) -> Handle;
+    fn clCreateCommandQueueWithProperties(
+        context: Handle, device: Handle, properties: *const [u64; 3], status: *mut i32
+    ) -> Handle;
+    fn clEnqueueReadImage(
+        queue: Handle, image: Handle, blocking: u32, origin: *const [usize; 3], size: *const [usize; 3], row: usize,
+        slice: usize, host: *mut u8, waits: u32, wait_list: Unused, event: Unused
+    ) -> i32;
     fn clSetKernelArg(kernel: Handle, index: u32, size: usize, value: *const u8) -> i32;
     fn clEnqueueNDRangeKernel(
         queue: Handle, kernel: Handle, rank: u32, offset: Unused, global: *const usize, local: *const usize,

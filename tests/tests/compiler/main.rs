@@ -5,6 +5,7 @@ mod flow;
 mod histories;
 mod incremental;
 mod intrinsics;
+mod kernels;
 mod layout;
 mod limits;
 mod linking;

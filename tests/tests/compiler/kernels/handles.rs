@@ -1,0 +1,79 @@
+//! Images and samplers, with types of their own or as old front ends pass them.
+
+use spvd_tests::{
+    compile,
+    opencl::{Argument, Program},
+};
+
+use super::{assert_refused, assert_shows, clang, programs};
+
+const MIRROR: &str = "constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    __attribute__((noinline)) uint4 fetch(read_only image2d_t image, sampler_t sampler, int2 at) {
+        return read_imageui(image, sampler, at);
+    }
+    kernel void test(read_only image2d_t from, write_only image2d_t to) {
+        int2 at = (int2)(get_global_id(0), 0);
+        uint4 texel = fetch(from, edge, (int2)(2 - at.x, 0));
+        texel.y = read_imageui(from, at).y;
+        texel.z = 10 * get_image_dim(from).x + get_image_height(to);
+        texel.w = get_image_channel_order(from) == CLK_RGBA && get_image_channel_data_type(to) == CLK_UNSIGNED_INT8;
+        write_imageui(to, at, texel);
+    }";
+
+#[track_caller]
+fn assert_mirrors(program: &Program) {
+    let (mut from, mut to) = ([[1, 2, 0, 0], [200, 4, 0, 0]], [[0; 4]; 2]);
+    let arguments = &mut [&mut from, &mut to].map(|texels| Argument::Image { width: 2, texels });
+    program.run("test", &[2], None, arguments);
+    assert_eq!(to, [[200, 2, 21, 1], [200, 4, 21, 1]]);
+}
+
+#[test]
+fn images_are_read_written_and_measured() {
+    programs(MIRROR).iter().for_each(assert_mirrors);
+}
+
+#[test]
+fn handles_that_come_as_plain_pointers_get_their_types() {
+    for level in ["-O0", "-O2"] {
+        let mut ir =
+            clang(&["-S", "-emit-llvm", level], MIRROR).replace(r#"target("spirv.Sampler")"#, "ptr addrspace(2)");
+        for access in 0..2 {
+            ir = ir.replace(&format!(r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, {access})"#), "ptr addrspace(1)");
+        }
+        assert!(!ir.contains("target("));
+        assert_mirrors(&Program::new(compile(&ir).words()));
+    }
+}
+
+#[test]
+fn a_sampler_may_be_an_integer() {
+    let read = "<4 x float> @_Z11read_imagef11ocl_image2d11ocl_samplerDv2_i";
+    let ir = format!(
+        "@linear = addrspace(2) constant i32 39
+        declare {read}(ptr addrspace(1), i32, <2 x i32>)
+        define spir_kernel void @test(ptr addrspace(1) %image, i32 %given) {{
+          %slot = alloca i32
+          store i32 18, ptr %slot
+          %stored = load i32, ptr %slot
+          %global = load i32, ptr addrspace(2) @linear
+          call {read}(ptr addrspace(1) %image, i32 %given, <2 x i32> zeroinitializer)
+          call {read}(ptr addrspace(1) %image, i32 %stored, <2 x i32> zeroinitializer)
+          call {read}(ptr addrspace(1) %image, i32 %global, <2 x i32> zeroinitializer)
+          ret void
+        }}"
+    );
+    assert_shows(&ir, &["ClampToEdge 0 Nearest", "Repeat 1 Linear"]);
+}
+
+#[test]
+fn a_caller_that_cannot_know_of_a_handle_is_refused() {
+    let ir = "declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1))
+        define i32 @width(ptr addrspace(1) %image) {
+          %width = call i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1) %image)
+          ret i32 %width
+        }";
+    assert_shows(ir, &["OpTypeImage %void 2D"]);
+    let caller = "define i32 @f(ptr addrspace(1) %p) { %w = call i32 @width(ptr addrspace(1) %p) ret i32 %w }";
+    assert_refused(&format!("{ir} {caller}"), "which arguments of `@width` are images");
+}
