@@ -24,6 +24,7 @@ pub use context::Environment;
 pub use declaration::{Declaration, Details, declare};
 pub use fragment::{EntryPoint, Fragment, Outline, Role, is_entry_point, linked_type, lower};
 pub use global::{Decoration, Global, Key, Keys};
+pub use kernel::source_language;
 pub use needs::{Mode, Needs, StageUse};
 pub use rspirv::spirv;
 pub use shader::Stage;

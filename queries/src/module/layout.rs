@@ -272,6 +272,9 @@ impl<'db> Builder<'db> {
         self.sections.version = self.target.version.unwrap_or(self.needs.version);
         self.sections.entry_points.push(Op::MemoryModel, [addressing as u32, memory as u32]);
         self.write_entry_points();
+        if self.target.is_kernel() {
+            self.write_source_language();
+        }
 
         self.needs.capabilities.sort();
         self.needs.extensions.sort();
@@ -280,6 +283,15 @@ impl<'db> Builder<'db> {
         }
         for extension in &self.needs.extensions {
             self.sections.requirements.push(Op::Extension, string_words(extension));
+        }
+    }
+
+    /// The latest among the linked files.
+    fn write_source_language(&mut self) {
+        let world = World::new(self.db, None, None);
+        let firsts = self.link.files(self.db).filter_map(|file| items::visible(self.db, file).first());
+        if let Some((version, language)) = firsts.map(|first| spvd_lower::source_language(&world, first.symbol)).max() {
+            self.sections.strings.push(Op::Source, [language as u32, version]);
         }
     }
 

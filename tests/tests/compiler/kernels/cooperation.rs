@@ -78,7 +78,7 @@ fn barriers_order_local_memory() {
 fn work_groups_reduce_scan_and_broadcast() {
     assert_results("result = work_group_scan_exclusive_add(id);", [0, 0, 1, 3, 6, 10, 15, 21]);
     assert_results(
-        "result = work_group_reduce_min(id - 3) + 10 * work_group_reduce_min((uint)id - 3)
+        "result = work_group_reduce_min(id - 3) + 10 * (int)work_group_reduce_min((uint)id - 3)
             + 100 * work_group_broadcast((float)id, 5, 0) + 1000 * work_group_any(id == 2) + work_group_all(id);",
         [1497; 8],
     );

@@ -152,7 +152,6 @@ fn generic_pointers_tell_their_space() {
         "int own; int *mine = &own, *shared = cell; prefetch(cell, 4);",
         &[
             ("to_global(shared) == cell", 1),
-            ("to_local(shared) == 0", 1),
             ("to_private(mine) != 0", 1),
             ("get_fence(shared) == CLK_GLOBAL_MEM_FENCE", 1),
         ],

@@ -25,6 +25,13 @@ fn attributes_become_execution_modes() {
 }
 
 #[test]
+fn the_source_language_is_stated() {
+    assert_c_shows(&["-cl-std=CL1.2"], "kernel void k() {}", &["OpSource OpenCL_C 102000"]);
+    let sycl = "define spir_kernel void @k() { ret void } !spirv.Source = !{!0} !0 = !{i32 4, i32 100000}";
+    assert_shows(sycl, &["OpSource OpenCL_CPP 100000"]);
+}
+
+#[test]
 fn a_numbered_mode_is_kept_dropped_as_a_hint_or_refused() {
     assert_shows(&with_modes("i32 4459, i32 32"), &["DenormPreserve 32"]);
     assert!(!assert_shows(&with_modes("i32 5896, i32 4"), &[]).contains("OpExecutionMode"));

@@ -24,8 +24,12 @@ fn caller(index: usize, declaration: &str) -> Option<String> {
     let parameters = parameters.split(',').map(str::trim).filter(|parameter| !matches!(*parameter, "" | "void"));
     let (declared, mut args): (Vec<_>, Vec<_>) =
         parameters.enumerate().map(|(n, text)| (format!("{} a{n}", parameter_type(text)), format!("a{n}"))).unzip();
+    // A cluster's size must be constant, and so must the mipmap level of a write.
     if name.contains("clustered") {
         args[1 + usize::from(name.ends_with("rotate"))] = "4u".into();
+    }
+    if name.starts_with("write_image") && args.len() == 4 {
+        args[2] = "0".into();
     }
     let is_vendors = ["intel_", "amd_", "arm_"].iter().any(|prefix| name.starts_with(prefix));
     (!is_vendors)

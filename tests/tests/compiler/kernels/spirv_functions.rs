@@ -25,7 +25,7 @@ fn result_of(globals: &str, body: &str) -> u32 {
 fn instructions_are_called_by_name() {
     let cases = [
         ("%r = call i32 @_Z17__spirv_ocl_u_maxjj(i32 -1, i32 2)", u32::MAX),
-        ("%r = call i32 @_Z32__spirv_ConvertFToU_Ruint_sat_rtpf(float 2.25)", 3),
+        ("%r = call i32 @_Z33__spirv_ConvertFToU_Ruint_sat_rtpf(float 2.25)", 3),
         ("%r = call i32 @__spirv_IsNan(float 0x7FF8000000000000)", 1),
         ("%r = call i32 @__spirv_SMod(i32 -7, i32 3)", 2),
         ("%r = call i32 @_Z20__spirv_SpecConstantii(i32 3, i32 42)", 42),

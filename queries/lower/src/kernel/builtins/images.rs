@@ -189,7 +189,7 @@ impl Writer<'_> {
         shape: Shape,
         texel: Type,
         args: &[Arg],
-        Options { mut mask, args: options }: Options,
+        Options { mut mask, args: mut options }: Options,
     ) -> Result<Operands, Refusal> {
         let (samples, coordinate) = (op == Spv::ImageSampleExplicitLod, self.arg_type(args[1]));
         require(matches!(texel.lanes(), 1 | 4) && (texel.is_float() || is_integers(texel)))?;
@@ -209,7 +209,12 @@ impl Writer<'_> {
         };
         require(options.iter().map(|&option| self.arg_type(option)).eq(expected.iter().copied()))?;
         let is_base_level = matches!(options, [Arg::Given(level)] if level.is_zero());
-        if mask.contains(ImageOperands::GRAD) || mask.contains(ImageOperands::LOD) && !(samples && is_base_level) {
+        if mask.contains(ImageOperands::LOD) && !samples {
+            if !is_base_level {
+                refuse!("without a sampler, SPIR-V reaches other mipmap levels only by a vendor extension");
+            }
+            (mask, options) = (mask - ImageOperands::LOD, &[]);
+        } else if samples && !is_base_level {
             self.cx.needs.capability(Capability::ImageMipmap);
         }
         // Without these the image's own format decides, so they are not worth raising the module's version for.

@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use rspirv::{
     grammar::OPENCL_STD_100_INSTRUCTION_TABLE,
-    spirv::OpenclStd100Op::{self as Cl, *},
+    spirv::{
+        Op as Spv,
+        OpenclStd100Op::{self as Cl, *},
+    },
 };
 use rustc_hash::FxHashMap;
 use spvd_ir::Type;
@@ -142,9 +145,16 @@ impl Writer<'_> {
             prefetch => return self.prefetch(call),
             _ => {}
         }
-        let bound = self.bind(signature, call.result, args)?;
+        let mut bound = self.bind(signature, call.result, args)?;
         let first = self.arg_type(args[0]);
         require(allows(op, bound.generic, first, args) && (op != shuffle2 || first == self.arg_type(args[1])))?;
+        if let (shuffle | shuffle2, Some(mask)) = (op, bound.operands.last_mut()) {
+            // Only a mask's low bits count, but not every driver ignores the rest.
+            let (ty, choices) =
+                (self.arg_type(args[args.len() - 1]), u64::from(first.lanes()) * (args.len() as u64 - 1));
+            let low_bits = self.value(self.cx.pool.int(ty, choices - 1))?;
+            *mask = self.compute(Spv::BitwiseAnd, ty, [*mask, low_bits.id])?.id;
+        }
         let ty = self.cx.ty(bound.result)?;
         Ok(Some(self.extended(op as u32, ty, bound.operands)))
     }
