@@ -85,6 +85,12 @@ fn attribute_group(db: &dyn Db, item: Item) -> Read<Attributes> {
     Reader::read(db, item, spvd_syntax::read_attribute_group)
 }
 
+/// A query of its own, so that a kernel that asks in vain does not depend on every item that comes or goes.
+#[salsa::tracked]
+pub(crate) fn find_named_metadata(db: &dyn Db, file: File, name: &'static str) -> Option<Symbol> {
+    db.sources().source(db, file).find(db, Namespace::Metadata, name)
+}
+
 #[salsa::tracked]
 pub(crate) fn named_metadata(db: &dyn Db, item: Item) -> Read<Metadata> {
     Reader::read(db, item, spvd_syntax::read_named_metadata)

@@ -5,7 +5,6 @@ use std::{cell::Cell, sync::Arc};
 use spvd_ir::{Function, Header, Linkage, Metadata, Name, Origin, Pool, Program, Refusal, Symbol, Type, Value};
 use spvd_lower::{Declaration, Environment, Fragment, Global, Key, Keys, Outline, Role, Target};
 use spvd_passes::Held;
-use spvd_syntax::Namespace;
 
 use crate::{
     database::Db,
@@ -163,7 +162,7 @@ impl Program for World<'_> {
     }
 
     fn named_metadata(&self, near: Symbol, name: &'static str) -> &[Metadata] {
-        let symbol = self.db.sources().home(near).find(self.db, Namespace::Metadata, name);
+        let symbol = *items::find_named_metadata(self.db, self.db.sources().home(near).file, name);
         let node = symbol.and_then(|symbol| items::named_metadata(self.db, self.item(symbol)).as_ref().ok());
         node.map_or(&[], Metadata::operands)
     }

@@ -81,6 +81,10 @@ impl TargetEnv {
         ENVIRONMENTS.iter().map(|env| env.name)
     }
 
+    pub(crate) fn is_opencl_1(self) -> bool {
+        self.name.starts_with("opencl1.")
+    }
+
     /// `spv1.N`
     pub(crate) fn universal(version: Version) -> Self {
         let is_it = |env: &&Self| env.flavour.is_none() && env.version == Some(version);

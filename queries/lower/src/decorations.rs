@@ -23,6 +23,12 @@ const INTRODUCED: [(spirv::Decoration, Version); 4] = [
 const HINTS: [&str; 7] =
     ["FPGA", "CacheControls", "MemoryAccessAliasing", "RuntimeAligned", "LoopFuse", "FPMaxError", "UniformDecoration"];
 
+/// Promises that a kernel can do without, and decorations that mean nothing to OpenCL.
+const IDLE_IN_KERNELS: [spirv::Decoration; 6] = {
+    use spirv::Decoration::*;
+    [AlignmentId, MaxByteOffsetId, RelaxedPrecision, Binding, DescriptorSet, Location]
+};
+
 /// What carries a list of decorations.
 #[derive(Clone, Copy)]
 pub(crate) enum Decorated<'a> {
@@ -77,7 +83,7 @@ impl Context<'_> {
             let Some(kind) = number.and_then(spirv::Decoration::from_u32) else {
                 refuse!("`!spirv.Decorations` has a node that starts with no known decoration");
             };
-            if is_hint(kind) {
+            if is_hint(kind) || self.target.is_kernel() && IDLE_IN_KERNELS.contains(&kind) {
                 continue;
             }
             match INTRODUCED.iter().find(|row| row.0 == kind) {

@@ -51,6 +51,15 @@ const INTRODUCED: [(Capability, Version); 12] = [
     (Capability::UniformDecoration, Version(6)),
 ];
 
+/// What OpenCL 2.0 added.
+const OPENCL_2: [Capability; 5] = [
+    Capability::GenericPointer,
+    Capability::Groups,
+    Capability::Pipes,
+    Capability::DeviceEnqueue,
+    Capability::ImageReadWrite,
+];
+
 fn add<T: PartialEq>(set: &mut Vec<T>, member: T) {
     if !set.contains(&member) {
         set.push(member);
@@ -90,6 +99,11 @@ impl Needs {
     }
 
     pub(crate) fn check(&self, target: &Target) -> Result<(), Refusal> {
+        if target.is_opencl_1
+            && let Some(capability) = self.capabilities.iter().find(|capability| OPENCL_2.contains(capability))
+        {
+            refuse!("this needs the capability {capability:?}, which OpenCL 1.2 lacks");
+        }
         match target.version {
             Some(limit) if self.version > limit => refuse!("this needs {}, but the target has {limit}", self.version),
             _ => Ok(()),

@@ -70,6 +70,13 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
         let Some(mode) = node.first().and_then(Metadata::as_u32).and_then(ExecutionMode::from_u32) else {
             refuse!("`!spirv.ExecutionMode` gives this kernel an unknown mode");
         };
+        // Metadata can only give constants where a mode takes ids.
+        let mode = match mode {
+            ExecutionMode::LocalSizeId => ExecutionMode::LocalSize,
+            ExecutionMode::LocalSizeHintId => ExecutionMode::LocalSizeHint,
+            ExecutionMode::SubgroupsPerWorkgroupId => ExecutionMode::SubgroupsPerWorkgroup,
+            mode => mode,
+        };
         if !HINTS.contains(&mode) {
             add_mode(context, &mut modes, mode, node[1..].iter().map(Metadata::as_u32).collect())?;
         }

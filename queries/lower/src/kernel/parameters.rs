@@ -35,6 +35,10 @@ impl Writer<'_> {
             let is_volatile = text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("volatile"));
             self.decorate_param(id, param, is_volatile);
         }
+        if matches!(signature.result.ty, Type::Int(_)) {
+            let itself = self.cx.key(Global::Function(self.symbol, self.role));
+            self.decorate_param(itself.into(), &signature.result, false);
+        }
         if let Some(arguments) = arguments.filter(|arguments| arguments.node("kernel_arg_name").is_some()) {
             self.keep_argument_types(&header.name, &arguments, signature.params.len());
         }

@@ -1,8 +1,12 @@
 //! The builtins through which work-items and kernels work together.
 
-use spvd_tests::opencl::{self, Argument};
+use spvd_queries::{Compiler, Request};
+use spvd_tests::{
+    compile_with,
+    opencl::{self, Argument},
+};
 
-use super::{assert_values, programs};
+use super::{assert_values, clang, programs};
 
 /// Runs `body` on one work-group of eight, whose `id`s are 0 to 7, and compares each one's `result`.
 #[track_caller]
@@ -103,6 +107,23 @@ fn asynchronous_copies_count_in_their_own_elements() {
          wait_group_events(2, events); result = shared[id]; barrier(CLK_GLOBAL_MEM_FENCE);",
         [50, 60, 70, 80, 10, 30, 50, 70],
     );
+}
+
+#[test]
+fn opencl_1_gets_copies_but_no_group_functions() {
+    let mut request = Request::new(["test.ll"]);
+    request.options.target_env = "opencl1.2".parse().ok();
+    let copy = "kernel void test(global int *out, local int *shared) {
+        event_t event = async_work_group_copy(shared, out, 1, 0); wait_group_events(1, &event); out[1] = *shared;
+    }";
+    let module = compile_with(&clang(&["-S", "-emit-llvm", "-cl-std=CL1.2"], copy), request.options);
+    let mut found = [7, 0];
+    opencl::run(module.words(), "test", 1, &mut [Argument::buffer(&mut found), Argument::Local(4)]);
+    assert_eq!(found, [7, 7]);
+
+    let mut compiler = Compiler::new();
+    compiler.set_source("test.ll", clang(&["-S", "-emit-llvm"], "int f(int x) { return work_group_all(x); }"));
+    assert!(compiler.build(&request).result.unwrap_err()[0].message.contains("OpenCL 1.2 lacks"));
 }
 
 #[test]

@@ -197,6 +197,14 @@ fn a_definition_wins_over_the_builtin_of_its_name() {
 }
 
 #[test]
+fn an_overload_for_a_class_is_no_builtin() {
+    for name in ["_Z3minP8Interval", "_Z3minPN2ns8IntervalE"] {
+        let ir = format!("declare void @{name}(ptr) define void @f(ptr %p) {{ call void @{name}(ptr %p) ret void }}");
+        assert_shows(&ir, &[&format!("\"{name}\" Import")]);
+    }
+}
+
+#[test]
 fn only_a_device_that_computes_with_halves_needs_them() {
     let load = "declare float @_Z10vload_halfmPU3AS1KDh(i64, ptr addrspace(1))
         define float @f(ptr addrspace(1) %p) { %v = call float @_Z10vload_halfmPU3AS1KDh(i64 0, ptr addrspace(1) %p) ret float %v }";

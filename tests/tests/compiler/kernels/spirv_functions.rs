@@ -44,6 +44,14 @@ fn instructions_are_called_by_name() {
              %r = load i32, ptr %high",
             3,
         ),
+        (
+            "%sum = call {i32,i32} @__spirv_IAddCarry(i32 -1, i32 4)
+             %difference = call {i32,i32} @__spirv_ISubBorrow(i32 4, i32 3)
+             %carry = extractvalue {i32,i32} %sum, 1
+             %borrow = extractvalue {i32,i32} %difference, 1
+             %r = sub i32 %carry, %borrow",
+            1,
+        ),
     ];
     for (body, expected) in cases {
         assert_eq!(result_of("", body), expected, "{body}");

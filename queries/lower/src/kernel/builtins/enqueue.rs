@@ -29,9 +29,10 @@ const DIRECT: [(&str, Spv); 9] = [
 ];
 
 /// Each query, and whether it takes a range.
-const QUERIES: [(&str, Spv, bool); 4] = [
+const QUERIES: [(&str, Spv, bool); 5] = [
     ("get_kernel_work_group_size_impl", GetKernelWorkGroupSize, false),
     ("get_kernel_preferred_work_group_size_multiple_impl", GetKernelPreferredWorkGroupSizeMultiple, false),
+    ("get_kernel_preferred_work_group_multiple_impl", GetKernelPreferredWorkGroupSizeMultiple, false),
     ("get_kernel_max_sub_group_size_for_ndrange_impl", GetKernelNDrangeMaxSubGroupSize, true),
     ("get_kernel_sub_group_count_for_ndrange_impl", GetKernelNDrangeSubGroupCount, true),
 ];

@@ -84,6 +84,18 @@ impl Writer<'_> {
         Some(op.and_then(|op| self.checked(op, call.result, &args)))
     }
 
+    /// `clock_read_*`, which names the scope within which its readings can be compared.
+    pub(super) fn clock_function(&mut self, call: &Call) -> Option<Written> {
+        let name = call.name.strip_prefix("clock_read_")?;
+        let scope = match name.strip_prefix("hilo_").unwrap_or(name) {
+            "device" => Scope::Device,
+            "work_group" => Scope::Workgroup,
+            "sub_group" => Scope::Subgroup,
+            _ => return None,
+        };
+        Some(self.checked(ReadClockKHR, call.result, &call.after([(scope as u32).into()])))
+    }
+
     /// An id in two or three dimensions comes as that many arguments.
     fn broadcast(&mut self, call: &Call, scope: Arg) -> Written {
         let mut args: Args = call.after([scope]);

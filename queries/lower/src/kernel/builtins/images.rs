@@ -192,7 +192,10 @@ impl Writer<'_> {
         Options { mut mask, args: mut options }: Options,
     ) -> Result<Operands, Refusal> {
         let (samples, coordinate) = (op == Spv::ImageSampleExplicitLod, self.arg_type(args[1]));
-        require(matches!(texel.lanes(), 1 | 4) && (texel.is_float() || is_integers(texel)))?;
+        require(
+            (matches!(texel.lanes(), 1 | 4) || !samples && texel.lanes() < 4)
+                && (texel.is_float() || is_integers(texel)),
+        )?;
         require(shape.sampled_type == Type::Void || shape.sampled_type == texel.lane())?;
         require(coordinate.lane() == Type::I32 || samples && coordinate.lane() == Type::F32)?;
         require(coordinate.lanes() >= shape.lanes())?;

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use rspirv::{
     grammar::{INSTRUCTION_TABLE, Instruction as Grammar},
     spirv::{
-        Capability, GroupOperation, MemorySemantics,
+        self, Capability, GroupOperation, MemorySemantics,
         Op::{self as Spv, *},
+        Scope::{Device, Subgroup, Workgroup},
     },
 };
 use rustc_hash::FxHashMap;
@@ -76,6 +77,9 @@ const SIGNATURES: &[(Signature, &[Spv])] = &[
 
     (&[VOID, Scope, Scope, ORDER], &[ControlBarrier]),
     (&[VOID, Scope, ORDER], &[MemoryBarrier]),
+    (&[Handle(TypeNamedBarrier), I32], &[NamedBarrierInitialize]),
+    (&[VOID, Handle(TypeNamedBarrier), Scope, ORDER], &[MemoryNamedBarrier]),
+    (&[Ints, Scope], &[ReadClockKHR]),
     (&[Numbers, OBJECT, Scope, LOAD_ORDER], &[AtomicLoad]),
     (&[VOID, OBJECT, Scope, STORE_ORDER, Numbers], &[AtomicStore]),
     (&[Numbers, OBJECT, Scope, ORDER, Numbers], &[AtomicExchange]),
@@ -89,7 +93,7 @@ const SIGNATURES: &[(Signature, &[Spv])] = &[
     (&[VOID, Writes(&I32), Scope, STORE_ORDER], &[AtomicFlagClear]),
     (&[I32, Generic], &[GenericPtrMemSemantics]),
 
-    (&[VOID, Scope, I32, GenericTo(&Handle(TypeEvent))], &[GroupWaitEvents]),
+    (&[VOID, Scope, I32, Writes(&Handle(TypeEvent))], &[GroupWaitEvents]),
     (&[Truth, Scope, Truth], &[GroupAll, GroupAny, GroupNonUniformAll, GroupNonUniformAny]),
     (&[Scalars, Scope, Scalars, Position], &[GroupBroadcast]),
     (&[Ints, Scope, SCAN, Ints], &[
@@ -125,6 +129,7 @@ const SIGNATURES: &[(Signature, &[Spv])] = &[
     (&[VOID, PIPE, RESERVATION, I32, I32], &[CommitReadPipe, CommitWritePipe]),
     (&[VOID, Scope, PIPE, RESERVATION, I32, I32], &[GroupCommitReadPipe, GroupCommitWritePipe]),
     (&[Truth, RESERVATION], &[IsValidReserveId]),
+    (&[PIPE, Handle(TypePipeStorage)], &[CreatePipeFromPipeStorage]),
     (&[I32, PIPE, I32, I32], &[GetNumPipePackets, GetMaxPipePackets]),
 
     (&[I32, QUEUE, I32, GenericTo(&EVENT), GenericTo(&EVENT)], &[EnqueueMarker]),
@@ -137,7 +142,8 @@ const SIGNATURES: &[(Signature, &[Spv])] = &[
 ];
 
 /// The capabilities here that come from extensions of Khronos or of several vendors.
-const EXTENSIONS: [(Capability, &str); 9] = [
+const EXTENSIONS: [(Capability, &str); 10] = [
+    (Capability::ShaderClockKHR, "SPV_KHR_shader_clock"),
     (Capability::BitInstructions, "SPV_KHR_bit_instructions"),
     (Capability::GroupUniformArithmeticKHR, "SPV_KHR_uniform_group_instructions"),
     (Capability::GroupNonUniformRotateKHR, "SPV_KHR_subgroup_rotate"),
@@ -197,7 +203,16 @@ impl Writer<'_> {
                 self.cx.needs.capability(Capability::Int64Atomics);
             }
         }
+        if grammar.opname.starts_with("GroupNonUniform") {
+            require(matches!(args[0].constant().and_then(spirv::Scope::from_u32), Some(Workgroup | Subgroup)))?;
+            self.cx.needs.capability(Capability::GroupNonUniform);
+        }
         let capability = match grammar.opcode {
+            ReadClockKHR => {
+                let scope = args[0].constant().and_then(spirv::Scope::from_u32);
+                require(matches!(scope, Some(Device | Workgroup | Subgroup)))?;
+                require(ty == Type::I64 || ty == Type::I32.repeated(2)).map(|()| Capability::ShaderClockKHR)?
+            }
             Dot | VectorTimesScalar | VectorExtractDynamic | VectorInsertDynamic => return require(ty.is_vector()),
             UConvert | SConvert | FConvert => return require(ty != self.arg_type(args[0])),
             AtomicFAddEXT => {
@@ -218,9 +233,6 @@ impl Writer<'_> {
                 None => return Ok(()),
             },
         };
-        if grammar.opname.starts_with("GroupNonUniform") {
-            self.cx.needs.capability(Capability::GroupNonUniform);
-        }
         if grammar.opcode == GroupNonUniformBroadcast && args[2].constant().is_none() {
             self.cx.needs.version(Version(5));
         }

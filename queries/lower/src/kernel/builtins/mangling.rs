@@ -68,6 +68,11 @@ impl<'a> Parameters<'a> {
         Self { rest: mangled, substitutions: SmallVec::new(), template_arguments: SmallVec::new() }
     }
 
+    /// Whether reading has stopped at a type of some namespace.
+    pub fn is_at_nested_name(&self) -> bool {
+        self.rest.starts_with('N')
+    }
+
     fn eat(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }

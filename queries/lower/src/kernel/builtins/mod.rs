@@ -78,6 +78,14 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Whether a parameter has a class that OpenCL C lacks, as in a C++ library's `min(Interval, Interval)`.
+    fn is_users_overload(&self) -> bool {
+        let is_own = |name: &str| ["ocl_", "memory_", "ndrange_t", "clk_"].iter().any(|start| name.starts_with(start));
+        let mut parameters = Parameters::new(self.mangled);
+        parameters.any(|parameter| matches!(parameter, Parameter::Named(name) if !is_own(name)))
+            || parameters.is_at_nested_name()
+    }
+
     fn explain(&self, written: Written) -> Written {
         let explained = |refusal: Refusal| format!("cannot call the builtin `{}`: {}", self.name, refusal.message);
         written.map_err(|refusal| Refusal::new(explained(refusal)))
@@ -89,7 +97,7 @@ type Family<'a> = fn(&mut Writer<'a>, &Call) -> Option<Written>;
 
 impl<'a> Writer<'a> {
     /// The families of OpenCL C, the most used first.
-    const FAMILIES: [Family<'a>; 12] = [
+    const FAMILIES: [Family<'a>; 13] = [
         Self::maths_function,
         Self::work_item_function,
         Self::relational_function,
@@ -101,6 +109,7 @@ impl<'a> Writer<'a> {
         Self::memory_function,
         Self::image_function,
         Self::event_function,
+        Self::clock_function,
         Self::vendor_function,
     ];
 
@@ -115,7 +124,11 @@ impl<'a> Writer<'a> {
             call.name = name;
             self.runtime_function(&call)?
         } else if demangled.is_some() || symbol == "printf" {
-            Self::FAMILIES.iter().find_map(|family| family(self, &call))?
+            let written = Self::FAMILIES.iter().find_map(|family| family(self, &call))?;
+            if written.is_err() && call.is_users_overload() {
+                return None;
+            }
+            written
         } else {
             return None;
         };

@@ -7,6 +7,7 @@ use rspirv::{
     spirv::{
         self, ImageOperands, MemoryAccess,
         Op::{self as Spv, *},
+        OpenclStd100Op as Cl,
     },
 };
 use rustc_hash::FxHashMap;
@@ -111,12 +112,30 @@ impl Writer<'_> {
     }
 
     /// An operation that gives a struct of two integers, as its result or through its first argument.
+    /// It is spelled out, because not every driver has the instructions.
     fn with_high_part(&mut self, op: Spv, call: &Call) -> Written {
         let (out, args) = call.args.split_last_chunk::<2>().ok_or_else(mismatch)?;
         let ty = self.arg_type(args[0]);
-        let operands = self.bind(&[Slot::Ints; 3], ty, args)?.operands;
-        let pair = self.cx.pool.structure([ty; 2], false);
-        let result = self.compute(op, pair, operands)?;
+        let low = self.step(
+            match op {
+                IAddCarry => IAdd,
+                ISubBorrow => ISub,
+                _ => IMul,
+            },
+            ty,
+            args,
+        )?;
+        let high = if let IAddCarry | ISubBorrow = op {
+            let compared = if op == IAddCarry { [low, args[0]] } else { *args };
+            let wraps = self.step(ULessThan, ty.with_lane(Type::BOOL), &compared)?;
+            let [one, zero] = [1, 0].map(|bit| Arg::Given(self.cx.pool.int(ty, bit)));
+            self.step(Select, ty, &[wraps, one, zero]).and_then(|high| self.arg(high))?
+        } else {
+            let (key, operands) = (self.cx.ty(ty)?, self.bind(&[Slot::Ints; 3], ty, args)?.operands);
+            self.extended(if op == SMulExtended { Cl::s_mul_hi } else { Cl::u_mul_hi } as u32, key, operands)
+        };
+        let (pair, low) = (self.cx.pool.structure([ty; 2], false), self.arg(low)?);
+        let result = self.compute(CompositeConstruct, pair, words![low, high])?;
         match *out {
             [] if call.result == pair => Ok(Some(result)),
             [out] if call.result == Type::Void => self.store_result(out, result),
