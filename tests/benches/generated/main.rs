@@ -7,7 +7,7 @@ use spvd_tests::{
     vulkan::{self, Resources},
 };
 
-const SHADERS: [&str; 3] = ["mandelbrot", "raymarch", "sort"];
+const SHADERS: [&str; 3] = ["mandelbrot", "raymarch", "primes"];
 const GROUPS: u32 = 2048;
 const GROUP_SIZE: u32 = 64;
 const MAX_RATIO: f64 = 1.1;

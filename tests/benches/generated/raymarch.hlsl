@@ -1,12 +1,12 @@
-// Steps through a hashed voxel grid: a switch, a `continue` and a return from two loops deep.
+// Steps through a hashed voxel grid: a chain of ifs in two loops, with `continue` and `break`.
 [[vk::binding(0)]] RWStructuredBuffer<uint> results;
 
-uint material(uint x, uint y) {
+static uint material(uint x, uint y) {
   uint hash = (x * 73856093u ^ y * 19349663u) * 2654435761u;
   return hash >> 24;
 }
 
-uint trace(uint x, uint y) {
+static uint trace(uint x, uint y) {
   uint light = 1 << 20, dx = 1, dy = x & 3;
   for (uint bounce = 0; bounce < 40; ++bounce) {
     for (uint step = 0; step < 64; ++step) {
@@ -15,16 +15,16 @@ uint trace(uint x, uint y) {
       uint kind = material(x, y);
       if (kind > 15)
         continue;
-      if (kind == 0 && bounce > 20)
-        return light;
-      switch (kind & 3) {
-      case 0: light -= light >> 3; break;
-      case 1: dx = (dx + y) & 7; break;
-      case 2: dy = (dy + x) & 7; break;
-      default: light += kind;
-      }
+      if (kind < 5)
+        light -= light / (kind + 3);
+      else if (kind < 11)
+        dx = (dx + y) % (kind + 1);
+      else
+        dy = (dy + x) % kind;
       break;
     }
+    if (light < 1 << 18)
+      break;
   }
   return light + x + y;
 }
