@@ -1,4 +1,4 @@
-// Steps through a hashed voxel grid: a chain of ifs in two loops, with `continue` and `break`.
+// Steps through a hashed voxel grid: a search loop and a chain of ifs, inside a bounce loop.
 [[vk::binding(0)]] RWStructuredBuffer<uint> results;
 
 static uint material(uint x, uint y) {
@@ -9,22 +9,18 @@ static uint material(uint x, uint y) {
 static uint trace(uint x, uint y) {
   uint light = 1 << 20, dx = 1, dy = x & 3;
   for (uint bounce = 0; bounce < 40; ++bounce) {
-    for (uint step = 0; step < 64; ++step) {
+    uint kind, step = 0;
+    do {
       x += dx;
       y += dy;
-      uint kind = material(x, y);
-      if (kind > 15)
-        continue;
-      if (kind < 5)
-        light -= light / (kind + 3);
-      else if (kind < 11)
-        dx = (dx + y) % (kind + 1);
-      else
-        dy = (dy + x) % kind;
-      break;
-    }
-    if (light < 1 << 18)
-      break;
+      kind = material(x, y);
+    } while (kind > 15 & ++step < 64);
+    if (kind < 5)
+      light -= light / (kind + 3);
+    else if (kind < 11)
+      dx = (dx + y) % (kind + 1);
+    else
+      dy = (dy + x) % kind;
   }
   return light + x + y;
 }
