@@ -38,7 +38,11 @@ pub(crate) fn cast_op(word: &str) -> Option<CastOp> {
 
 impl Parser<'_> {
     pub fn flags(&mut self) -> Parsed<Flags> {
-        let mut flags = Flags::empty();
+        let start = self.token.span.start;
+        let mut flags = match self.last_flags {
+            Some((spelling, flags)) if self.eat_spelling(spelling) => flags,
+            _ => Flags::empty(),
+        };
         while self.token.kind == Kind::Word {
             let word = self.bytes();
             match FLAGS.iter().find(|row| row.0.as_bytes() == word) {
@@ -50,6 +54,10 @@ impl Parser<'_> {
                 None => break,
             }
             self.bump();
+        }
+        if flags.contains(Flags::NNAN | Flags::NINF) {
+            let spelling = self.slice(Span { start, end: self.token.span.start });
+            self.last_flags = spelling.ends_with(' ').then_some((spelling, flags));
         }
         Ok(flags)
     }

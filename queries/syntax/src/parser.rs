@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, fmt::Display, str::FromStr};
 
-use spvd_ir::{Pool, Symbol, Type};
+use spvd_ir::{Flags, Pool, Symbol, Type};
 
 use crate::{
     File, Namespace, Span,
@@ -29,6 +29,8 @@ pub(crate) struct Parser<'a> {
     pub globals: Globals,
     /// The last vector type and its spelling. Code tends to repeat one, and it is five tokens.
     pub last_vector: Option<(&'a str, Type)>,
+    /// Likewise the last long run of flags, with the space after it: fast maths is six tokens.
+    pub last_flags: Option<(&'a str, Flags)>,
 }
 
 /// How a mention of a global is read. Headers must not ask for headers, which could be their own.
@@ -55,6 +57,7 @@ impl<'a> Parser<'a> {
             defining_type: false,
             globals: Globals::AskFile,
             last_vector: None,
+            last_flags: None,
         }
     }
 

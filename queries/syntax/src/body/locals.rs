@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvd_ir::{BlockId, Inst, InstId, Op, Type, Value};
 
 use super::Body;
@@ -36,7 +36,7 @@ impl<'a> Locals<'a> {
     pub fn new(expected: usize) -> Self {
         Self {
             numbered: vec![Local::Unseen; expected + 16],
-            named: FxHashMap::default(),
+            named: FxHashMap::with_capacity_and_hasher(expected / 2, FxBuildHasher),
             next_number: 0,
             awaited: Vec::new(),
         }
@@ -84,10 +84,14 @@ fn number(name: &[u8]) -> Option<usize> {
 }
 
 impl<'a> Body<'a> {
-    /// Takes the current `%name` as a use of type `ty`.
+    /// Takes the current `%name` as a use of type `ty`. Most uses are of an earlier instruction, unquoted.
     #[inline]
     pub(super) fn local(&mut self, ty: Type) -> Parsed<Value> {
-        match number(&self.parser.bytes()[1..]).and_then(|number| self.locals.numbered.get(number)) {
+        let known = match number(&self.parser.bytes()[1..]) {
+            Some(number) => self.locals.numbered.get(number),
+            None => self.locals.named.get(&self.parser.text()[1..]),
+        };
+        match known {
             Some(&Local::Defined(value @ Value::Inst(id))) if self.function[id].ty == ty => {
                 self.parser.bump();
                 Ok(value)
