@@ -17,7 +17,7 @@ mod routes;
 mod scope;
 mod tree;
 
-use spvd_ir::{BlockId, Cfg, Function, Inst, Op, Pool, Refusal, Type, refuse};
+use spvd_ir::{BlockId, Cfg, Function, Inst, Op, Pool, Refusal, Type, Value, refuse};
 
 use self::{loops::Loops, plan::Plan};
 
@@ -35,6 +35,7 @@ pub fn structurize(pool: &Pool, function: &mut Function) -> Result<(), Refusal> 
         block.insts.retain(|inst| !is_convergence_marker(&function.insts[inst.index()]));
         return Ok(());
     }
+    drop_impossible_defaults(function);
     let mut budget = Budget(MAX_PHI_OPERANDS);
     let mut cfg = Cfg::new(function);
     let mut found = Loops::find(function, &cfg);
@@ -48,6 +49,26 @@ pub fn structurize(pool: &Pool, function: &mut Function) -> Result<(), Refusal> 
     let plan = Plan::new(function, &cfg, &loops);
     let used_selectors = nest::nest(pool, function, &cfg, &plan, &mut budget)?;
     if used_selectors { repair::restore_dominance(function, &mut budget) } else { Ok(()) }
+}
+
+/// Lets a switch's last case stand in for a default that is `unreachable`, which drivers would take for a return.
+fn drop_impossible_defaults(function: &mut Function) {
+    let mut changed = false;
+    for block in function.block_ids() {
+        let switch = function.terminator(block);
+        if function[switch].op == Op::Switch
+            && let [_, Value::Block(default), .., _, last] = function[switch].args[..]
+            && function[function[default].insts[0]].op == Op::Unreachable
+        {
+            let args = &mut function[switch].args;
+            args.truncate(args.len() - 2);
+            args[1] = last;
+            changed = true;
+        }
+    }
+    if changed {
+        function.sort_blocks();
+    }
 }
 
 fn is_convergence_marker(inst: &Inst) -> bool {

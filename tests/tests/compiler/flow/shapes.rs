@@ -15,7 +15,7 @@ fn sketch(graph: &str) -> String {
     for (line, n) in graph.split(';').zip(1..) {
         let (block, targets) = line.trim().split_once(':').unwrap();
         writeln!(ir, "{block}:").unwrap();
-        if block != "return" {
+        if block != "return" && targets != " !" {
             writeln!(ir, "  %test{n} = icmp ult i32 %lane, {n}\n  store volatile i32 {n}, ptr addrspace(3) @trace")
                 .unwrap();
         }
@@ -65,7 +65,9 @@ fn ordinary_code_takes_no_selector() {
         let text = disassemble(compile(&module(sketch(graph))).words());
         let counts = ["OpSelectionMerge", "OpLoopMerge", "OpPhi", "OpIEqual"].map(|op| text.matches(op).count());
         assert_eq!(counts, [selections, loops, 0, 0], "{name}:\n{text}");
-        assert_eq!(text.matches("OpStore %trace").count(), graph.split(';').count() - graph.matches("return:").count());
+        let stores = graph.split(';').count() - graph.matches("return:").count() - graph.matches('!').count();
+        assert_eq!(text.matches("OpStore %trace").count(), stores, "{name}:\n{text}");
+        assert!(!graph.contains('!') || !text.contains("OpUnreachable"), "{name}:\n{text}");
     }
 }
 
