@@ -76,11 +76,13 @@ pub fn nest(
     budget: &mut Budget,
 ) -> Result<bool, Refusal> {
     let origin = function[function.terminator(BlockId::ENTRY)].origin;
-    let source = std::mem::take(&mut function.blocks);
+    let room = 2 * function.blocks.len();
+    let source = std::mem::replace(&mut function.blocks, Vec::with_capacity(room));
     for block in &source {
         for phi in &block.insts {
             let Inst { op: Op::Phi, args, .. } = &mut function[*phi] else { break };
-            args.as_chunks_mut().0.sort_by_key(|[_, from]| from.as_block());
+            // An edge's place among the predecessors then finds its value.
+            args.as_chunks_mut().0.sort_unstable_by_key(|[_, from]| from.as_block());
         }
     }
     let mut nester = Nester {
@@ -92,13 +94,13 @@ pub fn nest(
         scope: Scope { end: NOWHERE, follow: NOWHERE, depth: 0, selections: 0, in_loop: None, in_switch: None },
         constructs: Vec::new(),
         source,
-        incoming: Vec::new(),
-        order: Vec::new(),
+        incoming: Vec::with_capacity(room),
+        order: Vec::with_capacity(room),
         latest_merge: None,
         used_selectors: false,
     };
     nester.run().map_err(|refusal| refusal.at(nester.builder.origin))?;
-    renumber(nester.builder.function, &nester.order);
+    renumber(nester.builder.function, &nester.order, &nester.replacements);
     Ok(nester.used_selectors)
 }
 
@@ -249,7 +251,7 @@ impl Nester<'_> {
             if !self.has_note(terminator, "hlsl.controlflow.hint") {
                 for (taken, to, other) in [(true, if_true, if_false), (false, if_false, if_true)] {
                     if let Some(Exit::Jump(label)) = inner.exit_to(plan, plan.target(from, to)) {
-                        self.leave_if(self.current(condition), taken, label, self.route(from, to).into());
+                        self.leave_if(condition, taken, label, self.route(from, to).into());
                         return Some(self.route(from, other).into());
                     }
                 }
@@ -362,30 +364,25 @@ impl Nester<'_> {
 
     /// Appends the target's instructions to the open block, all but the terminator, which it gives.
     fn append(&mut self, route: Route) -> InstId {
-        let block = self.plan[route.target].block.index();
-        for (phi, &value) in self.source[block].insts.iter().zip(&route.values) {
+        let old = &self.source[self.plan[route.target].block.index()].insts;
+        let (&terminator, insts) = old.split_last().expect("every block ends in a terminator");
+        let (phis, rest) = insts.split_at(route.values.len());
+        for (phi, &value) in phis.iter().zip(&route.values) {
             self.replacements[phi.index()] = Some(value);
         }
-        let last = self.source[block].insts.len() - 1;
-        for index in route.values.len()..last {
-            let inst = self.source[block].insts[index];
-            if !is_convergence_marker(&self.builder.function[inst]) {
-                self.push_old(inst);
-            }
-        }
-        let terminator = self.source[block].insts[last];
-        self.builder.origin = self.builder.function[terminator].origin;
+        let Function { insts, blocks, .. } = &mut *self.builder.function;
+        let open = &mut blocks[self.builder.block.index()].insts;
+        open.reserve(rest.len() + 1);
+        open.extend(rest.iter().filter(|inst| !is_convergence_marker(&insts[inst.index()])));
+        self.builder.origin = insts[terminator.index()].origin;
         terminator
     }
 
     fn push_old(&mut self, inst: InstId) {
-        for index in 0..self.builder.function[inst].args.len() {
-            self.builder.function[inst].args[index] = self.current(self.builder.function[inst].args[index]);
-        }
         self.builder.function[self.builder.block].insts.push(inst);
     }
 
-    /// What stands for an old value in the new graph.
+    /// What stands for an old value in the new graph. Instructions get theirs in the end, from [`renumber`].
     fn current(&self, value: Value) -> Value {
         value.as_inst().and_then(|inst| self.replacements[inst.index()]).unwrap_or(value)
     }
@@ -448,15 +445,19 @@ impl Nester<'_> {
     }
 }
 
-/// Keeps just the blocks of `order`, in that order.
-fn renumber(function: &mut Function, order: &[BlockId]) {
+/// Keeps just the blocks of `order`, in that order, and replaces the old phis.
+fn renumber(function: &mut Function, order: &[BlockId], replacements: &[Option<Value>]) {
     let mut numbers = vec![BlockId::ENTRY; function.blocks.len()];
     for (block, number) in order.iter().zip(0..) {
         numbers[block.index()] = BlockId(number);
     }
     let number = |block: BlockId| numbers[block.index()];
     function.blocks = order.iter().map(|&block| std::mem::take(&mut function[block])).collect();
-    function.map_args(|arg| arg.as_block().map_or(arg, |block| Value::Block(number(block))));
+    function.map_args(|arg| match arg {
+        Value::Block(block) => Value::Block(number(block)),
+        Value::Inst(inst) if let Some(&Some(replacement)) = replacements.get(inst.index()) => replacement,
+        _ => arg,
+    });
     for merge in function.blocks.iter_mut().filter_map(|block| block.merge.as_mut()) {
         *merge = match *merge {
             Merge::Selection(merge) => Merge::Selection(number(merge)),

@@ -17,7 +17,7 @@ pub struct Route {
 /// Everywhere that the lanes at some point of the new graph want to go. There is at least one route.
 pub struct Routes {
     /// By falling target, so that the nearest is cheap to take.
-    routes: Vec<Route>,
+    routes: SmallVec<[Route; 1]>,
     /// Each lane's target. It means nothing while there is only one.
     selector: Value,
 }
@@ -27,7 +27,7 @@ pub type Edge = (BlockId, Routes);
 
 impl From<Route> for Routes {
     fn from(route: Route) -> Self {
-        Self { routes: vec![route], selector: Value::Undef(Type::I32) }
+        Self { routes: smallvec![route], selector: Value::Undef(Type::I32) }
     }
 }
 
@@ -54,8 +54,8 @@ impl Routes {
 
     /// Splits off the routes to `place` and beyond, which must be neither none nor all.
     pub fn take_from(&mut self, place: Place) -> Self {
-        let nearer = self.routes.split_off(self.routes.partition_point(|route| route.target >= place));
-        Self { routes: std::mem::replace(&mut self.routes, nearer), selector: self.selector }
+        let count = self.routes.partition_point(|route| route.target >= place);
+        Self { routes: self.routes.drain(..count).collect(), selector: self.selector }
     }
 
     /// Unites the edges into the builder's block, with a phi for each value on which they differ.
@@ -70,10 +70,10 @@ impl Routes {
         if edges.len() < 2 {
             return Ok(edges.pop().map(|(_, routes)| routes));
         }
-        let selectors: Vec<_> = edges.iter().map(|(from, routes)| (routes.selector(), *from)).collect();
+        let selectors: SmallVec<[_; 4]> = edges.iter().map(|(from, routes)| (routes.selector(), *from)).collect();
         let largest = (0..edges.len()).max_by_key(|&edge| edges[edge].1.routes.len()).expect("there are edges");
         let mut routes = std::mem::take(&mut edges[largest].1.routes);
-        let mut others: Vec<(usize, &Route)> = Vec::new();
+        let mut others: SmallVec<[(usize, &Route); 4]> = SmallVec::new();
         for (edge, (_, carried)) in edges.iter().enumerate() {
             others.extend(carried.routes.iter().map(|route| (edge, route)));
         }
