@@ -113,6 +113,7 @@ impl<'a> Layout<'a> {
             Some(Compound::Array { element, length }) => self.size(*element).saturating_mul(*length),
             Some(Compound::Struct { fields, packed }) => self.structure(ty, fields, *packed).size,
             Some(Compound::TypedPtr { space, .. }) => self.store_size(Type::Ptr(*space)),
+            _ if let Some([size, _]) = self.inline_type(ty) => size,
             Some(Compound::Target { .. }) => self.padding(ty).unwrap_or_else(|| self.store_size(Type::Ptr(0))),
             Some(Compound::Opaque(_) | Compound::Function { .. }) => 0,
         }
@@ -134,9 +135,20 @@ impl<'a> Layout<'a> {
             _ => match self.pool.compound(ty) {
                 Some(Compound::Array { element, .. }) => self.align(*element),
                 Some(Compound::Struct { fields, packed }) => self.structure(ty, fields, *packed).align,
+                _ if let Some([_, align]) = self.inline_type(ty) => align,
                 Some(Compound::Target { .. }) if self.padding(ty).is_none() => self.align(Type::Ptr(0)),
                 _ => 1,
             },
+        }
+    }
+
+    /// The size and alignment of `target("spirv.Type", ..., opcode, size, alignment)`, if it states them.
+    fn inline_type(&self, ty: Type) -> Option<[u64; 2]> {
+        match self.pool.target(ty)? {
+            ("spirv.Type", _, &[_, size @ (1..), align]) if align.is_power_of_two() => {
+                Some([size.into(), align.into()])
+            }
+            _ => None,
         }
     }
 

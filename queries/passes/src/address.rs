@@ -4,7 +4,7 @@ use spvd_ir::{CastOp, Compound, Inst, Layout, Op, Pool, Type, Value};
 
 /// Whether `ty` names a resource, such as a buffer, an image or a sampler.
 pub(crate) fn is_handle(pool: &Pool, ty: Type) -> bool {
-    pool.target(ty).is_some_and(|(name, ..)| !matches!(name, "spirv.Padding" | "spirv.Layout"))
+    pool.target(ty).is_some_and(|(name, ..)| !matches!(name, "spirv.Padding" | "spirv.Layout" | "spirv.Type"))
 }
 
 /// Whether `ty` is a pointer or a handle.

@@ -220,3 +220,17 @@ fn a_stage_refuses_what_it_lacks() {
     assert_refused(&shader("compute", "", "").replace("4,1,1", "4,0,1"), "three positive numbers");
     assert_refused(&shader("compute", "", "").replace("@main()", "@main(i32 %x)"), "no parameters");
 }
+
+#[test]
+fn an_inline_type_keeps_its_room_and_has_no_value() {
+    let types = r#"%Word = type target("spirv.Type", target("spirv.Literal", 32), target("spirv.Literal", 0), 21, 4, 4)
+%Buffer = type target("spirv.VulkanBuffer", [0 x { %Word, i32 }], 12, 1)"#;
+    let body = "  %buffer = call %Buffer @llvm.spv.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr @name)
+  %pair = call ptr addrspace(11) @llvm.spv.resource.getpointer(%Buffer %buffer, i32 1)
+  %second = getelementptr { %Word, i32 }, ptr addrspace(11) %pair, i32 0, i32 1
+  store i32 7, ptr addrspace(11) %second";
+    let (ir, mut words) = (shader("compute", types, body), [0u32; 6]);
+    vulkan::dispatch(compile(&ir).words(), "main", [1; 3], Resources::new().storage(0, 0, &mut words));
+    assert_eq!(words, [0, 0, 0, 7, 0, 0]);
+    assert_refused(&ir.replace("store i32 7", "%word = load volatile %Word"), "spirv.Type");
+}
