@@ -116,7 +116,7 @@ fn opencl_1_gets_copies_but_no_group_functions() {
     let copy = "kernel void test(global int *out, local int *shared) {
         event_t event = async_work_group_copy(shared, out, 1, 0); wait_group_events(1, &event); out[1] = *shared;
     }";
-    let module = compile_with(&clang(&["-S", "-emit-llvm", "-cl-std=CL1.2"], copy), request.options);
+    let module = compile_with(&clang(&["-S", "-emit-llvm", "-cl-std=CL1.2"], copy), request.options.clone());
     let mut found = [7, 0];
     opencl::run(module.words(), "test", 1, &mut [Argument::buffer(&mut found), Argument::Local(4)]);
     assert_eq!(found, [7, 7]);
