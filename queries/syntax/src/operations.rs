@@ -38,8 +38,8 @@ pub(crate) fn cast_op(word: &str) -> Option<CastOp> {
 
 impl Parser<'_> {
     pub fn flags(&mut self) -> Parsed<Flags> {
-        let start = self.token.span.start;
-        let mut flags = match self.last_flags {
+        let (start, last) = (self.token.span.start, self.last_flags);
+        let mut flags = match last {
             Some((spelling, flags)) if self.eat_spelling(spelling) => flags,
             _ => Flags::empty(),
         };
