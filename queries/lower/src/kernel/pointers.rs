@@ -74,6 +74,33 @@ impl Writer<'_> {
         }
     }
 
+    /// The type of a phi or select, which stays in the class of `first` if that cannot be cast to the class of `ty`.
+    /// That is so for globals that do not live where their address space says.
+    pub fn in_class_of(&mut self, ty: Key, first: Value) -> Result<Key, Refusal> {
+        match (self.cx.global(ty), self.cx.class_of(ty)) {
+            _ if !self.cx.target.is_kernel() => Ok(ty),
+            (Global::Other { op: Spv::TypeSampledImage, .. }, _) => {
+                refuse!("SPIR-V cannot choose between sampled images")
+            }
+            (_, Some(to)) => match self.value(first).map(|first| self.cx.class_of(first.ty))? {
+                Some(from) if from != to && class_cast(from, to).is_err() => self.cx.with_class(ty, from),
+                _ => Ok(ty),
+            },
+            _ => Ok(ty),
+        }
+    }
+
+    /// `OpSelect` takes no handles, but it takes pointers to them.
+    pub fn choose_handle(&mut self, condition: Typed, handles: [Typed; 2]) -> Typed {
+        let [if_true, if_false] = handles.map(|handle| {
+            let variable = self.variable(handle.ty, None);
+            self.statement(Spv::Store, words![variable, handle]);
+            variable
+        });
+        let chosen = self.op(Spv::Select, if_true.ty, words![condition, if_true, if_false]);
+        self.op(Spv::Load, handles[0].ty, words![chosen])
+    }
+
     /// Nothing calls an entry point, so its body may decide what its parameters point to.
     pub fn infer_kernel_params(&mut self, signature: &FunctionHeader, types: &mut [Key]) -> Result<(), Refusal> {
         for (index, param) in signature.params.iter().enumerate() {
@@ -130,9 +157,11 @@ impl Writer<'_> {
     }
 
     /// Refuses a pointer through which nothing may be written.
-    pub(super) fn check_writable(&self, pointer: Typed) -> Result<(), Refusal> {
+    pub fn check_writable(&self, pointer: Typed) -> Result<(), Refusal> {
         match self.cx.class_of(pointer.ty) {
-            Some(StorageClass::UniformConstant | StorageClass::Input) => refuse!("this writes to constant memory"),
+            Some(StorageClass::UniformConstant | StorageClass::Input) => {
+                refuse!("constant memory can only be read, and not atomically")
+            }
             _ => Ok(()),
         }
     }

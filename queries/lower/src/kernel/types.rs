@@ -5,17 +5,22 @@ use spvd_ir::{Compound, Pointee, Refusal, Space, Type, refuse};
 
 use crate::{Global, Key, Word, context::Context, string_words};
 
-/// Each target type's opcode, and how many literal operands follow its sampled type, if it has one.
-const HANDLES: [(&str, Op, usize); 9] = [
-    ("spirv.Image", Op::TypeImage, 7),
-    ("spirv.Sampler", Op::TypeSampler, 0),
-    ("spirv.Event", Op::TypeEvent, 0),
-    ("spirv.DeviceEvent", Op::TypeDeviceEvent, 0),
-    ("spirv.Queue", Op::TypeQueue, 0),
-    ("spirv.ReserveId", Op::TypeReserveId, 0),
-    ("spirv.Pipe", Op::TypePipe, 1),
-    ("spirv.PipeStorage", Op::TypePipeStorage, 0),
-    ("spirv.NamedBarrier", Op::TypeNamedBarrier, 0),
+/// The values of an access qualifier.
+const ACCESS: &[u32] = &[0, 1, 2];
+const EITHER: &[u32] = &[0, 1];
+
+/// Each target type's opcode, and what each literal operand after its sampled type may be.
+const HANDLES: [(&str, Op, &[&[u32]]); 9] = [
+    // Dimension, depth, arrayed, multisampled, sampled and format.
+    ("spirv.Image", Op::TypeImage, &[&[0, 1, 2, 5], &[0, 1, 2], EITHER, EITHER, EITHER, &[0], ACCESS]),
+    ("spirv.Sampler", Op::TypeSampler, &[]),
+    ("spirv.Event", Op::TypeEvent, &[]),
+    ("spirv.DeviceEvent", Op::TypeDeviceEvent, &[]),
+    ("spirv.Queue", Op::TypeQueue, &[]),
+    ("spirv.ReserveId", Op::TypeReserveId, &[]),
+    ("spirv.Pipe", Op::TypePipe, &[ACCESS]),
+    ("spirv.PipeStorage", Op::TypePipeStorage, &[]),
+    ("spirv.NamedBarrier", Op::TypeNamedBarrier, &[]),
 ];
 
 pub(super) fn storage_class(space: Space) -> Result<StorageClass, Refusal> {
@@ -66,7 +71,13 @@ impl Context<'_> {
         let (name, types, ints) = self.pool.target(ty).ok_or_else(unknown)?;
         let is_sampled = name == "spirv.SampledImage";
         let name = if is_sampled { "spirv.Image" } else { name };
-        let &(_, op, _) = HANDLES.iter().find(|row| row.0 == name && row.2 == ints.len()).ok_or_else(unknown)?;
+        let &(_, op, allowed) = HANDLES.iter().find(|row| row.0 == name).ok_or_else(unknown)?;
+        let is_number = |ty: &Type| matches!(ty, Type::Void | Type::Int(8..) | Type::Float(_));
+        let ints_fit =
+            allowed.len() == ints.len() && allowed.iter().zip(ints).all(|(allowed, int)| allowed.contains(int));
+        if !ints_fit || !types.iter().all(is_number) {
+            return Err(unknown());
+        }
         let sampled_type =
             (op == Op::TypeImage).then(|| self.ty(types.first().copied().unwrap_or(Type::Void))).transpose()?;
         let operands = sampled_type.map(Word::Global).into_iter().chain(ints.iter().copied().map(Word::Literal));

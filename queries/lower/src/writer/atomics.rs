@@ -35,6 +35,7 @@ impl Writer<'_> {
             ty = pointee;
         }
         let pointer = self.pointer_to(inst.args[0], ty)?;
+        self.check_writable(pointer)?;
         if !self.cx.target.is_kernel()
             && matches!(self.cx.class_of(pointer.ty), Some(StorageClass::Function | StorageClass::Private))
         {

@@ -55,7 +55,7 @@ impl Writer<'_> {
 
     pub(super) fn select(&mut self, inst: &Inst) -> Result<Typed, Refusal> {
         let condition = self.value(inst.args[0])?;
-        let ty = self.joined_type(inst.ty, inst.args[1])?;
+        let ty = self.joined_type(inst.ty, inst.args[1]).and_then(|ty| self.in_class_of(ty, inst.args[1]))?;
         let (if_true, if_false) = (self.value_as(inst.args[1], ty)?, self.value_as(inst.args[2], ty)?);
         self.choose(condition, [if_true, if_false].map(|id| Typed { id, ty }))
     }
@@ -64,6 +64,9 @@ impl Writer<'_> {
     fn choose(&mut self, mut condition: Typed, [if_true, if_false]: [Typed; 2]) -> Result<Typed, Refusal> {
         let ty = if_true.ty;
         let members = match self.cx.global(ty) {
+            Global::Other { .. } if self.cx.target.is_kernel() => {
+                return Ok(self.choose_handle(condition, [if_true, if_false]));
+            }
             Global::Other { .. } => refuse!("SPIR-V cannot select between images, samplers or other handles"),
             _ if self.cx.target.has(Version(4)) => None,
             Global::Vector { length, .. } if *self.cx.global(condition.ty) == Global::Bool => {

@@ -60,6 +60,7 @@ impl Writer<'_> {
             Some(wanted) => wanted,
             None => self.joined_type(self.function[phi].ty, arriving)?,
         };
+        let ty = self.in_class_of(ty, arriving)?;
         self.phis.states[phi.index()].0 = Some(ty);
         Ok(ty)
     }

@@ -110,6 +110,17 @@ fn asynchronous_copies_count_in_their_own_elements() {
 }
 
 #[test]
+fn events_can_be_selected() {
+    assert_results(
+        "event_t low = async_work_group_copy(shared, out + 4, 4, 0), high = async_work_group_copy(shared + 4, out, 4, 0);
+         event_t first = zero ? low : high, second = zero ? high : low;
+         wait_group_events(1, &first); wait_group_events(1, &second);
+         result = shared[id]; barrier(CLK_GLOBAL_MEM_FENCE);",
+        [50, 60, 70, 80, 10, 20, 30, 40],
+    );
+}
+
+#[test]
 fn opencl_1_gets_copies_but_no_group_functions() {
     let mut request = Request::new(["test.ll"]);
     request.options.target_env = "opencl1.2".parse().ok();

@@ -35,6 +35,25 @@ fn a_private_constant_can_be_passed_and_selected() {
 }
 
 #[test]
+fn a_loop_can_walk_a_private_global() {
+    let ir = "@row = internal global [4 x i32] [i32 1, i32 2, i32 3, i32 4]
+        define spir_kernel void @test(ptr addrspace(1) %out) {
+        entry:
+          br label %loop
+        loop:
+          %at = phi ptr [@row, %entry], [%next, %loop]
+          %value = load i32, ptr %at
+          atomicrmw add ptr addrspace(1) %out, i32 %value monotonic
+          %next = getelementptr i32, ptr %at, i32 1
+          %is_end = icmp eq ptr %next, getelementptr (i8, ptr @row, i32 16)
+          br i1 %is_end, label %done, label %loop
+        done:
+          ret void
+        }";
+    assert_eq!(run_ir(ir), [10]);
+}
+
+#[test]
 fn an_address_that_cannot_be_private_is_refused() {
     assert_refused("@c = constant i32 1 define ptr @f() { ret ptr @c }", "address space 0");
     assert_refused(

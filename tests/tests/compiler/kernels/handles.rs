@@ -67,6 +67,31 @@ fn a_sampler_may_be_an_integer() {
 }
 
 #[test]
+fn a_sampled_image_is_made_in_the_block_that_samples_it() {
+    let [image, sampled] =
+        ["Image", "SampledImage"].map(|name| format!(r#"target("spirv.{name}", void, 1, 0, 0, 0, 0, 0, 0)"#));
+    let ir = format!(
+        r#"declare {sampled} @__spirv_SampledImage({image}, target("spirv.Sampler"))
+        declare <4 x float> @__spirv_ImageSampleExplicitLod({sampled}, <2 x float>, i32, float)
+        define void @f({image} %image, target("spirv.Sampler") %sampler) {{
+          %both = call {sampled} @__spirv_SampledImage({image} %image, target("spirv.Sampler") %sampler)
+          br label %later
+        later:
+          call <4 x float> @__spirv_ImageSampleExplicitLod({sampled} %both, <2 x float> zeroinitializer, i32 2, float 0.0)
+          ret void
+        }}"#
+    );
+    assert_shows(&ir, &["OpSampledImage"]);
+}
+
+#[test]
+fn a_handle_that_opencl_lacks_is_refused() {
+    for handle in [r#""spirv.Image", void, 3, 0, 0, 0, 0, 0, 0"#, r#""spirv.Pipe", 7"#] {
+        assert_refused(&format!("define void @f(target({handle}) %h) {{ ret void }}"), "no type like");
+    }
+}
+
+#[test]
 fn a_caller_that_cannot_know_of_a_handle_is_refused() {
     let ir = "declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1))
         define i32 @width(ptr addrspace(1) %image) {

@@ -65,11 +65,14 @@ impl Writer<'_> {
     pub(super) fn image_instruction(&mut self, op: Spv, call: &Call, extension: ImageOperands) -> Written {
         let options = |rest| Options::given(rest, extension);
         match (op, &call.args[..]) {
-            (Spv::SampledImage, &[image, sampler]) => {
-                let sampled = self.sampled_image(image, sampler)?;
-                require(self.arg_type(sampled) == call.result).and_then(|()| self.arg(sampled))
+            // It must stand in the block that samples it, so each use writes its own.
+            (Spv::SampledImage, &[image, _]) => {
+                return require(self.cx.pool.sampled_image(self.arg_type(image)) == Some(call.result)).map(|()| None);
             }
-            (Spv::ImageRead | Spv::ImageSampleExplicitLod, &[image, coordinate, ref rest @ ..]) => {
+            (Spv::ImageRead | Spv::ImageSampleExplicitLod, &[mut image, coordinate, ref rest @ ..]) => {
+                if let Some([plain, sampler]) = self.parts_of_sampled_image(call.values[0]) {
+                    image = self.sampled_image(Arg::Given(plain), Arg::Given(sampler))?;
+                }
                 self.read_texel(op, call.result, [image, coordinate], options(rest)?)
             }
             (Spv::ImageWrite, &[image, coordinate, texel, ref rest @ ..]) if call.result == Type::Void => {
@@ -118,6 +121,13 @@ impl Writer<'_> {
             }),
             _ => Err(mismatch()),
         }
+    }
+
+    fn parts_of_sampled_image(&self, image: Value) -> Option<[Value; 2]> {
+        let inst = self.function.definition(image)?;
+        let Op::Call(callee) = inst.op else { return None };
+        let callee = self.cx.env.header(callee);
+        (!callee.defined && callee.name.contains("__spirv_SampledImage")).then(|| inst.args[..].try_into().ok())?
     }
 
     fn sampled_image(&mut self, image: Arg, sampler: Arg) -> Result<Arg, Refusal> {
