@@ -1,11 +1,12 @@
 //! Numbers the resources whose source names no binding, and keeps unused ones on request.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvd_ir::Symbol;
+use spvd_ir::{Program, Symbol};
 use spvd_lower::{Decoration, Global, Key, spirv};
-use spvd_passes::{Binding, BufferType};
+use spvd_passes::{Binding, BufferType, spaces};
 
 use super::layout::Builder;
+use crate::{items, lowering::World};
 
 impl Builder<'_> {
     /// As in LLVM, implicit bindings take the lowest free numbers of their sets, in the order that the front end gives.
@@ -32,6 +33,7 @@ impl Builder<'_> {
                     self.declare(key, user);
                 }
             }
+            self.keep_push_constants();
         }
 
         self.mark_aliases(&resources);
@@ -51,6 +53,16 @@ impl Builder<'_> {
             });
             if let Some(&id) = self.ids.get(&key) {
                 self.sections.decorate(id, &Decoration::new(spirv::Decoration::Binding, [number]));
+            }
+        }
+    }
+
+    /// They are part of a pipeline's layout too.
+    fn keep_push_constants(&mut self) {
+        let world = World::new(self.db, None, None);
+        for global in self.link.sources(self.db).iter().flat_map(|&file| items::visible(self.db, file)) {
+            if !global.is_function && world.header(global.symbol).space == spaces::PUSH_CONSTANT {
+                self.declare(self.db.keys().intern(Global::Variable(global.symbol)), global.symbol);
             }
         }
     }

@@ -99,7 +99,7 @@ pub(super) struct Function<'db> {
 
 pub(super) struct Builder<'db> {
     pub db: &'db dyn Db,
-    link: Link<'db>,
+    pub link: Link<'db>,
     pub target_id: TargetId<'db>,
     pub target: &'db Target,
     resolution: &'db Resolution,

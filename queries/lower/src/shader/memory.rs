@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
 use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, refuse};
-use spvd_passes::{Shape, Shapes, builtin_input, declared_type};
+use spvd_passes::{Shape, Shapes, builtin_input, declared_type, spaces};
 
 use super::images::ImageType;
 use crate::{
@@ -15,10 +15,10 @@ use crate::{
 /// The class of a global variable. Whatever else a module defines is each invocation's own.
 fn class_of_space(space: Space) -> StorageClass {
     match space {
-        3 => StorageClass::Workgroup,
-        7 => StorageClass::Input,
-        8 => StorageClass::Output,
-        13 => StorageClass::PushConstant,
+        spaces::WORKGROUP => StorageClass::Workgroup,
+        spaces::INPUT => StorageClass::Input,
+        spaces::OUTPUT => StorageClass::Output,
+        spaces::PUSH_CONSTANT => StorageClass::PushConstant,
         _ => StorageClass::Private,
     }
 }

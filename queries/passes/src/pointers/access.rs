@@ -3,19 +3,15 @@
 use spvd_ir::{Access, Builder, ConstantKind, Op, Refusal, Scope, Type, Value, refuse};
 
 use super::{
-    BufferType, Resource, Rewriter, ShapeKind,
+    BufferType, Resource, Rewriter, Shape, ShapeKind,
     descend::{Cursor, dispatch},
-    memory::{Base, Memory, NOTHING},
+    memory::{Base, Memory},
     offset::to_i32,
     shape::STORED_HANDLE,
+    spaces,
     texel::Texel,
     trace::{Place, Pointer, Root},
 };
-
-const WORKGROUP_SPACE: u16 = 3;
-const INPUT_SPACE: u16 = 7;
-const BUFFER_SPACE: u16 = 11;
-const PUSH_CONSTANT_SPACE: u16 = 13;
 
 /// What an access moves.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,12 +66,12 @@ impl<'r> Rewriter<'r> {
         let (base, shape, extent, space, is_writable) = match (place.root, place.resource(b)) {
             (Root::Variable(variable), _) => {
                 let (ty, space) = self.variable_type(b, variable)?;
-                let shape = if space == PUSH_CONSTANT_SPACE { shapes.block(ty) } else { shapes.variable(ty) };
-                let is_writable = !matches!(space, INPUT_SPACE | PUSH_CONSTANT_SPACE);
+                let shape = if space == spaces::PUSH_CONSTANT { shapes.block(ty) } else { shapes.variable(ty) };
+                let is_writable = !matches!(space, spaces::INPUT | spaces::PUSH_CONSTANT);
                 (Base::Variable(variable), shape, shapes.layout.size(ty), space, is_writable)
             }
             (_, Some(resource)) if let Some(buffer) = BufferType::of(pool, resource.binding.ty) => {
-                (Base::Buffer(resource), shapes.buffer(buffer), 0, BUFFER_SPACE, buffer.writable)
+                (Base::Buffer(resource), shapes.buffer(buffer), 0, spaces::BUFFER, buffer.writable)
             }
             _ => refuse!("this pointer leads to no variable, buffer or texel"),
         };
@@ -87,15 +83,16 @@ impl<'r> Rewriter<'r> {
             base,
             shape: shape.clone(),
             pointer: Type::Ptr(space),
-            is_block: matches!(space, BUFFER_SPACE | PUSH_CONSTANT_SPACE),
+            is_block: matches!(space, spaces::BUFFER | spaces::PUSH_CONSTANT),
             shared_with: match space {
-                WORKGROUP_SPACE => Some(Scope::Workgroup),
-                BUFFER_SPACE => Some(Scope::Device),
+                spaces::WORKGROUP => Some(Scope::Workgroup),
+                spaces::BUFFER => Some(Scope::Device),
                 _ => None,
             },
-            access: Access { align: 0, ..access },
+            access: Access { volatile: access.volatile, ..Access::PLAIN },
         };
-        let mut cursor = Cursor { extent, shape, indices: Default::default(), offset: place.offset.clone() };
+        let mut cursor =
+            Cursor { extent, shape, indices: Default::default(), offset: place.offset.clone(), has_forked: false };
         if let (Root::Resource(_, Some(position)), ShapeKind::Struct(fields)) = (place.root, &cursor.shape.kind) {
             let Ok(index) = fields.binary_search_by_key(&position, |field| field.position) else {
                 refuse!("this buffer has no data in member {position}");
@@ -190,32 +187,38 @@ impl<'r> Rewriter<'r> {
         b: &mut Builder,
         place: &Place,
         (ty, result): (Type, Type),
+        writes: bool,
         operate: &mut dyn FnMut(&mut Self, &mut Builder, Value) -> Result<Value, Refusal>,
     ) -> Result<Value, Refusal> {
         if let Some(texel) = Texel::at(b, place)? {
             let pointer = texel.pointer(b, ty)?;
             return operate(self, b, pointer);
         }
-        let mut place = place.clone();
-        if let Root::Resource(binding, None) = &mut place.root
-            && let Some(buffer) =
-                BufferType::of(b.pool, binding.ty).filter(|it| it.holds_bytes(b.pool) && ty != Type::I32)
-        {
-            // A byte-address buffer has no type of its own, so it is declared once more with this one.
-            binding.ty = BufferType { contents: b.pool.array(ty, 0), ..buffer }.handle(b.pool);
-        }
-        let (memory, cursor) = self.open_aligned(b, &place, Datum::Typed(ty), Access::aligned(8), false)?;
+        let (memory, cursor) = self.open_aligned(b, place, Datum::Typed(ty), Access::aligned(8), writes)?;
         if memory.shared_with.is_none() {
             refuse!("a shader's atomic operations work only on buffers, images and groupshared memory");
         }
-        let size = memory.layout.store_size(ty);
-        cursor.reach(b, (size, result), &|shape| shape.ty == ty, &mut |b, cursor| match cursor {
-            Some(cursor) if cursor.offset.is_zero() && cursor.shape.ty == ty => {
+        let (size, is_wanted) = (memory.layout.store_size(ty), |shape: &Shape| shape.ty == ty);
+        let is_found = |cursor: &Cursor| cursor.offset.is_zero() && is_wanted(&cursor.shape);
+        let mut finish = |b: &mut Builder, memory: &Memory, cursor: Option<&Cursor>| match cursor {
+            Some(cursor) if is_found(cursor) => {
                 let pointer = memory.chain(b, cursor);
                 operate(self, b, pointer)
             }
+            Some(_) => {
+                refuse!("an atomic operation on `{}` needs memory that is declared with that type", b.pool.show(ty))
+            }
             None => Ok(Value::Undef(result)),
-            _ => refuse!("an atomic operation on `{}` needs memory that is declared with that type", b.pool.show(ty)),
+        };
+        cursor.reach(b, (size, result), &is_wanted, &mut |b, cursor| match (cursor, memory.base) {
+            (Some(cursor), Base::Buffer(buffer))
+                if writes && !is_found(cursor) && matches!(ty, Type::I32 | Type::I64) =>
+            {
+                let (memory, mut cursor) = memory.as_array(buffer, cursor, ty);
+                cursor.offset.assume_aligned(b, size as i64);
+                cursor.reach(b, (size, result), &is_wanted, &mut |b, cursor| finish(b, &memory, cursor))
+            }
+            _ => finish(b, &memory, cursor),
         })
     }
 }
@@ -234,7 +237,9 @@ fn at_handle(
             let pointer = memory.chain(b, cursor);
             Ok(operate(b, pointer))
         }
-        Some(_) => refuse!("a shader can keep a resource handle only in memory that is declared to hold one"),
-        None => Ok(if ty == Type::Void { NOTHING } else { Value::Undef(ty) }),
+        Some(Cursor { has_forked: false, .. }) => {
+            refuse!("a shader can keep a resource handle only in memory that is declared to hold one")
+        }
+        _ => Ok(Value::Undef(ty)),
     })
 }

@@ -110,9 +110,4 @@ impl BufferType {
         let (types, ints) = ([self.contents].into(), [class, self.writable.into()].into());
         pool.compound_type(spvd_ir::Compound::Target { name: pool.name(Self::NAME), types, ints })
     }
-
-    /// Whether it is a byte-address buffer, which is declared as words.
-    pub(super) fn holds_bytes(self, pool: &Pool) -> bool {
-        self.contents == pool.array(Type::I8, 0)
-    }
 }

@@ -148,7 +148,13 @@ impl Rewriter<'_> {
                 };
         let mut member = |b: &mut Builder, inner: &std::rc::Rc<super::Shape>, index, at: &Offset, range| {
             let indices = cursor.indices.iter().copied().chain([index]).collect();
-            let cursor = Cursor { shape: inner.clone(), indices, offset: Offset::default(), extent: inner.size };
+            let cursor = Cursor {
+                shape: inner.clone(),
+                indices,
+                offset: Offset::default(),
+                extent: inner.size,
+                has_forked: cursor.has_forked,
+            };
             self.write_members(b, transfer, (memory, &cursor), &from.plus(at), range)
         };
         match &shape.kind {

@@ -19,6 +19,8 @@ pub(super) struct Cursor {
     pub offset: Offset,
     /// The bytes that the offset stays within: the member's size, or a root's with the padding at its end.
     pub extent: u64,
+    /// Whether a run-time offset chose among members on the way, so that this one may never be reached.
+    pub has_forked: bool,
 }
 
 enum Descent {
@@ -79,7 +81,7 @@ impl Cursor {
                     });
                     let cases: Vec<u32> = (0..arms.len() as u32).collect();
                     return dispatch(b, passed, &cases, ty, &mut |b, arm| match &arms[arm].1 {
-                        Some(inner) => inner.reach(b, (size, ty), stop, action),
+                        Some(inner) => Cursor { has_forked: true, ..inner.clone() }.reach(b, (size, ty), stop, action),
                         None => action(b, None),
                     });
                 }
@@ -142,7 +144,13 @@ impl Cursor {
             let has_one_start = step != 0 && first + step + size > member.end();
             let offset = if has_one_start { Offset::constant(first) } else { offset.clone() }.moved(-member.start);
             let indices = self.indices.iter().copied().chain(member.index).collect();
-            Cursor { shape: member.shape.clone(), indices, offset, extent: member.shape.size }
+            Cursor {
+                shape: member.shape.clone(),
+                indices,
+                offset,
+                extent: member.shape.size,
+                has_forked: self.has_forked,
+            }
         };
         let mut touched: SmallVec<[Member; 2]> =
             members.iter().copied().filter(|member| can_start(member.start - size + 1, member.end())).collect();

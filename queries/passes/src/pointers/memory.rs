@@ -167,7 +167,7 @@ impl Memory<'_> {
     /// Loads up to four bytes into the low end of a word.
     pub fn load_bytes(&self, b: &mut Builder, cursor: &Cursor, size: u64) -> Result<Value, Refusal> {
         cursor.reach(b, (size, Type::I32), &|_| false, &mut |b, cursor| {
-            let Some(cursor) = cursor else { return Ok(Value::i32(0)) };
+            let Some(cursor) = cursor.filter(|cursor| holds_data(cursor)) else { return Ok(Value::i32(0)) };
             let Some((is_high, shift)) = position_in_scalar(b, cursor, size)? else {
                 let half = size.div_ceil(2);
                 let (low, high) =
@@ -186,7 +186,7 @@ impl Memory<'_> {
     /// Stores the low `size` bytes of a word.
     pub fn store_bytes(&self, b: &mut Builder, cursor: &Cursor, word: Value, size: u64) -> Result<Value, Refusal> {
         cursor.reach(b, (size, Type::Void), &|_| false, &mut |b, cursor| {
-            let Some(cursor) = cursor else { return Ok(NOTHING) };
+            let Some(cursor) = cursor.filter(|cursor| holds_data(cursor)) else { return Ok(NOTHING) };
             let Some((is_high, shift)) = position_in_scalar(b, cursor, size)? else {
                 let half = size.div_ceil(2);
                 self.store_bytes(b, cursor, word, half)?;
@@ -200,7 +200,7 @@ impl Memory<'_> {
                 return Ok(NOTHING);
             }
             if let (Base::Buffer(buffer), false) = (self.base, matches!(ty, Type::I32 | Type::I64)) {
-                let (words, cursor) = self.as_words(buffer, cursor);
+                let (words, cursor) = self.as_array(buffer, cursor, Type::I32);
                 return words.store_bytes(b, &cursor, word, size);
             }
             // The new bits, and the bits that they replace, in each word of the scalar.
@@ -214,8 +214,8 @@ impl Memory<'_> {
         })
     }
 
-    /// The same position in the same buffer, declared once more as words, on which atomic operations work.
-    fn as_words(&self, mut buffer: Resource, cursor: &Cursor) -> (Self, Cursor) {
+    /// The same position in the same buffer, declared once more as an array of `element`, for atomic operations.
+    pub fn as_array(&self, mut buffer: Resource, cursor: &Cursor, element: Type) -> (Self, Cursor) {
         let (mut shape, mut offset) = (&self.shape, cursor.offset.clone());
         for &index in &cursor.indices {
             shape = match &shape.kind {
@@ -231,10 +231,10 @@ impl Memory<'_> {
                 ShapeKind::Scalar | ShapeKind::Address => unreachable!("no index leads into a scalar"),
             };
         }
-        let ty = BufferType { contents: self.layout.pool.array(Type::I8, 0), uniform: false, writable: true };
+        let ty = BufferType { contents: self.layout.pool.array(element, 0), uniform: false, writable: true };
         buffer.binding.ty = ty.handle(self.layout.pool);
         let shape = Shapes::new(self.layout).buffer(ty);
-        let cursor = Cursor { shape: shape.clone(), indices: Default::default(), offset, extent: 0 };
+        let cursor = Cursor { shape: shape.clone(), indices: Default::default(), offset, extent: 0, has_forked: false };
         (Self { base: Base::Buffer(buffer), shape, ..*self }, cursor)
     }
 
@@ -271,6 +271,11 @@ impl Memory<'_> {
 
 /// The result of an action that has none.
 pub(super) const NOTHING: Value = Value::Undef(Type::Void);
+
+/// An index that might lead to data or to a handle next to it is taken to lead to the data.
+fn holds_data(cursor: &Cursor) -> bool {
+    !(cursor.has_forked && matches!(cursor.shape.kind, ShapeKind::Address))
+}
 
 fn moved(cursor: &Cursor, bytes: u64) -> Cursor {
     cursor.moved(&Offset::constant(bytes as i64))

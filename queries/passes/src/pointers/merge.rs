@@ -8,6 +8,7 @@ use super::{
     memory::NOTHING,
     offset::{Offset, to_i32},
     shape::STORED_HANDLE,
+    spaces,
     trace::{Place, Pointer, Root},
 };
 
@@ -147,7 +148,7 @@ impl Rewriter<'_> {
             let Root::Variable(variable) = place.root else {
                 refuse!("a shader cannot keep a resource handle in a buffer")
             };
-            if matches!(variable, Value::Global(_, space) if !matches!(space, 0 | 10)) {
+            if matches!(variable, Value::Global(_, space) if !matches!(space, 0 | spaces::PRIVATE)) {
                 refuse!("a shader can keep a resource handle only in a local or private variable");
             }
             if let (Value::Global(holder, _), Some(BufferType { uniform: true, .. })) =

@@ -14,6 +14,7 @@ mod memory;
 mod merge;
 mod offset;
 mod shape;
+pub mod spaces;
 mod texel;
 mod trace;
 mod words;
@@ -167,18 +168,18 @@ impl Rewriter<'_> {
             {
                 refuse!("{ESCAPES}")
             }
-            (Op::Load(access), &[from]) if !access.is_atomic() => {
+            (Op::Load(access), &[from]) if !access.is_atomic() || self.is_private(from)? => {
                 let from = self.tracer.pointer(from)?;
                 self.load(b, &from, Datum::Typed(inst.ty), access)?
             }
-            (Op::Store(access), &[to, value]) if !access.is_atomic() => {
+            (Op::Store(access), &[to, value]) if !access.is_atomic() || self.is_private(to)? => {
                 let to = self.tracer.pointer(to)?;
                 self.store(b, &to, Datum::Typed(b.type_of(value)), value, access)?
             }
             (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), _) => self.reissue(b, inst, 0, token)?,
             (Op::ICmp(predicate), args) if inst.ty == Type::BOOL => self.compare(b, predicate, args)?,
             (Op::Intrinsic(name), _) if !holds_address(pool, inst.ty) => self.intrinsic(b, &pool[name], inst, token)?,
-            (Op::Call(_), _) if !holds_address(pool, inst.ty) => self.reissue(b, inst, 0, token)?,
+            (Op::Call(callee), _) => self.call(b, callee, inst)?,
             (Op::Cast(CastOp::PtrToInt), _) => refuse!("a shader cannot turn a pointer into an integer (`ptrtoint`)"),
             _ => refuse!(
                 "a shader cannot return a pointer or a resource handle, or put one in a vector, array or struct"
@@ -220,6 +221,29 @@ impl Rewriter<'_> {
         Ok(pointer)
     }
 
+    /// Whether no other invocation can see what `pointer` leads to.
+    fn is_private(&mut self, pointer: Value) -> Result<bool, Refusal> {
+        let is_private = |place: &Place| matches!(place.root, Root::Variable(variable) if !matches!(variable, Value::Global(_, spaces::WORKGROUP)));
+        Ok(self.tracer.pointer(pointer)?.places.iter().all(is_private))
+    }
+
+    /// A call of a function that has no body to inline.
+    fn call(&mut self, b: &mut Builder, callee: Symbol, inst: &Inst) -> Result<Value, Refusal> {
+        // Clang guards the initializer of a `static` local as in C++. Each invocation has its own, so a flag will do.
+        match (&*self.tracer.program.header(callee).name, &inst.args[..], inst.ty) {
+            ("__cxa_guard_acquire", &[guard], Type::I32) => {
+                let guard = self.tracer.pointer(guard)?;
+                let is_done = self.load(b, &guard, Datum::Bytes(1), Access::PLAIN)?;
+                Ok(b.xor(is_done, Value::i32(1)))
+            }
+            ("__cxa_guard_release", &[guard], Type::Void) => {
+                let guard = self.tracer.pointer(guard)?;
+                self.store(b, &guard, Datum::Bytes(1), Value::i32(1), Access::PLAIN)
+            }
+            (name, ..) => refuse!("`@{name}` takes a pointer or a handle, so a shader needs its body"),
+        }
+    }
+
     fn intrinsic(&mut self, b: &mut Builder, name: &str, inst: &Inst, token: Option<Value>) -> Result<Value, Refusal> {
         let buffer = inst.args.first().and_then(|&handle| BufferType::of(b.pool, b.type_of(handle)));
         match (name, buffer, &inst.args[..]) {
@@ -228,7 +252,7 @@ impl Rewriter<'_> {
                 let (counter, change) = (self.tracer.pointer(counter)?, b.resize(change, Type::I32, true));
                 let access = Access { ordering: Ordering::Monotonic, scope: Scope::Device, ..Access::PLAIN };
                 let old = self.each_place(b, &counter, Type::I32, &mut |this, b, place| {
-                    this.with_scalar(b, place, (Type::I32, Type::I32), &mut |_, b, pointer| {
+                    this.with_scalar(b, place, (Type::I32, Type::I32), true, &mut |_, b, pointer| {
                         Ok(b.emit(Op::AtomicRmw(RmwOp::Add, access), Type::I32, [pointer, change]))
                     })
                 })?;
@@ -268,7 +292,7 @@ impl Rewriter<'_> {
         };
         let ty = b.type_of(inst.args[position]);
         if !is_address(pool, ty) || inst.args[..position].iter().any(|&earlier| b.type_of(earlier).is_ptr()) {
-            refuse!("a shader can pass only handles and one pointer to a function that has no body");
+            refuse!("a shader can pass only handles and one pointer to an intrinsic");
         }
         let pointer = self.tracer.pointer(inst.args[position])?;
         let mut finish = |this: &mut Self, b: &mut Builder, real: Value| {
@@ -285,7 +309,7 @@ impl Rewriter<'_> {
                 // An atomic operation works on the type of its result or, failing that, of its last operand.
                 let last = b.type_of(inst.args[inst.args.len() - 1]);
                 let scalar = if inst.ty.scalar().is_some() { inst.ty } else { last };
-                this.with_scalar(b, place, (scalar, inst.ty), &mut finish)
+                this.with_scalar(b, place, (scalar, inst.ty), !matches!(inst.op, Op::Load(_)), &mut finish)
             }
         })
     }

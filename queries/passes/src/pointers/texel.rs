@@ -2,7 +2,7 @@
 
 use spvd_ir::{Builder, Op, Refusal, Type, Value, refuse};
 
-use super::{Resource, access::Datum, offset::Offset, trace::Place};
+use super::{Resource, access::Datum, offset::Offset, spaces, trace::Place};
 
 /// The channels of each SPIR-V image format, by its number. An unknown format may have all four.
 const CHANNELS: [u16; 42] = [
@@ -95,6 +95,6 @@ impl Texel {
                 b.pool.show(ty)
             );
         }
-        Ok(self.call(b, Resource::TEXEL_POINTER, Type::Ptr(11), None))
+        Ok(self.call(b, Resource::TEXEL_POINTER, Type::Ptr(spaces::BUFFER), None))
     }
 }

@@ -12,13 +12,12 @@ use spvd_ir::{
 use super::{
     Binding, BufferType, Held, Shapes,
     offset::{Offset, Term},
+    spaces,
 };
 use crate::address::{VariableIndex, is_address, is_handle, keeps_address, walk_indices};
 
 /// How many roots one pointer or handle may have. Each access through it is made once for each.
 const MAX_ROOTS: usize = 256;
-/// The address space of a cbuffer's members.
-const UNIFORM_SPACE: u16 = 12;
 const NON_UNIFORM: &str = "spv.resource.nonuniformindex";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,7 +191,7 @@ impl<'a> Tracer<'a> {
             Value::Inst(id) => self.pointers.get(id.index()).and_then(Option::as_deref).cloned().unwrap_or_default(),
             Value::Zero(Type::Ptr(_)) => Pointer::to(Place::at(Root::Null)),
             Value::Undef(_) | Value::Zero(_) => Pointer::default(),
-            Value::Global(symbol, UNIFORM_SPACE) => Pointer::to(self.cbuffer_member(symbol)?),
+            Value::Global(symbol, spaces::UNIFORM) => Pointer::to(self.cbuffer_member(symbol)?),
             Value::Global(..) | Value::Const(_) => Pointer::to(Place::at(Root::Variable(value))),
             _ => refuse!("a shader's entry point cannot take a pointer or a resource handle"),
         })
@@ -206,7 +205,7 @@ impl<'a> Tracer<'a> {
         let found = self.program.named_metadata(member, "hlsl.cbs").iter().find_map(|entry| {
             let (handle, members) = entry.operands().split_first()?;
             let is_member =
-                |operand: &spvd_ir::Metadata| operand.as_value() == Some(Value::Global(member, UNIFORM_SPACE));
+                |operand: &spvd_ir::Metadata| operand.as_value() == Some(Value::Global(member, spaces::UNIFORM));
             let Value::Global(holder, _) = handle.as_value()? else { return None };
             Some((holder, members.iter().position(is_member)?))
         });

@@ -136,12 +136,17 @@ fn handles_are_indexed_and_copied_in_local_arrays() {
   %from = getelementptr [16 x i8], ptr %array, i32 %i
   %to = getelementptr [16 x i8], ptr %array, i32 %j
   call void @llvm.memcpy.p0.p0.i32(ptr %to, ptr %from, i32 16, i1 false)
+  %number = getelementptr i8, ptr %array, i32 %j
+  %anywhere = getelementptr i8, ptr %number, i32 6
+  store i32 7, ptr %anywhere
+  %seven.at = getelementptr i8, ptr %array, i64 8
+  %seven = load i32, ptr %seven.at
   %third = getelementptr i8, ptr %array, i64 32
   %bits = load i64, ptr %third
   store i64 %bits, ptr %copy
   %h = load WORDS, ptr %copy
   %at = call REF @at.words(WORDS %h, i32 0)
-  store i32 7, REF %at
+  store i32 %seven, REF %at
   ret void
 }",
     ));
@@ -189,6 +194,38 @@ define void @main() #0 {
     ));
     assert_eq!([5, 0].map(|given| run(&module, [given, 0, 0])), [[6, 5, 40], [99, 0, 30]]);
     assert_eq!(count(&module, "_ptr_Function"), 0);
+}
+
+#[test]
+fn a_static_local_is_initialised_once() {
+    let module = compile(&shader(
+        "@guard = internal addrspace(10) global i64 0
+@total = internal addrspace(10) global i32 0
+declare i32 @__cxa_guard_acquire(ptr addrspace(10))
+declare void @__cxa_guard_release(ptr addrspace(10))
+define internal void @add(i32 %n) {
+entry:
+  %is_first = call i32 @__cxa_guard_acquire(ptr addrspace(10) @guard)
+  %is_done = icmp eq i32 %is_first, 0
+  br i1 %is_done, label %done, label %initialise
+initialise:
+  store i32 %n, ptr addrspace(10) @total
+  call void @__cxa_guard_release(ptr addrspace(10) @guard)
+  br label %done
+done:
+  %old = load atomic i32, ptr addrspace(10) @total acquire, align 4
+  %new = add i32 %old, %n
+  store i32 %new, ptr addrspace(10) @total
+  call void @put(i32 0, i32 %new)
+  ret void
+}
+define void @main() #0 {
+  call void @add(i32 10)
+  call void @add(i32 1)
+  ret void
+}",
+    ));
+    assert_eq!(run(&module, [0]), [21]);
 }
 
 #[test]

@@ -66,7 +66,9 @@ fn preserving_bindings_keeps_unused_resources_and_moves_no_other() {
     options.preserve_bindings = true;
     let mut expected = bindings(&compile(&counted()));
     expected.insert(1, (0, 1, "unused".to_owned()));
-    assert_eq!(bindings(&compile_with(&counted(), options)), expected);
+    let module = compile_with(&(counted() + "@push = external addrspace(13) global { i32, float }"), options);
+    assert_eq!(bindings(&module), expected);
+    assert_eq!(module.reflection().push_constants[0].size, 8);
 }
 
 #[test]
@@ -153,6 +155,19 @@ fn a_byte_address_buffer_takes_atomic_operations_of_both_widths() {
     ));
     assert_eq!(run(&module, [0, 8, u32::MAX, 5]), [0, 1, 0, 6]);
     assert_eq!(count(&module, "Aliased"), 2);
+}
+
+#[test]
+fn a_float_in_a_buffer_takes_an_integer_exchange() {
+    let handle = r#"target("spirv.VulkanBuffer", [0 x { i32, float }], 12, 1)"#;
+    let text = "define void @main() #0 {
+  %h = call ITEMS @bind.items(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %item = call REF @at.items(ITEMS %h, i32 1)
+  %at = getelementptr i8, REF %item, i32 4
+  %old = cmpxchg REF %at, i32 4, i32 9 monotonic monotonic
+  ret void
+}";
+    assert_eq!(run(&compile(&module(CLANG_23, &[("items", handle)], text)), [1, 2, 3, 4]), [1, 2, 3, 9]);
 }
 
 /// A shader that runs `body` with `%at` pointing to a texel of a typed buffer.
