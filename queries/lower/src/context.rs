@@ -1,7 +1,7 @@
 //! What lowering a function and declaring a global have in common.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{FunctionHeader, Layout, Name, Origin, Pool, Program, Symbol};
+use spvd_ir::{FunctionHeader, Layout, Name, Origin, Pool, Program, Symbol, Value};
 use spvd_passes::{Binding, Held};
 
 use crate::{Global, Key, Keys, Needs, Target, shader::BindingKeys, types::KnownTypes};
@@ -23,6 +23,8 @@ pub(crate) struct Context<'a> {
     pub layout: Layout<'a>,
     pub needs: Needs,
     pub types: KnownTypes,
+    /// Each variable that a shader uses, and its type.
+    pub addresses: FxHashMap<Value, (Key, Key)>,
     pub bindings: FxHashMap<Binding, BindingKeys>,
     /// For [`Outline::declared`](crate::Outline::declared).
     pub declared: Vec<Key>,
@@ -34,8 +36,8 @@ impl<'a> Context<'a> {
     pub fn new(env: &'a dyn Environment, target: &'a Target) -> Self {
         let (pool, keys) = (env.pool(), env.keys());
         let layout = Layout::new(pool, &target.data_layout);
-        let (needs, types, bindings, declared, retyped) = Default::default();
-        Self { env, pool, keys, target, layout, needs, types, bindings, declared, retyped }
+        let (needs, types, addresses, bindings, declared, retyped) = Default::default();
+        Self { env, pool, keys, target, layout, needs, types, addresses, bindings, declared, retyped }
     }
 
     pub fn key(&self, global: Global) -> Key {

@@ -10,6 +10,7 @@ use super::{
     offset::{Offset, Term, gcd},
     shape::UNBOUNDED,
 };
+use crate::expansion::check_growth;
 
 /// A position in memory: a member, the indices that lead to it, and an offset into it.
 #[derive(Clone)]
@@ -67,6 +68,7 @@ impl Cursor {
         stop: &dyn Fn(&Shape) -> bool,
         action: &mut Action,
     ) -> Result<Value, Refusal> {
+        check_growth(b)?;
         let mut cursor = self.clone();
         while !(cursor.offset.is_zero() && stop(&cursor.shape)) {
             match cursor.descend(b, size.min(i32::MAX as u64) as i64) {

@@ -138,19 +138,18 @@ impl Shape {
 pub struct Shapes<'a> {
     pub layout: &'a Layout<'a>,
     known: RefCell<FxHashMap<(Type, Storage), Rc<Shape>>>,
+    blocks: RefCell<FxHashMap<Type, Rc<Shape>>>,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(layout: &'a Layout<'a>) -> Self {
-        Self { layout, known: RefCell::default() }
+        Self { layout, known: RefCell::default(), blocks: RefCell::default() }
     }
 
     /// A local, private, workgroup, input or output variable.
     pub fn variable(&self, ty: Type) -> Rc<Shape> {
-        match self.layout.pool.member(ty, 0) {
-            Some(Type::I8) if ty == self.layout.pool.array(Type::I8, self.layout.size(ty)) => {
-                self.words(self.layout.size(ty).div_ceil(4).max(1))
-            }
+        match self.layout.pool.compound(ty) {
+            Some(&Compound::Array { element: Type::I8, length }) => self.words(length.div_ceil(4).max(1)),
             _ => self.shape(ty, Storage::Variable),
         }
     }
@@ -165,9 +164,12 @@ impl<'a> Shapes<'a> {
     }
 
     /// The struct that is declared for a storage buffer or push constants.
-    ///
-    /// Tightly packed vectors would need the scalarBlockLayout feature, so they become arrays where that avoids it.
     pub fn block(&self, contents: Type) -> Rc<Shape> {
+        self.blocks.borrow_mut().entry(contents).or_insert_with(|| self.most_portable_block(contents)).clone()
+    }
+
+    /// Tightly packed vectors would need the scalarBlockLayout feature, so they become arrays where that avoids it.
+    fn most_portable_block(&self, contents: Type) -> Rc<Shape> {
         let declared = self.wrap(self.shape(contents, Storage::Block));
         if declared.standard_alignment().is_some() {
             return declared;

@@ -75,7 +75,7 @@ fn run<const N: usize>(module: &Module, mut io: [u32; N]) -> [u32; N] {
 fn refusal(ir: &str) -> Diagnostic {
     let mut compiler = Compiler::new();
     compiler.set_source("test.ll", ir);
-    compiler.build(&Request::new(["test.ll"])).result.err().expect("the module is refused").remove(0)
+    compiler.build(&Request::new(["test.ll"])).result.expect_err("the module is refused").remove(0)
 }
 
 fn count(module: &Module, text: &str) -> usize {
