@@ -51,10 +51,6 @@ impl Context<'_> {
         passes::legal_type(self.pool, self.legal(), ty)
     }
 
-    pub fn legal_constant(&self, value: Value) -> Result<Value, Refusal> {
-        Ok(passes::legal_constant(self.pool, self.legal(), value))
-    }
-
     /// The type of a kernel's variable that holds a `ty`.
     pub fn storage_type(&self, ty: Type) -> Type {
         passes::storage_type(&self.layout, ty)
