@@ -55,7 +55,7 @@ fn the_atomics_of_opencl_2_take_orders_and_scopes_at_run_time() {
             ("atomic_load(object)", 4),
             ("atomic_compare_exchange_strong(object, &expected, 8)", 0),
             ("expected", 4),
-            ("atomic_compare_exchange_strong_explicit(object, &expected, 8, order, memory_order_relaxed, scope)", 1),
+            ("atomic_compare_exchange_strong_explicit(object, &expected, 8, order, memory_order_acquire, scope)", 1),
             ("atomic_fetch_min_explicit(object, -1, order)", 8),
             ("atomic_fetch_min((global atomic_uint *)object, 6)", 0xFFFF_FFFF),
             ("atomic_exchange_explicit(object, 1, order, scope)", 6),

@@ -18,6 +18,7 @@ use super::{
     conversions::Modifiers,
     enqueue::dimensions,
     signature::{Arg, Slot, is_integers, mismatch, require},
+    synchronisation::order_success,
     work_items::Variable,
 };
 use crate::{
@@ -74,7 +75,11 @@ impl Writer<'_> {
             }
             (IAddCarry | ISubBorrow | UMulExtended | SMulExtended, _) => self.with_high_part(op, call),
             (LessOrGreater, args) => self.checked(FOrdNotEqual, call.result, args),
-            (AtomicCompareExchangeWeak, args) => self.checked(AtomicCompareExchange, call.result, args),
+            (AtomicCompareExchange | AtomicCompareExchangeWeak, _) => {
+                let mut args = call.args.clone();
+                order_success(&mut args);
+                self.checked(AtomicCompareExchange, call.result, &args)
+            }
             (SpecConstant, _) => self.specialization_constant(call),
             (SpecConstantComposite | CompositeConstruct, _) => self.composite_of(call),
             (Bitcast | ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric, &[value]) => {

@@ -214,10 +214,24 @@ impl Writer<'_> {
         let (scope, op) = (self.memory_scope(scope)?, Spv::AtomicCompareExchange);
         let (success, failure) =
             (self.atomic_semantics(op, success)?, self.atomic_semantics(Spv::AtomicLoad, failure)?);
-        let old = self.step(op, ty, &[object, scope, success, failure, desired, comparator])?;
+        let mut operands = [object, scope, success, failure, desired, comparator];
+        order_success(&mut operands);
+        let old = self.step(op, ty, &operands)?;
         let found = self.arg(old)?;
         self.statement(Spv::Store, words![expected, found]);
         self.checked(Spv::IEqual, call.result, &[old, comparator])
+    }
+}
+
+/// SPIR-V demands that a compare-exchange visibly orders no less on success than on failure.
+pub(super) fn order_success(args: &mut [Arg]) {
+    const IN_ORDER: u32 = MemorySemantics::SEQUENTIALLY_CONSISTENT.bits();
+    const ACQUIRES: u32 = MemorySemantics::ACQUIRE.bits() | MemorySemantics::ACQUIRE_RELEASE.bits() | IN_ORDER;
+    const BUFFERS: u32 = BUFFER_FENCES << 8;
+    let [_, _, success, failure, ..] = args else { return };
+    let strength = |order: &Arg| order.constant().map_or(0, |bits| bits & ACQUIRES);
+    if strength(success) < strength(failure) {
+        *success = (IN_ORDER | BUFFERS).into();
     }
 }
 
