@@ -15,7 +15,7 @@ mod structurize;
 pub use inline::must_inline;
 pub use intrinsics::expand_intrinsics;
 pub use legal::Legal;
-pub use legalize::{legal_constant, legal_type, legalize};
+pub use legalize::{legal_type, legalize};
 pub use memory::{lay_out_memory, storage_constant, storage_type};
 pub use pointers::{
     Binding, BufferType, Field, Held, HeldHandles, Resource, Shape, ShapeKind, Shapes, logical_pointers, spaces,

@@ -252,6 +252,18 @@ fn narrow_atomics_leave_their_neighbours_alone() {
 }
 
 #[test]
+fn ldexp_takes_an_exponent_of_any_width() {
+    let body = "%x = call <2 x float> @llvm.ldexp(<2 x float> splat (float 3.0), <2 x i64> <i64 4294967297, i64 -2>)
+        store <2 x float> %x, ptr addrspace(1) %p
+        %y = call float @llvm.ldexp(float 3.0, i8 -1)
+        %third = getelementptr float, ptr addrspace(1) %p, i32 2
+        store float %y, ptr addrspace(1) %third";
+    let mut results = [0f32; 3];
+    run_on("", body, bytemuck::cast_slice_mut(&mut results));
+    assert_eq!(results, [f32::INFINITY, 0.75, 1.5]);
+}
+
+#[test]
 fn a_trap_keeps_what_it_guards_from_running() {
     let body = "%byte = load i8, ptr addrspace(1) %p
         %bad = icmp eq i8 %byte, 1
@@ -286,5 +298,7 @@ fn a_call_of_the_wrong_shape_is_refused() {
     assert_refused("i32 %x", "%y = call i32 @llvm.fshl(i32 %x, i32 %x)", "types that `llvm.fshl` takes");
     assert_refused("i32 %x", "%y = call i32 @llvm.uadd.with.overflow(i32 %x, i32 %x)", "types that");
     assert_refused("<4 x i8> %x", "%y = call <4 x i8> @llvm.matrix.transpose(<4 x i8> %x, i32 3, i32 2)", "no matrix");
+    let nested = format!("%y = call float @llvm.{}sin(float %x)", "experimental.constrained.".repeat(2));
+    assert_refused("float %x", &nested, "not supported");
     assert_refused("ptr %p", "call void @llvm.memset(ptr %p)", "types that `llvm.memset` takes");
 }

@@ -125,6 +125,20 @@ pub(super) fn frexp(b: &mut Builder, call: &Call) -> Built {
     Ok(b.construct(call.inst.ty, members))
 }
 
+/// Gives `ldexp` the 32-bit exponent that SPIR-V takes. Any larger one has the effect of the largest.
+pub(super) fn ldexp(b: &mut Builder, call: &Call) -> Built {
+    let [value, mut exponent] = call.args();
+    let (given, wanted) = (b.type_of(exponent), call.inst.ty.with_lane(Type::I32));
+    if given.lane_bits() > 32 {
+        let most = low_bits(b.pool, given, 31);
+        let least = b.not(most);
+        exponent = call.other(b, "smin", given, [exponent, most])?;
+        exponent = call.other(b, "smax", given, [exponent, least])?;
+    }
+    let exponent = b.resize(exponent, wanted, true);
+    call.other(b, "ldexp", call.inst.ty, [value, exponent])
+}
+
 pub(super) fn modf(b: &mut Builder, call: &Call) -> Built {
     let [value] = call.args();
     let ty = b.type_of(value);

@@ -65,6 +65,10 @@ fn expansion(
     name: &str,
     call: &Inst,
 ) -> Option<(&'static str, table::Expansion)> {
+    if name == "ldexp" && call.args.get(1).is_some_and(|&exponent| function.type_of(pool, exponent).lane() != Type::I32)
+    {
+        return Some(("F:Fi", floats::ldexp));
+    }
     let first = call.args.first().filter(|_| legal == Legal::Shader);
     let for_shader = first.and_then(|&first| shader::expansion(name, call, function.type_of(pool, first)));
     for_shader.or_else(|| table::expansion(name, call.ty, legal))

@@ -42,7 +42,9 @@ pub(super) fn expansion(name: &str, result: Type, legal: Legal) -> Option<(&'sta
         "convert.to.fp16" => ("i:F", to_half_bits),
         "convert.from.fp16" => ("F:i", from_half_bits),
         "fptrunc.round" => ("f:F?", constrained::expand),
-        _ if name.starts_with(constrained::PREFIX) => ("?:?*", constrained::expand),
+        _ if name.strip_prefix(constrained::PREFIX).is_some_and(|plain| !plain.contains('.')) => {
+            ("?:?*", constrained::expand)
+        }
 
         "vector.reduce.fadd" | "vector.reduce.fmul" => ("l:lF", vectors::reduce),
         "vector.reduce.fmin" | "vector.reduce.fmax" | "vector.reduce.fminimum" | "vector.reduce.fmaximum" => {

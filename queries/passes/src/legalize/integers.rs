@@ -36,6 +36,12 @@ fn expand(b: &mut Builder, types: &TypeMap, halfway: &Halfway) -> Built {
             let [left, right] = [left, right].map(|side| extend(b, side, bits, predicate.is_signed()));
             b.icmp(predicate, left, right)
         }
+        // Limb by limb, those that are the same on both sides fold away.
+        (Op::Select, &[condition, if_true, if_false]) if types.has_limbs(inst.ty) => {
+            let pairs = b.members(if_true).into_iter().zip(b.members(if_false));
+            let limbs: Vec<Value> = pairs.map(|(if_true, if_false)| b.select(condition, if_true, if_false)).collect();
+            b.construct(types.ty(inst.ty), limbs)
+        }
         (Op::Cast(op), &[value]) => cast(b, types, inst, op, value, was[0])?,
         // Poison may have any bits, also above its own.
         (Op::Freeze, &[value]) if inst.ty.is_int() => {

@@ -60,12 +60,6 @@ pub fn legal_type(pool: &Pool, legal: Legal, ty: Type) -> Type {
     integers.ty(vectors.ty(ty))
 }
 
-/// A constant in its [`legal_type`].
-pub fn legal_constant(pool: &Pool, legal: Legal, value: Value) -> Value {
-    let (vectors, integers) = type_maps(pool, legal);
-    integers.constant(vectors.constant(value))
-}
-
 fn type_maps(pool: &Pool, legal: Legal) -> (TypeMap<'_>, TypeMap<'_>) {
     (TypeMap::new(pool, legal, Stage::Vectors), TypeMap::new(pool, legal, Stage::Integers))
 }
