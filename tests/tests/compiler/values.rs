@@ -121,6 +121,9 @@ fn counting_in_64_bits_costs_a_shader_no_capability() {
         %y = bitcast float %float to i32";
     let text = disassemble(compile(&shader(body)).words());
     assert!(text.contains("Float64") && !text.contains("Int64"), "{text}");
+
+    let index_only = "%index = zext i32 %x to i64\n%y = extractelement <2 x i32> <i32 5, i32 6>, i64 %index";
+    assert!(!disassemble(compile(&shader(index_only)).words()).contains("Int64"));
 }
 
 #[test]

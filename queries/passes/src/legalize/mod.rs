@@ -66,7 +66,11 @@ fn type_maps(pool: &Pool, legal: Legal) -> (TypeMap<'_>, TypeMap<'_>) {
 
 /// One quick look that clears most functions, in place of each stage's own.
 fn has_only_simple_types(pool: &Pool, legal: Legal, function: &Function) -> bool {
-    let is_simple = |ty: Type| !matches!(ty, Type::Compound(_)) && legal.has(ty);
+    let is_simple = |ty: Type| match ty {
+        Type::Compound(_) => false,
+        Type::I64 => legal == Legal::Kernel,
+        _ => legal.has(ty),
+    };
     let is_simple_arg = |&arg: &Value| !arg.is_constant() || is_simple(pool.constant_type(arg));
     function.params.iter().chain([&function.result]).copied().all(is_simple)
         && function.insts.iter().all(|inst| {
