@@ -5,8 +5,10 @@ use super::{
     types::{Ints, list},
 };
 
-/// Each builds one value from operands of a type, and gives its type and name.
-const OPERATIONS: [fn(&mut Generator, Ints) -> (Ints, String); 16] = [
+/// Builds one value from operands of a type, and gives its type and name.
+type Operation = fn(&mut Generator, Ints) -> (Ints, String);
+
+const OPERATIONS: [Operation; 16] = [
     arithmetic,
     arithmetic,
     arithmetic,
