@@ -1,6 +1,6 @@
 //! Incremental equals clean: after every step of a random edit history, on one thread and on several.
 //!
-//! `SPVD_EDIT_STEPS` sets the number of steps for each flavour, and `SPVD_SEED` the first seed.
+//! `SPVD_SEEDS=0..50` picks other histories than the first few.
 
 use std::num::NonZeroUsize;
 
@@ -206,11 +206,8 @@ fn build(compiler: &mut Compiler, texts: &[String]) -> [Result<Vec<u32>, Vec<Dia
 }
 
 fn check_histories(shader: bool) {
-    let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (first_seed, histories) =
-        (setting("SPVD_SEED", 0), setting("SPVD_EDIT_STEPS", 300).div_ceil(STEPS_PER_HISTORY));
     let (mut built, mut refused) = (0, 0);
-    for seed in first_seed..first_seed + histories {
+    for seed in crate::differential::seeds(0..3) {
         let mut rng = Rng::with_seed(seed);
         let (mut program, mut warm) = (Program::new(&mut rng, shader), [compiler(1), compiler(4)]);
         for step in 0..STEPS_PER_HISTORY {
