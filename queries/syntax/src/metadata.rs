@@ -36,7 +36,7 @@ impl Parser<'_> {
             let symbol = self.mention(Namespace::Metadata)?;
             return match self.enclosing.contains(&symbol) {
                 true => Ok(Metadata::Other),
-                false => self.nested(|parser| parser.visit(symbol, span, Self::metadata_definition)),
+                false => self.visit_nested((symbol, span), |parser| &mut parser.large_nodes, Self::metadata_definition),
             };
         }
         if self.token.kind == Kind::Metadata || self.word() == "null" {

@@ -2,7 +2,8 @@
 
 use std::{borrow::Cow, fmt::Display, str::FromStr};
 
-use spvd_ir::{Flags, Pool, Symbol, Type};
+use rustc_hash::FxHashMap;
+use spvd_ir::{Flags, Metadata, Pool, Symbol, Type};
 
 use crate::{
     File, Namespace, Span,
@@ -15,6 +16,9 @@ pub(crate) const MAX_NESTING: u32 = 128;
 /// How many other definitions one named type, alias or item's metadata may draw in, repeats counted.
 const MAX_EXPANSIONS: u32 = 1 << 18;
 
+/// Definitions that drew in many others, and how many, by symbol and by the depth at which they were read.
+type Remembered<T> = FxHashMap<(Symbol, u32), (T, u32)>;
+
 pub(crate) struct Parser<'a> {
     pub file: &'a dyn File,
     pub pool: &'a Pool,
@@ -26,6 +30,10 @@ pub(crate) struct Parser<'a> {
     /// The definitions being read in place, outermost first.
     pub enclosing: Vec<Symbol>,
     pub defining_type: bool,
+    /// Whether a named type has led back to itself, which makes what is read depend on where reading began.
+    pub met_recursion: bool,
+    pub large_types: Remembered<Type>,
+    pub large_nodes: Remembered<Metadata>,
     pub globals: Globals,
     /// The last vector type and its spelling. Code tends to repeat one, and it is five tokens.
     pub last_vector: Option<(&'a str, Type)>,
@@ -55,6 +63,9 @@ impl<'a> Parser<'a> {
             expansions: 0,
             enclosing: Vec::new(),
             defining_type: false,
+            met_recursion: false,
+            large_types: Remembered::default(),
+            large_nodes: Remembered::default(),
             globals: Globals::AskFile,
             last_vector: None,
             last_flags: None,
@@ -63,10 +74,7 @@ impl<'a> Parser<'a> {
 
     /// Reads the definition of `symbol` with `read`, then goes on here. Its errors move to `mention`.
     pub fn visit<T>(&mut self, symbol: Symbol, mention: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.expansions += 1;
-        if self.expansions > MAX_EXPANSIONS {
-            return Err(Stop::new(mention, format!("this expands to over {MAX_EXPANSIONS} definitions, the limit")));
-        }
+        self.count_expansions(1, mention)?;
         let here = (self.lexer, self.token, self.previous_end);
         self.lexer = Lexer::new(self.file.text(symbol), 0);
         self.bump();
@@ -79,6 +87,35 @@ impl<'a> Parser<'a> {
             Some(error) => Stop::new(mention, format!("in {}: {}", quote(self.slice(mention)), error.message)),
             None => stop,
         })
+    }
+
+    /// As [`Self::visit`], one level deeper. A large definition is read once, so one that doubles at each level
+    /// reaches the limit at once.
+    pub fn visit_nested<T: Clone>(
+        &mut self,
+        (symbol, mention): (Symbol, Span),
+        remembered: fn(&mut Self) -> &mut Remembered<T>,
+        read: fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        const LARGE: u32 = 16;
+        let (key, before) = ((symbol, self.depth), self.expansions);
+        if let Some((known, expansions)) = remembered(self).get(&key).cloned() {
+            return self.count_expansions(expansions, mention).map(|()| known);
+        }
+        let result = self.nested(|parser| parser.visit(symbol, mention, read))?;
+        let expansions = self.expansions - before;
+        if expansions >= LARGE && !self.met_recursion {
+            remembered(self).insert(key, (result.clone(), expansions));
+        }
+        Ok(result)
+    }
+
+    fn count_expansions(&mut self, more: u32, mention: Span) -> Parsed<()> {
+        self.expansions += more;
+        match self.expansions > MAX_EXPANSIONS {
+            true => Err(Stop::new(mention, format!("this expands to over {MAX_EXPANSIONS} definitions, the limit"))),
+            false => Ok(()),
+        }
     }
 
     /// Runs `read` one level deeper.

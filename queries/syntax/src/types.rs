@@ -236,9 +236,10 @@ impl Parser<'_> {
             self.file.named_type(symbol).ok_or(Stop::REPORTED_ELSEWHERE)
         } else if self.enclosing.contains(&symbol) {
             // Harmless behind a pointer, and caught by `type_definition` anywhere else.
+            self.met_recursion = true;
             Ok(self.recursion_marker())
         } else {
-            self.nested(|parser| parser.visit(symbol, span, Self::type_definition))
+            self.visit_nested((symbol, span), |parser| &mut parser.large_types, Self::type_definition)
         }
     }
 
@@ -256,8 +257,8 @@ impl Parser<'_> {
             false => self.declared_type()?,
         };
         self.expect_end()?;
-        let marker = self.recursion_marker();
-        if self.enclosing.len() == 1 && self.pool.contains(ty, &|inner| inner == marker) {
+        let marker = (self.met_recursion && self.enclosing.len() == 1).then(|| self.recursion_marker());
+        if marker.is_some_and(|marker| self.pool.contains(ty, &|inner| inner == marker)) {
             return Err(Stop::new(
                 span,
                 "this type contains itself, or a type that does, other than through a pointer",

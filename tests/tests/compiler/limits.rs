@@ -31,7 +31,7 @@ fn definitions_that_double_at_each_level_are_bounded() {
         repeat(40, |n| format!("!{n} = !{{!{0}, !{0}}}\n", n + 1)) + "!40 = !{} !spirv.Source = !{!0}",
         "262144",
     );
-    assert_over_limit(repeat(19, |n| format!("%T{n} = type {{ %T{0}, %T{0} }}\n", n + 1)) + "%T19 = type {}", "262144");
+    assert_over_limit(repeat(60, |n| format!("%T{n} = type {{ %T{0}, %T{0} }}\n", n + 1)) + "%T60 = type {}", "262144");
 }
 
 #[test]

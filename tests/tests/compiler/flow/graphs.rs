@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use super::{LANES, mix, mix_ir, run, seeds};
+use super::{LANES, mix, mix_ir, run};
+use crate::differential::seeds;
 
 /// After this many blocks a lane takes only first successors, which all lead forward.
 const FUEL: u32 = 40;
@@ -130,7 +131,7 @@ fn terminator(block: usize, successors: &[usize]) -> String {
 
 #[test]
 fn random_graphs_compute_what_they_say() {
-    for seed in seeds(40) {
+    for seed in seeds(0..40) {
         let mut rng = Rng::with_seed(seed);
         let graphs: Vec<_> = (0..8).map(|_| Graph::random(&mut rng)).collect();
         let bodies: Vec<_> = graphs.iter().map(Graph::ir).collect();

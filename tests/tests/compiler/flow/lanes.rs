@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use super::{LANES, mix, mix_ir, run, seeds};
+use super::{LANES, mix, mix_ir, run};
+use crate::differential::seeds;
 
 /// The most iterations that a loop makes.
 const TRIPS: u32 = 3;
@@ -201,7 +202,7 @@ impl Writer {
 #[test]
 fn lanes_reconverge_where_the_source_says() {
     let wave = run(&["  %size = call i32 @llvm.spv.subgroup.size()\n  ret i32 %size\n".to_owned()])[0][0];
-    for seed in seeds(60) {
+    for seed in seeds(0..60) {
         let program = random_block(&mut Rng::with_seed(seed), &[], 3);
         let mut machine = Machine { wave, hashes: std::array::from_fn(|lane| lane as u32), waiting: Vec::new() };
         machine.run(&program, u32::MAX);

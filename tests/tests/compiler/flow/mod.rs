@@ -57,11 +57,6 @@ fn run(bodies: &[String]) -> Vec<[u32; LANES as usize]> {
     rows
 }
 
-/// The seeds of a property test. `SPVD_SEEDS` asks for another number of them.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SPVD_SEEDS").map_or(usual, |count| count.parse().expect("SPVD_SEEDS is a number"))
-}
-
 /// Stirs `value` into a running hash, as [`mix_ir`] does.
 fn mix(hash: u32, value: u32) -> u32 {
     let product = (hash ^ value).wrapping_mul(740_864_109);
