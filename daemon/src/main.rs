@@ -1,5 +1,6 @@
 //! An incremental LLVM IR to SPIR-V compiler, and its daemon.
 
+mod allocator;
 mod build;
 mod daemon;
 mod depfile;
@@ -17,7 +18,7 @@ use clap::{CommandFactory, Parser};
 use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator::new();
 
 /// An incremental LLVM IR to SPIR-V compiler, and its daemon
 #[derive(Parser)]

@@ -77,11 +77,12 @@ pub(crate) fn run<T: Send>(
             work(db, job, &queue);
         }
     };
-    let explaining = Journal::is_explaining();
+    let (explaining, home) = (Journal::is_explaining(), (threads > 1).then(cores::current));
     thread::scope(|scope| {
         let spawn = |_| {
             let db = db.clone();
             let worker = move || {
+                home.into_iter().for_each(cores::leave);
                 Journal::begin(explaining);
                 drain(&db);
                 Journal::take()
@@ -90,9 +91,34 @@ pub(crate) fn run<T: Send>(
             thread::Builder::new().spawn_scoped(scope, worker).ok()
         };
         let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
+        // A worker that was put on this core must run for a moment to leave it.
+        workers.iter().for_each(|_| thread::yield_now());
         drain(db);
         for worker in workers {
             worker.join().unwrap_or_else(|panic| resume_unwind(panic)).adopt();
         }
     });
+}
+
+/// A scheduler may start a thread on its parent's core and spread them only after 10 ms, when most builds are over.
+#[cfg(target_os = "linux")]
+mod cores {
+    pub use rustix::thread::sched_getcpu as current;
+    use rustix::thread::{sched_getaffinity, sched_setaffinity};
+
+    /// Moves this thread to another allowed core if it is on `core`, and leaves it free to move again.
+    pub fn leave(core: usize) {
+        if let Some(allowed) = sched_getaffinity(None).ok().filter(|_| current() == core) {
+            let mut others = allowed;
+            others.unset(core);
+            _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed));
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod cores {
+    pub fn current() {}
+
+    pub fn leave((): ()) {}
 }

@@ -57,7 +57,8 @@ const SHARDS: usize = 16;
 /// Gives equal values equal handles. Reading a value takes no lock.
 pub struct Interner<T> {
     values: boxcar::Vec<T>,
-    shards: [Mutex<HashTable<u32>>; SHARDS],
+    /// Each value's hash and index. Keeping the hash lets a table grow without visiting the values.
+    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
 }
 
 impl<T> Default for Interner<T> {
@@ -74,13 +75,11 @@ impl<T: Hash + Eq> Interner<T> {
     /// Interns a borrowed form of a value, which must hash as the value does.
     pub fn intern_with<K: Hash>(&self, key: K, is: impl Fn(&K, &T) -> bool, own: impl FnOnce(K) -> T) -> Handle<T> {
         let hash = FxBuildHasher.hash_one(&key);
-        let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock();
-        let entry = shard.entry(
-            hash,
-            |&known| is(&key, &self.values[known as usize]),
-            |&known| FxBuildHasher.hash_one(&self.values[known as usize]),
-        );
-        Handle(*entry.or_insert_with(|| self.values.push(own(key)) as u32).get(), PhantomData)
+        let (mut shard, hash) = (self.shards[(hash >> 32) as usize % SHARDS].lock(), hash as u32);
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_key = |known: &(u32, u32)| known.0 == hash && is(&key, &self.values[known.1 as usize]);
+        let entry = shard.entry(widen(hash), is_key, |known| widen(known.0));
+        Handle(entry.or_insert_with(|| (hash, self.values.push(own(key)) as u32)).get().1, PhantomData)
     }
 
     pub fn count(&self) -> usize {
