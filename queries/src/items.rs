@@ -34,12 +34,7 @@ impl<'db> Reader<'db> {
 
     fn ask<T>(&self, symbol: Symbol, query: impl FnOnce(&'db dyn Db, Item) -> Option<T>) -> Option<T> {
         journal::note_read(self.symbol, symbol);
-        let answer = query(self.db, self.db.sources().item(symbol));
-        if answer.is_none() {
-            // A broken item and a removed one answer alike, but only the second makes this one wrong.
-            self.db.sources().read(self.db, symbol);
-        }
-        answer
+        query(self.db, self.db.sources().item(symbol))
     }
 }
 
@@ -50,10 +45,6 @@ impl spvd_syntax::File for Reader<'_> {
 
     fn find(&self, namespace: Namespace, name: &str) -> Option<Symbol> {
         self.source.find(self.db, namespace, name)
-    }
-
-    fn has_metadata(&self, name: &str) -> bool {
-        self.source.has_metadata(self.db, name)
     }
 
     fn text(&self, symbol: Symbol) -> &str {

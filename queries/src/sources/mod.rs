@@ -24,8 +24,6 @@ pub(crate) struct File {
     index: usize,
     /// Changes when an item is added, removed or moved.
     outline_version: u32,
-    /// Changes when a metadata node is removed.
-    metadata_version: u32,
 }
 
 /// A name in a file. It outlives the name's removal, so that a symbol always means the same thing.
@@ -35,6 +33,9 @@ pub(crate) struct Item {
     pub symbol: Symbol,
     /// Changes with its text.
     version: u32,
+    /// Whether the file defines it now.
+    #[returns(copy)]
+    present: bool,
 }
 
 #[derive(Default)]
@@ -131,7 +132,7 @@ impl Sources {
     }
 
     fn add_file(&mut self, db: &dyn Db, name: &str) -> File {
-        let file = File::builder(self.files.len(), 0, 0).index_durability(Durability::NEVER_CHANGE).new(db);
+        let file = File::builder(self.files.len(), 0).index_durability(Durability::NEVER_CHANGE).new(db);
         self.by_name.insert(name.to_owned(), file);
         self.files.push(Source {
             file,
@@ -163,20 +164,12 @@ impl Sources {
 }
 
 impl Source {
-    /// Looks a name up. Finding it records nothing, since a symbol is for ever: its removal shows
-    /// in whatever is asked about it next.
+    /// Looks a name up. Only a name that the file has never had makes this depend on the whole outline.
     pub fn find(&self, db: &dyn Db, namespace: Namespace, name: &str) -> Option<Symbol> {
-        let symbol = self.symbols[namespace as usize].get(name).copied();
-        let present = symbol.filter(|&symbol| db.sources().state(symbol).entry.is_some());
-        if present.is_none() {
+        let Some(&symbol) = self.symbols[namespace as usize].get(name) else {
             self.file.outline_version(db);
-        }
-        present
-    }
-
-    /// One dependency stands for all the nodes that a function merely mentions, which with debug information are many.
-    pub fn has_metadata(&self, db: &dyn Db, name: &str) -> bool {
-        self.file.metadata_version(db);
-        self.find(db, Namespace::Metadata, name).is_some()
+            return None;
+        };
+        db.sources().item(symbol).present(db).then_some(symbol)
     }
 }

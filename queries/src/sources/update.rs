@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use salsa::{Durability, Setter};
 use spvd_ir::Symbol;
-use spvd_syntax::{ItemKind, Namespace, scan};
+use spvd_syntax::{ItemKind, scan};
 
 use super::{Entry, Item, ItemState, MAX_SOURCE_BYTES, Source, Sources};
 use crate::database::Db;
@@ -74,6 +74,9 @@ impl Sources {
     fn update_items(&mut self, db: &mut dyn Db, index: usize, text: &str) -> Option<Change> {
         let change = Change::between(&self.files[index].text, text)?;
         self.clock += 1;
+        // salsa dates a result by what it read. A query that finds a new item must read something newer
+        // than its last result, in which that item was missing.
+        db.synthetic_write(Durability::LOW);
         let (replaced, found) = rescan(&self.files[index].entries, text, &change);
         let fresh: Vec<Entry> = found.into_iter().map(|item| self.new_entry(db, index, item)).collect();
 
@@ -87,7 +90,7 @@ impl Sources {
         let fresh = source.entries[replaced.start..later].to_vec();
         let is_same_item = |(old, new): (&Entry, &Entry)| (old.kind, old.symbol) == (new.kind, new.symbol);
         if old.len() != fresh.len() || !old.iter().zip(&fresh).all(is_same_item) {
-            self.reindex(db, index, &old);
+            self.reindex(db, index, &old, &fresh);
         }
         self.bump_edited(db, index, text, &old, &fresh);
         Some(change)
@@ -98,7 +101,7 @@ impl Sources {
             let names = &mut self.files[source].symbols[namespace as usize];
             names.get(&*item.name).copied().unwrap_or_else(|| {
                 let (symbol, name) = (Symbol(self.items.len() as u32), Box::<str>::from(item.name));
-                let item = Item::builder(symbol, 0).symbol_durability(Durability::NEVER_CHANGE).new(db);
+                let item = Item::builder(symbol, 0, true).symbol_durability(Durability::NEVER_CHANGE).new(db);
                 names.insert(name.clone(), symbol);
                 self.items.push(ItemState { item, source, namespace, name, entry: None, edited_at: self.clock });
                 symbol
@@ -108,7 +111,7 @@ impl Sources {
     }
 
     /// After items have come, gone or moved, finds each one's entry again.
-    fn reindex(&mut self, db: &mut dyn Db, index: usize, replaced: &[Entry]) {
+    fn reindex(&mut self, db: &mut dyn Db, index: usize, replaced: &[Entry], fresh: &[Entry]) {
         let Source { entries, flawed, file, .. } = &mut self.files[index];
         for symbol in replaced.iter().chain(&*entries).filter_map(|entry| entry.symbol) {
             self.items[symbol.0 as usize].entry = None;
@@ -128,14 +131,12 @@ impl Sources {
                 flawed.push(position);
             }
         }
-        let version = self.clock as u32;
-        file.set_outline_version(db).to(version);
-        let is_removed_metadata = |symbol: Symbol| {
-            let state = &self.items[symbol.0 as usize];
-            state.namespace == Namespace::Metadata && state.entry.is_none()
-        };
-        if replaced.iter().filter_map(|entry| entry.symbol).any(is_removed_metadata) {
-            file.set_metadata_version(db).to(version);
+        file.set_outline_version(db).to(self.clock as u32);
+        for symbol in replaced.iter().chain(fresh).filter_map(|entry| entry.symbol) {
+            let ItemState { item, entry, .. } = self.items[symbol.0 as usize];
+            if item.present(db) != entry.is_some() {
+                item.set_present(db).to(entry.is_some());
+            }
         }
     }
 

@@ -31,10 +31,8 @@ use spvd_ir::{Header, Pool, Symbol, Type, Value};
 /// The other items of the file being read. `None` from an item means that it has errors of its own.
 pub trait File {
     fn pool(&self) -> &Pool;
-    /// Looks up a name, given without sigil or quotes. Follow it by a question about the symbol.
+    /// Looks up a name, given without sigil or quotes.
     fn find(&self, namespace: Namespace, name: &str) -> Option<Symbol>;
-    /// Whether `!name` exists, for a reader that does not care what it holds.
-    fn has_metadata(&self, name: &str) -> bool;
     fn text(&self, symbol: Symbol) -> &str;
     fn named_type(&self, symbol: Symbol) -> Option<Type>;
     fn attribute_group(&self, symbol: Symbol) -> Option<&Attributes>;

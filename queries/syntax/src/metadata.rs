@@ -61,7 +61,7 @@ impl Parser<'_> {
     /// Passes over a node that cannot change the output, checking only that it exists.
     pub fn skip_metadata(&mut self) -> Parsed<()> {
         if self.at_metadata_reference() {
-            return if self.file.has_metadata(&self.text()[1..]) { self.skip() } else { Err(self.undefined()) };
+            return self.mention(Namespace::Metadata).map(drop);
         }
         self.eat_word("distinct");
         match self.token.kind {

@@ -308,12 +308,9 @@ impl<'a> Parser<'a> {
 
     /// Takes the current name and finds its definition.
     pub fn mention(&mut self, namespace: Namespace) -> Parsed<Symbol> {
-        let symbol = self.file.find(namespace, &self.name()).ok_or_else(|| self.undefined())?;
+        let undefined = || Stop::new(self.token.span, format!("{} is not defined", quote(self.text())));
+        let symbol = self.file.find(namespace, &self.name()).ok_or_else(undefined)?;
         self.bump();
         Ok(symbol)
-    }
-
-    pub fn undefined(&self) -> Stop {
-        Stop::new(self.token.span, format!("{} is not defined", quote(self.text())))
     }
 }

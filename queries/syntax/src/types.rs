@@ -227,7 +227,6 @@ impl Parser<'_> {
         let (name, span) = (self.name(), self.token.span);
         let symbol = self.mention(Namespace::Type)?;
         if self.at_pointer_suffix() {
-            // Reading the text makes this depend on the type's existence.
             let is_opaque = self.file.text(symbol).ends_with("opaque");
             let pointer = self.pointer_to(Pointee::Named(symbol))?;
             return Ok(self.pool.handle_type(&name).filter(|_| is_opaque).unwrap_or(pointer));

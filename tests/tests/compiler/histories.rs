@@ -35,6 +35,8 @@ struct Program {
     numbering: u32,
     counter: u32,
     line_end: &'static str,
+    /// Lines that start with this are left out, so that names go missing and come back.
+    omitted: Option<&'static str>,
     /// A file, a place in it as a fraction, how many bytes go there, and what comes instead.
     damage: Option<(usize, f64, usize, &'static str)>,
 }
@@ -50,6 +52,7 @@ impl Program {
             numbering: 0,
             counter: 0,
             line_end: "\n",
+            omitted: None,
             damage: None,
         };
         (0..6).for_each(|_| program.add(rng));
@@ -82,6 +85,7 @@ impl Program {
 
     fn edit(&mut self, rng: &mut Rng) {
         self.damage = self.damage.filter(|_| rng.u8(..3) == 0);
+        self.omitted = rng.choice(["%Pair", "attributes", "!", "declare", "@counter"]).filter(|_| rng.u8(..6) == 0);
         let (count, chosen) = (self.functions.len(), rng.usize(..self.functions.len()));
         let function = &mut self.functions[chosen];
         match rng.u8(..17) {
@@ -180,7 +184,8 @@ impl Program {
         let (next, [first_group, second_group]) = (n + 1, self.groups);
         text += &format!("attributes #{n} = {{ {first_group} }}\nattributes #{next} = {{ {second_group} }}\n");
         text += &format!("!{n} = distinct !{{!{n}, !{next}}}\n!{next} = !{{!\"llvm.loop.unroll.disable\"}}\n");
-        let mut text = text.replace('\n', self.line_end);
+        let is_kept = |line: &&str| self.omitted.is_none_or(|start| !line.starts_with(start));
+        let mut text: String = text.lines().filter(is_kept).flat_map(|line| [line, self.line_end]).collect();
         if let Some((_, place, length, junk)) = self.damage.filter(|damage| damage.0 == file) {
             let start = (text.len() as f64 * place) as usize;
             text.replace_range(start..text.len().min(start + length), junk);

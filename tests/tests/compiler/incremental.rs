@@ -133,6 +133,26 @@ fn a_diagnostic_follows_shifted_lines() {
 }
 
 #[test]
+fn a_missing_item_is_found_once_it_is_added() {
+    let user = "define void @f(%T %x) #0 !dbg !0 { ret void } @alias = alias i8, ptr addrspace(1) @g";
+    let items = ["%T = type { i32 }", "attributes #0 = { noinline }", "!0 = !{}", "@g = addrspace(1) global i8 0"];
+    for missing in items {
+        let whole = format!("{user} {}", items.join(" "));
+        let (without, unused) = (whole.replace(missing, ""), whole.replace(user, ""));
+        // In the second history the item comes back as it was, and nothing asked for it in between.
+        for history in [&[&without, &whole][..], &[&unused, &String::new(), &without, &whole]] {
+            let (mut compiler, request) = (Compiler::new(), Request::new(["k.ll"]));
+            for text in history {
+                compiler.set_source("k.ll", text.as_str());
+                let results =
+                    [compiler.build(&request), clean(text)].map(|build| build.result.map(|it| it.words().to_vec()));
+                assert_eq!(results[0], results[1], "{missing}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_recomputation_names_the_edit_behind_it() {
     let build = rebuild(&[("{ noinline }", "{ alwaysinline }")]);
     let lowered = build.recomputed.iter().find(|run| run.query == "lower" && run.subject == "@callee").unwrap();
