@@ -1,7 +1,7 @@
 //! mimalloc, with the first few middle-sized blocks packed together.
 //!
 //! mimalloc gives each size over 8 KB a page of 512 KB or more, on huge pages that the system must clear.
-//! A small build uses a block or two of many such sizes, and clearing their pages took a fifth of its time.
+//! A small build uses a block or two of many such sizes, and clearing their pages took a tenth of its time.
 #![allow(unsafe_code, reason = "an allocator; docs/performance.md has the measured gain")]
 
 use std::{
@@ -19,7 +19,7 @@ use mimalloc::MiMalloc;
 const PACKED_SIZES: RangeInclusive<usize> = 8193..=512 << 10;
 const ALIGN: usize = 64;
 /// Blocks in the region are never reused, so this is also the most that it can waste.
-const REGION: Layout = Layout::new::<[Aligned; (2 << 20) / ALIGN]>();
+const REGION: Layout = Layout::new::<[Aligned; (1 << 20) / ALIGN]>();
 
 #[repr(align(64))]
 struct Aligned(#[expect(dead_code, reason = "it only gives the size")] [u8; ALIGN]);
