@@ -67,7 +67,7 @@ pub(crate) struct Uses {
 fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Unlowered> {
     let outline = lower(db, instance).as_ref().map_err(Unlowered::clone)?.outline.clone();
     let (target, mut constants) = (instance.target(db), Vec::with_capacity(outline.keys.len()));
-    let mut add = |key: Key| constants.extend(declaration(db, target, key).as_ref().ok().map(|it| (key, it.clone())));
+    let mut add = |key: Key| constants.extend(declared(db, target, key).as_ref().ok().map(|it| (key, it.clone())));
     let is_scalar = |key: &Key| matches!(db.keys()[*key], Global::Scalar { .. });
     for &key in &outline.keys {
         match &db.keys()[key] {
@@ -100,9 +100,23 @@ pub(crate) fn instantiate<'db>(
     unreachable!("a function that has a link does not ask for one")
 }
 
+/// Two plain arguments would be interned reclaimably, and each use of a constant would then need revalidating.
+#[salsa::interned(revisions = usize::MAX)]
+struct Declared<'db> {
+    #[returns(copy)]
+    target: TargetId<'db>,
+    #[returns(copy)]
+    key: Key,
+}
+
+pub(crate) fn declared<'db>(db: &'db dyn Db, target: TargetId<'db>, key: Key) -> &'db Result<Declaration, Refusal> {
+    declaration(db, Declared::new(db, target, key))
+}
+
 /// A type, constant or variable. The result lists its dependencies and does not follow them.
 #[salsa::tracked]
-pub(crate) fn declaration<'db>(db: &'db dyn Db, target: TargetId<'db>, key: Key) -> Result<Declaration, Refusal> {
+fn declaration<'db>(db: &'db dyn Db, declared: Declared<'db>) -> Result<Declaration, Refusal> {
+    let (target, key) = (declared.target(db), declared.key(db));
     journal::note_run(Query::Global, Subject::Key(key));
     let subject = if let Global::Variable(symbol) = db.keys()[key] { Some(symbol) } else { None };
     spvd_lower::declare(&World::new(db, subject, None), target.target(db), key)

@@ -51,7 +51,7 @@ impl Builder<'_> {
                 }
                 std::mem::replace(next, *next + 1)
             });
-            if let Some(&id) = self.ids.get(&key) {
+            if let Some(id) = self.ids.get(key) {
                 self.sections.decorate(id, &Decoration::new(spirv::Decoration::Binding, [number]));
             }
         }
@@ -71,7 +71,7 @@ impl Builder<'_> {
     fn mark_aliases(&mut self, resources: &[(Key, Binding, Symbol)]) {
         let buffers = resources.iter().filter_map(|(key, binding, _)| {
             BufferType::of(self.db.pool(), binding.ty).filter(|buffer| !buffer.uniform)?;
-            Some(((binding.set, binding.number, binding.implicit), *self.ids.get(key)?))
+            Some(((binding.set, binding.number, binding.implicit), self.ids.get(*key)?))
         });
         let mut buffers: Vec<_> = buffers.collect();
         buffers.sort_unstable();

@@ -45,7 +45,7 @@ impl<'db> Builder<'db> {
 
     /// Writes a constant whose members are written already, unless it is too.
     pub fn declare_constant(&mut self, key: Key, declaration: &'db Declaration, user: Symbol) {
-        if !self.ids.contains_key(&key) {
+        if self.ids.get(key).is_none() {
             declaration.ty.into_iter().for_each(|ty| _ = self.declare(ty, user));
             let id = self.nodes.len() as u32;
             self.ids.insert(key, id);
@@ -114,7 +114,7 @@ impl<'db> Builder<'db> {
     }
 
     fn write(&mut self, id: u32, declaration: &Declaration) {
-        let leads_to_variable = |key| self.state(self.ids[&key]) == Some(State::Written { has_variable: true });
+        let leads_to_variable = |key| self.state(self.ids.of(key)) == Some(State::Written { has_variable: true });
         let has_variable = match declaration.op {
             Op::Variable => true,
             Op::SpecConstantOp | Op::SpecConstantComposite => declaration.dependencies().any(leads_to_variable),
@@ -123,7 +123,7 @@ impl<'db> Builder<'db> {
         self.set_state(id, State::Written { has_variable });
 
         let resolve = |word: &Word| match *word {
-            Word::Global(key) => self.ids[&key],
+            Word::Global(key) => self.ids.of(key),
             Word::Literal(word) | Word::Local(word) => word,
         };
         let section = match declaration.op {
@@ -131,7 +131,7 @@ impl<'db> Builder<'db> {
             Op::String => &mut self.sections.strings,
             _ => &mut self.sections.globals,
         };
-        let ty = declaration.ty.map(|ty| self.ids[&ty]);
+        let ty = declaration.ty.map(|ty| self.ids.of(ty));
         section.push(declaration.op, ty.into_iter().chain([id]).chain(declaration.operands.iter().map(resolve)));
 
         let Some(details) = &declaration.details else { return };

@@ -51,7 +51,7 @@ impl Builder<'_> {
                     self.function_ids[self.functions[position].placed.ids.clone()].iter().copied().for_each(visit);
                 }
                 Node::Declaration { declaration, .. } => {
-                    declaration.dependencies().map(|key| self.ids[&key]).for_each(visit)
+                    declaration.dependencies().map(|key| self.ids.of(key)).for_each(visit)
                 }
                 _ => {}
             }

@@ -5,7 +5,6 @@
 
 use std::{ops::Range, sync::Arc};
 
-use rustc_hash::FxHashMap;
 use spvd_ir::{Linkage, Program, Refusal, Symbol};
 use spvd_lower::{
     Code, Declaration, Decoration, Global, Key, Needs, Outline, Role, Target,
@@ -15,6 +14,7 @@ use spvd_lower::{
 
 use super::{
     Unit,
+    ids::Ids,
     link::{self, Link, Resolution},
     sections::Sections,
     target,
@@ -65,7 +65,7 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
         target_id,
         target: target_id.target(db),
         resolution,
-        ids: FxHashMap::default(),
+        ids: Ids::default(),
         nodes: vec![Node::Unusable],
         pending_functions: Vec::new(),
         functions: Vec::new(),
@@ -103,7 +103,7 @@ pub(super) struct Builder<'db> {
     pub target_id: TargetId<'db>,
     pub target: &'db Target,
     resolution: &'db Resolution,
-    pub ids: FxHashMap<Key, u32>,
+    pub ids: Ids,
     /// By id.
     pub nodes: Vec<Node<'db>>,
     pending_functions: Vec<(u32, Symbol, Role)>,
@@ -170,7 +170,7 @@ impl<'db> Builder<'db> {
     /// The id of a key. One that is new is not yet written: `declare` and `place_function` do that.
     #[inline]
     pub fn id(&mut self, key: Key, user: Symbol) -> u32 {
-        self.ids.get(&key).copied().unwrap_or_else(|| self.new_id(key, user))
+        self.ids.get(key).unwrap_or_else(|| self.new_id(key, user))
     }
 
     fn new_id(&mut self, key: Key, user: Symbol) -> u32 {
@@ -195,7 +195,7 @@ impl<'db> Builder<'db> {
             Global::Variable(symbol) => symbol,
             _ => user,
         };
-        match lowering::declaration(self.db, self.target_id, key) {
+        match lowering::declared(self.db, self.target_id, key) {
             Ok(declaration) => Node::Declaration { declaration, state: Default::default() },
             Err(refusal) => {
                 self.refuse(culprit, refusal);
@@ -304,7 +304,7 @@ impl<'db> Builder<'db> {
         for position in 0..self.functions.len() {
             let Function { symbol, outline, .. } = self.functions[position];
             for &key in &outline.keys {
-                let Node::Function(Some(callee)) = self.nodes[self.ids[&key] as usize] else { continue };
+                let Node::Function(Some(callee)) = self.nodes[self.ids.of(key) as usize] else { continue };
                 let callee = self.functions[callee].outline;
                 if assumed(outline, key) != assumed(callee, callee.keys[0]) {
                     let message =
