@@ -1,4 +1,4 @@
-//! One build of one module: check its files, warm its functions on all threads, and emit it.
+//! One build of one module: warm its queries on all threads, check its files, and emit it.
 
 use std::sync::{
     Mutex,
@@ -21,7 +21,7 @@ use crate::{
         target::target,
     },
     parallel,
-    sources::File,
+    sources::{File, Item},
 };
 
 /// With less edited text than this, a build is too short to be worth spreading, reporting or cancelling.
@@ -94,12 +94,10 @@ impl<'a> Job<'a> {
         };
         let (files, is_long) = (self.files(), self.edited_bytes >= SHORT_BUILD_BYTES);
         let diagnose = |problems: &[Problem]| Diagnostic::of_problems(db, db.sources.source(db, first), problems);
-        let go_on = || (!is_long || !cancellation.is_cancelled()).then_some(());
         if is_long {
-            let items = files.iter().flat_map(|&file| items::checked_items(db, file)).collect();
-            parallel::run(db, threads, cancellation, items, |db, item, _| _ = items::parse(db, item));
+            self.warm(db, threads, cancellation, report);
+            (!cancellation.is_cancelled()).then_some(())?;
         }
-        go_on()?;
 
         // IR for another target is full of things that are not supported, and the target is what to say.
         let unit = self.unit(db);
@@ -117,41 +115,50 @@ impl<'a> Job<'a> {
             return Some(Err(diagnostics));
         }
 
-        if is_long {
-            self.lower_reachable(db, threads, cancellation, report);
-        }
-        go_on()?;
         Some(emit(db, unit).clone().map_err(|problems| diagnose(&problems)))
     }
 
-    /// Lowers the functions that the layout is about to ask for.
-    fn lower_reachable(
-        &self,
-        db: &Database,
-        threads: usize,
-        cancellation: &Cancellation,
-        report: &(impl Fn(Progress) + Sync),
-    ) {
+    /// Parses every item, and lowers the functions that the layout is about to ask for. Lowering comes first
+    /// and parses as it goes, so that each body is still in the cache.
+    fn warm(&self, db: &Database, threads: usize, cancellation: &Cancellation, report: &(impl Fn(Progress) + Sync)) {
         let unit = self.unit(db);
-        let (Ok(chosen), resolution) = (target(db, unit), link::resolution(db, unit.link(db))) else { return };
-        if !resolution.problems.is_empty() {
-            return;
-        }
-        let function = |global: &Global| {
-            if let Global::Function(symbol, role) = *global { Some((resolution.resolve(symbol), role)) } else { None }
-        };
-        let roots: Vec<(Symbol, Role)> =
-            link::roots(db, unit.link(db), chosen.id.target(db).flavour).filter_map(|root| function(&root)).collect();
-        let (known, done) = (Mutex::new(roots.iter().copied().collect::<FxHashSet<_>>()), AtomicUsize::new(0));
+        let Ok(chosen) = target(db, unit) else { return };
         let (target, link) = (chosen.id, unit.link(db));
-        parallel::run(db, threads, cancellation, roots, |db, job, queue| {
-            let Ok((_, uses)) = lowering::instantiate(db, job, target, link) else { return };
+        let resolution = link::resolution(db, link);
+        let function = |global: &Global| match *global {
+            Global::Function(symbol, role) if resolution.problems.is_empty() => {
+                Some((resolution.resolve(symbol), role))
+            }
+            _ => None,
+        };
+        let roots: Vec<_> =
+            link::roots(db, link, target.target(db).flavour).filter_map(|root| function(&root)).collect();
+        let (known, done) = (Mutex::new(roots.iter().copied().collect::<FxHashSet<_>>()), AtomicUsize::new(0));
+        let items = link.files(db).flat_map(|file| items::checked_items(db, file));
+        let work = roots.into_iter().map(Work::Lower).chain(items.map(Work::Parse)).collect();
+        parallel::run(db, threads, cancellation, work, |db, work, queue| {
+            let lowered = match work {
+                Work::Parse(item) => {
+                    items::parse(db, item);
+                    return;
+                }
+                Work::Lower(function) => lowering::instantiate(db, function, target, link),
+            };
+            let Ok((_, uses)) = lowered else { return };
             let callees: Vec<_> = uses.outline.keys[1..].iter().filter_map(|&key| function(&db.keys()[key])).collect();
             let Ok(mut known) = known.lock() else { return };
-            callees.into_iter().filter(|&callee| known.insert(callee)).for_each(|callee| queue.push(callee));
+            callees
+                .into_iter()
+                .filter(|&callee| known.insert(callee))
+                .for_each(|callee| queue.push(Work::Lower(callee)));
             let total = known.len();
             drop(known);
             report(Progress::Lowered { index: self.index, done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
         });
     }
+}
+
+enum Work {
+    Lower((Symbol, Role)),
+    Parse(Item),
 }

@@ -25,7 +25,7 @@ const BYTES_PER_THREAD: usize = 32 << 10;
 /// A module with more edited text than this gets all the threads to itself.
 const LARGE_MODULE_BYTES: usize = 512 << 10;
 /// Less garbage than this is never worth a cold build.
-const MIN_GARBAGE: usize = 2048;
+const MIN_GARBAGE: usize = 512;
 
 /// The outcome of one request. A panic in the compiler becomes a diagnostic of that request alone.
 #[derive(Debug)]

@@ -63,8 +63,8 @@ struct Body<'a> {
 impl<'a> Body<'a> {
     fn new(file: &'a dyn File, symbol: Symbol) -> Self {
         let text = file.text(symbol);
-        // Clang writes about one instruction for every 60 bytes, and growing the arena would double it.
-        let expected = text.len() / 48;
+        // Front ends write one instruction a line, and growing the arena would copy and double it.
+        let expected = memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / 16);
         Self {
             parser: Parser::new(file, text),
             symbol,
@@ -101,7 +101,6 @@ impl<'a> Body<'a> {
             return Err(stops.into_iter().flat_map(Vec::from).collect());
         }
         self.function[BlockId::ENTRY].insts.splice(0..0, self.prologue.drain(..));
-        self.function.insts.shrink_to_fit();
         Ok(())
     }
 
