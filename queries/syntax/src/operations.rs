@@ -123,7 +123,7 @@ impl Parser<'_> {
             let mut member = Some(0);
             if let Some(Compound::Struct { .. }) = self.pool.compound(reached) {
                 *index = self.pool.constant_member(*index, 0).unwrap_or(*index);
-                member = index.as_unsigned();
+                member = if let Value::Int(32, field) = *index { Some(field) } else { None };
             }
             reached = member.and_then(|member| self.pool.member(reached, member)).ok_or_else(|| {
                 Stop::new(span, format!("index {position} names no member of `{}`", self.pool.show(reached)))

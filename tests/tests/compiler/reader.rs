@@ -97,6 +97,7 @@ fn faults_are_reported_where_they_stand() {
         ("%y = zext «i32 %x to i16 ret i32 0", "`zext` cannot turn `i32` into `i16`"),
         ("ret «void", "expected `i32`"),
         ("%y = extractvalue { i32 } undef, «1 ret i32 0", "has no member 1"),
+        ("%y = getelementptr «{ i8, i8 }, ptr null, i32 0, i1 1 ret i32 0", "index 2 names no member"),
         ("%y = add i32 %x, 1\n«next: ret i32 0", "a terminator"),
         ("call void @llvm.donothing()\n«frobnicate\nret i32 0", "expected an instruction"),
         ("switch i32 %x, label %a [ i32 1, label %a «i32 1, label %a ] a: ret i32 0", "different integer constant"),
@@ -147,6 +148,25 @@ fn what_spirv_cannot_express_is_named() {
     }
     assert_refused("«@a = addrspace(1) global ptr addrspace(1) @a", "leads back to its own variable");
     assert_refused("«module asm \"nop\"", "assembly");
+}
+
+#[test]
+fn variables_that_spirv_cannot_declare_are_refused() {
+    assert_refused("«@input = addrspace(7) global i32 1", "cannot have an initializer");
+    let shader = |ty: &str, body: &str| {
+        format!(
+            r#"@a = external addrspace(13) global {ty}  @b = external addrspace(13) global i32  @out = addrspace(10) global i32 0
+            define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {{
+              %x = load i32, ptr addrspace(13) @a  store i32 %x, ptr addrspace(10) @out  {body}  ret void
+            }}"#
+        )
+    };
+    let second = "%y = load i32, ptr addrspace(13) @b  store i32 %y, ptr addrspace(10) @out";
+    for (ir, message) in
+        [(shader("i32", second), "one block of push constants"), (shader("<{ i32, half, i32 }>", ""), "aligned to 4")]
+    {
+        assert!(build(ir).unwrap_err()[0].message.contains(message));
+    }
 }
 
 #[test]

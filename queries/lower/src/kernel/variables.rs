@@ -46,6 +46,9 @@ impl Context<'_> {
         let Some(variable) = header.variable() else { refuse!("`@{}` is no variable", header.name) };
         let (class, ty) = self.variable_type(header.space, variable)?;
         let initializer = match header.defined.then(|| self.env.initializer(symbol)).flatten() {
+            Some(value) if !value.is_undef() && class == StorageClass::Input => {
+                refuse!("an input variable cannot have an initializer")
+            }
             Some(value) if !value.is_undef() => {
                 Some(self.initial_value(value).and_then(|value| self.constant_as(value, ty))?)
             }

@@ -59,6 +59,13 @@ impl Context<'_> {
         }
         let mut decorations = Vec::new();
         for (field, index) in fields.iter().zip(0..) {
+            let holds = |bytes: &u64| field.shape.contains(&|shape| u64::from(shape.ty.lane_bits()) == 8 * bytes);
+            if let Some(align) = [8, 4, 2].into_iter().find(|align| field.host_offset % align != 0 && holds(align)) {
+                refuse!(
+                    "a buffer's member lies at offset {}, and Vulkan needs it aligned to {align}",
+                    field.host_offset
+                );
+            }
             let offset = Decoration::new(spirv::Decoration::Offset, [bytes(field.host_offset)?]);
             let read_only = is_read_only.then(|| Decoration::new(spirv::Decoration::NonWritable, []));
             decorations

@@ -82,11 +82,20 @@ pub struct Stage<'a> {
     needs: &'a mut Needs,
     builtins: Vec<(Sides, BuiltIn)>,
     locations: Vec<(Sides, Range<u64>)>,
+    has_push_constants: bool,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(keys: &'a Keys, target: &'a Target, entry_point: &'a EntryPoint, needs: &'a mut Needs) -> Self {
-        Self { keys, target, entry_point, needs, builtins: Vec::new(), locations: Vec::new() }
+        Self {
+            keys,
+            target,
+            entry_point,
+            needs,
+            builtins: Vec::new(),
+            locations: Vec::new(),
+            has_push_constants: false,
+        }
     }
 
     fn name(&self) -> &'static str {
@@ -147,6 +156,9 @@ impl<'a> Stage<'a> {
             (ExecutionModel::GLCompute, Some(StorageClass::Output)) => refuse!("a compute shader has no outputs"),
             (ExecutionModel::Vertex | ExecutionModel::Fragment, Some(StorageClass::Workgroup)) => {
                 refuse!("{} has no groupshared memory", self.name())
+            }
+            (_, Some(StorageClass::PushConstant)) if std::mem::replace(&mut self.has_push_constants, true) => {
+                refuse!("a shader can use only one block of push constants")
             }
             _ => return Ok(false),
         };
