@@ -153,19 +153,22 @@ fn what_spirv_cannot_express_is_named() {
 #[test]
 fn variables_that_spirv_cannot_declare_are_refused() {
     assert_refused("«@input = addrspace(7) global i32 1", "cannot have an initializer");
-    let shader = |ty: &str, body: &str| {
-        format!(
-            r#"@a = external addrspace(13) global {ty}  @b = external addrspace(13) global i32  @out = addrspace(10) global i32 0
+    let two_blocks = "%a = load i32, ptr addrspace(13) @a  %b = load i32, ptr addrspace(13) @b  %x = add i32 %a, %b";
+    let cbuffer = r#"target("spirv.VulkanBuffer", <{ half, i32 }>, 2, 0)"#;
+    let misaligned = format!(
+        "%h = call {cbuffer} @llvm.spv.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, ptr null)
+         %p = call ptr addrspace(12) @llvm.spv.resource.getpointer({cbuffer} %h, i32 1)
+         %x = load i32, ptr addrspace(12) %p"
+    );
+    for (body, message) in [(two_blocks, "one block of push constants"), (&misaligned, "aligned to 4")] {
+        let ir = format!(
+            r#"@a = external addrspace(13) global i32  @b = external addrspace(13) global i32  @out = addrspace(10) global i32 0
             define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {{
-              %x = load i32, ptr addrspace(13) @a  store i32 %x, ptr addrspace(10) @out  {body}  ret void
+              {body}  store i32 %x, ptr addrspace(10) @out  ret void
             }}"#
-        )
-    };
-    let second = "%y = load i32, ptr addrspace(13) @b  store i32 %y, ptr addrspace(10) @out";
-    for (ir, message) in
-        [(shader("i32", second), "one block of push constants"), (shader("<{ i32, half, i32 }>", ""), "aligned to 4")]
-    {
-        assert!(build(ir).unwrap_err()[0].message.contains(message));
+        );
+        let diagnostic = &build(ir).unwrap_err()[0];
+        assert!(diagnostic.message.contains(message), "{diagnostic}");
     }
 }
 
