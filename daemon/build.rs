@@ -1,5 +1,5 @@
-//! Links `spvd` at a fixed address on Linux. Relocating its tables at
-//! each start took a tenth of a small build.
+//! Links `spvd` at a fixed address on Linux. Relocating its tables at each start caused a quarter of a small
+//! build's page faults.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
