@@ -92,6 +92,7 @@ impl Config {
 /// A connection that has been greeted, and is good for one request.
 pub(crate) struct Connection {
     reader: BufReader<Shared>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only spvctl compares releases"))]
     pub(crate) daemon: Greeting,
 }
 
