@@ -115,7 +115,13 @@ impl Context<'_> {
             true => decoration.operands.len() >= expected.len(),
             false => decoration.operands.len() == expected.len(),
         };
-        if !fits || expected.iter().any(|operand| matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope)) {
+        // The later bits of a fast-math mask need an extension.
+        let is_known_mask =
+            kind != spirv::Decoration::FPFastMathMode || decoration.operands.iter().all(|&mask| mask < 32);
+        if !fits
+            || !is_known_mask
+            || expected.iter().any(|operand| matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope))
+        {
             refuse!("the decoration {kind:?} cannot have these operands");
         }
         let enabling = operand.required_capabilities();

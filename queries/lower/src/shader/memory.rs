@@ -1,6 +1,6 @@
 //! A shader's variables, access chains, loads and stores.
 
-use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
+use rspirv::spirv::{self, BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
 use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, refuse};
 use spvd_passes::{Shape, Shapes, builtin_input, declared_type, spaces};
 
@@ -113,8 +113,13 @@ impl Context<'_> {
         let decorations = header
             .attachment(self.pool, "spirv.Decorations")
             .map(|list| self.decorations(list, crate::decorations::Decorated::Variable));
-        let mut declaration = Declaration::variable(pointer, class, initializer)
-            .decorated(decorations.transpose()?.into_iter().flatten());
+        let decorations = decorations.transpose()?.unwrap_or_default();
+        if !matches!(class, StorageClass::Input | StorageClass::Output)
+            && decorations.iter().any(|it| matches!(it.kind, spirv::Decoration::BuiltIn | spirv::Decoration::Location))
+        {
+            refuse!("`@{}` has a builtin or a location, but is no input or output", header.name);
+        }
+        let mut declaration = Declaration::variable(pointer, class, initializer).decorated(decorations);
         declaration.details_mut().name = Some(header.name.clone());
         Ok(declaration)
     }
