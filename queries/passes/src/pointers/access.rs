@@ -4,7 +4,7 @@ use spvd_ir::{Access, Builder, ConstantKind, Op, Refusal, Scope, Type, Value, re
 
 use super::{
     BufferType, Resource, Rewriter, Shape, ShapeKind,
-    descend::{Cursor, dispatch},
+    descend::{Cursor, Route, dispatch},
     memory::{Base, Memory},
     offset::to_i32,
     shape::STORED_HANDLE,
@@ -91,8 +91,7 @@ impl<'r> Rewriter<'r> {
             },
             access: Access { volatile: access.volatile, ..Access::PLAIN },
         };
-        let mut cursor =
-            Cursor { extent, shape, indices: Default::default(), offset: place.offset.clone(), has_forked: false };
+        let mut cursor = Cursor::new(shape, extent, place.offset.clone());
         if let (Root::Resource(_, Some(position)), ShapeKind::Struct(fields)) = (place.root, &cursor.shape.kind) {
             let Ok(index) = fields.binary_search_by_key(&position, |field| field.position) else {
                 refuse!("this buffer has no data in member {position}");
@@ -205,10 +204,10 @@ impl<'r> Rewriter<'r> {
                 let pointer = memory.chain(b, cursor);
                 operate(self, b, pointer)
             }
-            Some(_) => {
+            Some(cursor) if cursor.route != Route::Stray => {
                 refuse!("an atomic operation on `{}` needs memory that is declared with that type", b.pool.show(ty))
             }
-            None => Ok(Value::Undef(result)),
+            _ => Ok(Value::Undef(result)),
         };
         cursor.reach(b, (size, result), &is_wanted, &mut |b, cursor| match (cursor, memory.base) {
             (Some(cursor), Base::Buffer(buffer))
@@ -237,7 +236,7 @@ fn at_handle(
             let pointer = memory.chain(b, cursor);
             Ok(operate(b, pointer))
         }
-        Some(Cursor { has_forked: false, .. }) => {
+        Some(Cursor { route: Route::Direct, .. }) => {
             refuse!("a shader can keep a resource handle only in memory that is declared to hold one")
         }
         _ => Ok(Value::Undef(ty)),

@@ -7,7 +7,7 @@ use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Note, Refusal, Type
 use super::{
     Rewriter, ShapeKind,
     access::Datum,
-    descend::Cursor,
+    descend::{Cursor, Route},
     memory::{Memory, NOTHING},
     offset::{Offset, Term, to_i32},
     trace::{Place, Pointer, Root},
@@ -147,19 +147,12 @@ impl Rewriter<'_> {
                     Source::Fill(word) => word.is_zero(),
                 };
         let mut member = |b: &mut Builder, inner: &std::rc::Rc<super::Shape>, index, at: &Offset, range| {
-            let indices = cursor.indices.iter().copied().chain([index]).collect();
-            let cursor = Cursor {
-                shape: inner.clone(),
-                indices,
-                offset: Offset::default(),
-                extent: inner.size,
-                has_forked: cursor.has_forked,
-            };
+            let cursor = cursor.member(inner, Some(index));
             self.write_members(b, transfer, (memory, &cursor), &from.plus(at), range)
         };
         match &shape.kind {
             _ if start >= end => {}
-            ShapeKind::Address if matches!(transfer.source, Source::Fill(_)) => {}
+            ShapeKind::Address if matches!(transfer.source, Source::Fill(_)) || cursor.route == Route::Stray => {}
             ShapeKind::Address => {
                 refuse!(
                     "a shader can copy pointers and handles only as whole members, of a constant length, from or to one variable"

@@ -11,7 +11,7 @@ use spvd_ir::{
 
 use super::{
     BufferType, Resource, Shape, ShapeKind, Shapes,
-    descend::Cursor,
+    descend::{Cursor, Route},
     offset::{Offset, Term},
     words::{from_words, mask, to_words},
 };
@@ -199,7 +199,7 @@ impl Memory<'_> {
                 self.write(b, cursor, value);
                 return Ok(NOTHING);
             }
-            if let (Base::Buffer(buffer), false) = (self.base, matches!(ty, Type::I32 | Type::I64)) {
+            if let (Base::Buffer(buffer), false) = (self.base, can_update_atomically(cursor)) {
                 let (words, cursor) = self.as_array(buffer, cursor, Type::I32);
                 return words.store_bytes(b, &cursor, word, size);
             }
@@ -234,14 +234,15 @@ impl Memory<'_> {
         let ty = BufferType { contents: self.layout.pool.array(element, 0), uniform: false, writable: true };
         buffer.binding.ty = ty.handle(self.layout.pool);
         let shape = Shapes::new(self.layout).buffer(ty);
-        let cursor = Cursor { shape: shape.clone(), indices: Default::default(), offset, extent: 0, has_forked: false };
+        let cursor = Cursor::new(shape.clone(), 0, offset);
         (Self { base: Base::Buffer(buffer), shape, ..*self }, cursor)
     }
 
     /// Writes part of a scalar.
     fn update(&self, b: &mut Builder, cursor: &Cursor, bits: [Value; 2], replaced: [Value; 2]) -> Result<(), Refusal> {
         let (ty, kept) = (cursor.shape.ty, replaced.map(|word| b.not(word)));
-        let Some(scope) = self.shared_with else {
+        let is_atomic = can_update_atomically(cursor);
+        let Some(scope) = self.shared_with.filter(|_| is_atomic || cursor.route != Route::Stray) else {
             let old = self.read(b, cursor);
             let mut words = to_words(b, old);
             for (index, word) in words.iter_mut().enumerate() {
@@ -252,7 +253,7 @@ impl Memory<'_> {
             self.write(b, cursor, new);
             return Ok(());
         };
-        if !matches!(ty, Type::I32 | Type::I64) {
+        if !is_atomic {
             refuse!(
                 "this writes part of a groupshared `{}`, which without a race is possible only in 32- and 64-bit integers",
                 b.pool.show(ty)
@@ -272,9 +273,14 @@ impl Memory<'_> {
 /// The result of an action that has none.
 pub(super) const NOTHING: Value = Value::Undef(Type::Void);
 
+/// A stray index must not cost a shader the device feature for 64-bit atomics.
+fn can_update_atomically(cursor: &Cursor) -> bool {
+    cursor.shape.ty == Type::I32 || (cursor.shape.ty == Type::I64 && cursor.route != Route::Stray)
+}
+
 /// An index that might lead to data or to a handle next to it is taken to lead to the data.
 fn holds_data(cursor: &Cursor) -> bool {
-    !(cursor.has_forked && matches!(cursor.shape.kind, ShapeKind::Address))
+    cursor.route == Route::Direct || !matches!(cursor.shape.kind, ShapeKind::Address)
 }
 
 fn moved(cursor: &Cursor, bytes: u64) -> Cursor {

@@ -9,6 +9,7 @@ mod binding;
 mod bulk;
 mod constant;
 mod descend;
+mod guess;
 mod held;
 mod memory;
 mod merge;

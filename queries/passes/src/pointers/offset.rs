@@ -22,7 +22,7 @@ pub(super) struct Term {
     pub stride: i64,
     /// The least and greatest that `value >> shift` can be.
     pub range: (i64, i64),
-    /// Whether the source indexed an array with it, so that it does not lead out of that array into another member.
+    /// Whether it looks like the index of an array, and so is likely to stay in it.
     pub is_index: bool,
     /// The length of that array, if the source names it.
     pub length: Option<u64>,
@@ -33,9 +33,12 @@ impl Term {
         Self { value, signed: true, shift: 0, stride, range: ANY, is_index: false, length: None }
     }
 
-    /// Whether its range is too wide to be more than a bound on its sign.
-    pub fn is_open(&self) -> bool {
-        self.length.is_none_or(|length| length == 0) && self.range.1.saturating_sub(self.range.0) >= 1 << 16
+    /// Whether its range is too wide to keep it in an array.
+    fn is_open(&self) -> bool {
+        match self.length {
+            Some(length @ 1..) => self.range.0 < 0 || self.range.1 as u64 >= length,
+            _ => self.range.1.saturating_sub(self.range.0) >= 1 << 16,
+        }
     }
 
     /// `value >> shift`, times `factor`.
@@ -109,14 +112,10 @@ impl Offset {
         Self::stepped(remainder, Value::Undef(Type::I32), step)
     }
 
-    /// Its least and greatest value. With `trust_lengths`, an index stays within the array that the source names.
-    pub fn range(&self, trust_lengths: bool) -> (i64, i64) {
+    /// Its least and greatest value.
+    pub fn range(&self) -> (i64, i64) {
         self.terms.iter().fold((self.constant, self.constant), |(low, high), term| {
-            let range = match term.length.filter(|&length| trust_lengths && length != 0) {
-                Some(length) => (term.range.0.max(0), term.range.1.min(length as i64 - 1)),
-                None => term.range,
-            };
-            let ends = [range.0, range.1].map(|end| end.saturating_mul(term.stride));
+            let ends = [term.range.0, term.range.1].map(|end| end.saturating_mul(term.stride));
             (low.saturating_add(ends[0].min(ends[1])), high.saturating_add(ends[0].max(ends[1])))
         })
     }

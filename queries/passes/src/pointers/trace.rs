@@ -152,7 +152,7 @@ impl<'a> Tracer<'a> {
             }
             return merged;
         }
-        let (first, step) = if inst.op == Op::Phi { (0, 2) } else { (1, 1) };
+        let (first, step) = if inst.is_phi() { (0, 2) } else { (1, 1) };
         for &incoming in inst.args[first..].iter().step_by(step) {
             self.pointer(incoming).unwrap_or_default().places.iter().for_each(|place| merged.join(place));
         }

@@ -14,7 +14,8 @@ fn a_plain_element_access_is_one_chain_without_arithmetic() {
   %h = call ITEMS @bind.items(i32 0, i32 0, i32 1, i32 0, ptr null)
   %i = call i32 @llvm.spv.thread.id.i32(i32 0)
   %item = call REF @at.items(ITEMS %h, i32 %i)
-  %wide = zext i32 %i to i64
+  %lane = and i32 %i, 3
+  %wide = zext i32 %lane to i64
   %array = getelementptr inbounds nuw i8, REF %item, i64 4
   %at = getelementptr inbounds nuw [4 x i8], REF %array, i64 %wide
   store i32 7, REF %at
@@ -25,6 +26,44 @@ fn a_plain_element_access_is_one_chain_without_arithmetic() {
     assert_eq!(["OpIAdd", "OpIMul", "OpBranch"].map(|op| count(&module, op)), [0; 3]);
     assert_eq!(module.reflection().capabilities, ["Shader"]);
     assert_eq!(run(&module, [0; 5]), [0, 7, 0, 0, 0]);
+}
+
+#[test]
+fn an_index_may_leave_its_array_for_another_member_or_element() {
+    let handle = r#"target("spirv.VulkanBuffer", [0 x { [2 x i32], float }], 12, 1)"#;
+    let text = "@mixed = internal addrspace(10) global { <2 x float>, i16, i16, i32 } { <2 x float> <float 1.0, float 2.0>, i16 3, i16 4, i32 5 }
+define void @main() #0 {
+  %h = call ITEMS @bind.items(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %item = call REF @at.items(ITEMS %h, i32 0)
+  %i = load i32, REF %item
+  %from = getelementptr i32, ptr addrspace(10) @mixed, i32 %i
+  %word = load i32, ptr addrspace(10) %from
+  %to = getelementptr inbounds [2 x i32], REF %item, i32 0, i32 %i
+  store i32 %word, REF %to
+  ret void
+}";
+    let module = compile(&module(CLANG_23, &[("items", handle)], text));
+    assert_eq!(run(&module, [1, 0, 0, 0, 0, 0]), [1, 2f32.to_bits(), 0, 0, 0, 0]);
+    assert_eq!(run(&module, [2, 0, 0, 0, 0, 0]), [2, 0, 0x4_0003, 0, 0, 0]);
+    assert_eq!(run(&module, [3, 0, 0, 0, 0, 0]), [3, 0, 0, 5, 0, 0]);
+}
+
+#[test]
+fn the_members_beside_an_indexed_array_cost_no_refusal_and_no_atomics() {
+    let module = compile(&shader(
+        "@shared = external addrspace(3) global { double, [4 x i32], float, i64 }
+define void @main() #0 {
+  %i = call i32 @get(i32 0)
+  %at = getelementptr { double, [4 x i32], float, i64 }, ptr addrspace(3) @shared, i32 0, i32 1, i32 %i
+  store i32 5, ptr addrspace(3) %at
+  atomicrmw add ptr addrspace(3) %at, i32 2 monotonic
+  %sum = load i32, ptr addrspace(3) %at
+  call void @put(i32 0, i32 %sum)
+  ret void
+}",
+    ));
+    assert_eq!(count(&module, "Int64Atomics"), 0);
+    assert_eq!(run(&module, [3]), [7]);
 }
 
 #[test]

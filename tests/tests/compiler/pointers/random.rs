@@ -124,6 +124,9 @@ impl Program {
             let region = self.rng.usize(..self.regions.len());
             let whole = self.regions[region].ty.clone();
             let Some(last) = whole.data.len().checked_sub(size) else { continue };
+            if self.rng.u32(..3) == 0 {
+                return self.stray(region, last);
+            }
             if self.rng.bool() {
                 let offset = self.rng.usize(..=last) & !((1 << self.rng.u32(..4)) - 1);
                 let bytes = self.number(offset);
@@ -148,6 +151,20 @@ impl Program {
                 return Pointer { name, region, offset };
             }
         }
+    }
+
+    /// A pointer by an index that may lead from any offset to any other, whatever array it seems to belong to.
+    fn stray(&mut self, region: usize, last: usize) -> Pointer {
+        let stride = [2, 4, 4, 8, 16][self.rng.usize(..5)];
+        let [start, offset] = [(); 2].map(|()| self.rng.usize(..=last) / stride * stride);
+        let base = self.emit(&format!("getelementptr i8, ptr %r{region}, i32 {start}"));
+        let index = self.hidden((offset as isize - start as isize).div_euclid(stride as isize) as usize);
+        let names_array = self.rng.bool();
+        let name = self.emit(&match names_array {
+            false => format!("getelementptr [{stride} x i8], ptr {base}, i32 {index}"),
+            true => format!("getelementptr inbounds [2 x [{stride} x i8]], ptr {base}, i32 0, i32 {index}"),
+        });
+        Pointer { name, region, offset }
     }
 
     /// As [`Self::direct`], or one of two such by a select or a phi.
