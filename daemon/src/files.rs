@@ -87,8 +87,15 @@ pub fn fingerprint(path: &Path) -> Option<u64> {
 }
 
 pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    // A buffer for the whole file would take longer to map than to compare.
+    let mut buffer = vec![0; bytes.len().clamp(1, 64 << 10)];
+    let has_bytes = |mut file: File| {
+        bytes
+            .chunks(buffer.len())
+            .all(|part| file.read_exact(&mut buffer[..part.len()]).is_ok() && buffer.starts_with(part))
+    };
     path.metadata().is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64)
-        && fs::read(path).is_ok_and(|held| held == bytes)
+        && File::open(path).is_ok_and(has_bytes)
 }
 
 /// Replaces a file at one stroke, making its directory if need be. On an error the old file stays.

@@ -4,9 +4,10 @@ use std::{
     num::NonZeroUsize,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, Mutex,
+        Arc, LazyLock, Mutex,
         atomic::{AtomicBool, Ordering},
     },
+    thread::available_parallelism,
 };
 
 use rustc_hash::FxHashMap;
@@ -142,12 +143,11 @@ impl Compiler {
         let job = |(index, request)| Job::new(&self.db, index, request, self.seen.get(request).copied());
         let jobs: Vec<Job> = requests.iter().enumerate().map(job).collect();
         let (size, finished) = (self.db.size(), Mutex::new(Vec::new()));
-        let (cores, explaining) = (self.threads, self.explaining);
+        let (threads, explaining) = (self.threads, self.explaining);
+        let cores = LazyLock::new(|| threads.or_else(|| available_parallelism().ok()).map_or(1, NonZeroUsize::get));
         let threads_for = |bytes: usize| match bytes / BYTES_PER_THREAD {
             0 | 1 => 1,
-            worthwhile => {
-                cores.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(worthwhile)
-            }
+            worthwhile => worthwhile.min(*cores),
         };
         let run = |db: &Database, job: &Job, threads: usize| {
             Journal::begin(explaining);

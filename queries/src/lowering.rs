@@ -129,11 +129,13 @@ pub(crate) struct World<'db> {
     subject: Option<Symbol>,
     link: Option<Link<'db>>,
     needs_link: Cell<bool>,
+    /// The last header asked for among symbols with these low bits, since calls tend to repeat a few.
+    recent: [Cell<Option<(Symbol, &'db Header)>>; 16],
 }
 
 impl<'db> World<'db> {
     pub fn new(db: &'db dyn Db, subject: Option<Symbol>, link: Option<Link<'db>>) -> Self {
-        Self { db, subject, link, needs_link: Cell::new(false) }
+        Self { db, subject, link, needs_link: Cell::new(false), recent: Default::default() }
     }
 
     fn item(&self, symbol: Symbol) -> crate::sources::Item {
@@ -154,7 +156,14 @@ impl Program for World<'_> {
     }
 
     fn header(&self, symbol: Symbol) -> &Header {
-        &items::signature(self.db, self.item(symbol)).as_ref().expect("only checked items are mentioned").header
+        let recent = &self.recent[symbol.0 as usize % self.recent.len()];
+        if let Some((_, header)) = recent.get().filter(|known| known.0 == symbol) {
+            return header;
+        }
+        let signature = items::signature(self.db, self.item(symbol)).as_ref();
+        let header = &signature.expect("only checked items are mentioned").header;
+        recent.set(Some((symbol, header)));
+        header
     }
 
     fn body(&self, mut symbol: Symbol) -> Option<&Function> {

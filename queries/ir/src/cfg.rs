@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Args, BlockId, Function, Op, Value};
+use crate::{BlockId, Function, Value};
 
 /// The distinct predecessors of each block, in index order.
 pub struct Cfg {
@@ -53,7 +53,7 @@ impl Function {
     }
 
     /// Drops unreachable blocks and renumbers the rest in reverse postorder. Phis lose the edges that no longer exist.
-    pub fn sort_blocks(&mut self) {
+    pub fn sort_blocks(&mut self) -> Cfg {
         let order = self.reverse_postorder();
         let mut renumbered = vec![None; self.blocks.len()];
         for (position, block) in order.iter().enumerate() {
@@ -72,14 +72,21 @@ impl Function {
         for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
             for phi in &block.insts {
                 let phi = &mut self.insts[phi.index()];
-                if phi.op != Op::Phi {
+                if !phi.is_phi() {
                     break;
                 }
-                let edges = phi.pairs().filter_map(|(value, from)| Some((value, renumbered[from.index()]?)));
-                let kept = edges.filter(|(_, from)| cfg.predecessors(id).binary_search(from).is_ok());
-                phi.args = kept.flat_map(|(value, from)| [value, Value::Block(from)]).collect::<Args>();
+                let mut kept = 0;
+                for pair in (0..phi.args.len()).step_by(2) {
+                    let from = phi.args[pair + 1].as_block().and_then(|from| renumbered[from.index()]);
+                    if let Some(from) = from.filter(|from| cfg.predecessors(id).binary_search(from).is_ok()) {
+                        (phi.args[kept], phi.args[kept + 1]) = (phi.args[pair], Value::Block(from));
+                        kept += 2;
+                    }
+                }
+                phi.args.truncate(kept);
             }
         }
+        cfg
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Inst, Op, Pool, Type, Value};
+use crate::{Inst, Pool, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstId(pub u32);
@@ -53,6 +53,7 @@ pub struct Function {
 }
 
 impl Function {
+    #[inline]
     pub fn type_of(&self, pool: &Pool, value: Value) -> Type {
         match value {
             Value::Inst(inst) => self[inst].ty,
@@ -84,7 +85,7 @@ impl Function {
     }
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = InstId> {
-        self[block].insts.iter().copied().take_while(|&inst| self[inst].op == Op::Phi)
+        self[block].insts.iter().copied().take_while(|&inst| self[inst].is_phi())
     }
 
     pub fn add_block(&mut self) -> BlockId {
@@ -93,6 +94,7 @@ impl Function {
     }
 
     /// Adds an instruction to the arena, but to no block.
+    #[inline]
     pub fn add_inst(&mut self, inst: Inst) -> InstId {
         self.insts.push(inst);
         InstId(self.insts.len() as u32 - 1)

@@ -217,6 +217,10 @@ impl Inst {
         Self { op, ty, args: args.into_iter().collect(), flags: Flags::empty(), notes: None, origin }
     }
 
+    pub fn is_phi(&self) -> bool {
+        matches!(self.op, Op::Phi)
+    }
+
     /// The blocks among the arguments: a terminator's successors, with repeats.
     pub fn targets(&self) -> impl DoubleEndedIterator<Item = BlockId> {
         self.args.iter().filter_map(|arg| arg.as_block())

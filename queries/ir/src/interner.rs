@@ -57,9 +57,14 @@ const SHARDS: usize = 16;
 /// Gives equal values equal handles. Reading a value takes no lock.
 pub struct Interner<T> {
     values: boxcar::Vec<T>,
-    /// Each value's hash and index. Keeping the hash lets a table grow without visiting the values.
-    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
+    shards: [Shard; SHARDS],
 }
+
+/// Each value's hash and index. Keeping the hash lets a table grow without visiting the values.
+/// No two share a cache line, which threads would take from each other.
+#[derive(Default)]
+#[repr(align(64))]
+struct Shard(Mutex<HashTable<(u32, u32)>>);
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
@@ -75,7 +80,7 @@ impl<T: Hash + Eq> Interner<T> {
     /// Interns a borrowed form of a value, which must hash as the value does.
     pub fn intern_with<K: Hash>(&self, key: K, is: impl Fn(&K, &T) -> bool, own: impl FnOnce(K) -> T) -> Handle<T> {
         let hash = FxBuildHasher.hash_one(&key);
-        let (mut shard, hash) = (self.shards[(hash >> 32) as usize % SHARDS].lock(), hash as u32);
+        let (mut shard, hash) = (self.shards[(hash >> 32) as usize % SHARDS].0.lock(), hash as u32);
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_key = |known: &(u32, u32)| known.0 == hash && is(&key, &self.values[known.1 as usize]);
         let entry = shard.entry(widen(hash), is_key, |known| widen(known.0));

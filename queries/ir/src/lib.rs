@@ -31,5 +31,5 @@ pub use interner::{Handle, Interner};
 pub use pool::{Name, Notes, Pool};
 pub use program::{Program, Refusal, Symbol};
 pub use rewrite::{Rewrite, Step, rewrite};
-pub use types::{Compound, FloatKind, Pointee, Scalar, Space, Type};
+pub use types::{Compound, FloatKind, MAX_INT_BITS, Pointee, Scalar, Space, Type};
 pub use value::{Constant, ConstantKind, Value};

@@ -33,6 +33,7 @@ impl Pool {
         (!notes.is_empty()).then(|| self.notes.intern(notes.into()))
     }
 
+    #[inline]
     pub fn notes(&self, notes: Option<Notes>) -> &[Note] {
         notes.map_or(&[], |notes| &self.notes[notes])
     }

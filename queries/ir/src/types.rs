@@ -2,10 +2,15 @@
 
 use crate::{Handle, Name, Pool, Symbol};
 
+/// The widest integer that is read or computed with. A product's code grows with the square of the width.
+pub const MAX_INT_BITS: u16 = 4096;
+
 /// An address space.
 pub type Space = u16;
 
+/// As wide as an integer's width and an address space, so that scalars of all kinds compare alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u16)]
 pub enum FloatKind {
     Half,
     BFloat,

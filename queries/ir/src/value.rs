@@ -109,6 +109,7 @@ impl Value {
 
 impl Pool {
     /// The type of anything but an instruction's result or a parameter.
+    #[inline]
     pub fn constant_type(&self, value: Value) -> Type {
         match value {
             Value::Int(bits, _) => Type::Int(bits),

@@ -46,18 +46,30 @@ const GLOBAL: u32 = 1 << 31;
 pub(crate) struct Slots {
     pub keys: Vec<Key>,
     indices: FxHashMap<Key, u32>,
+    /// The last slot of any key with these low bits. Most operands are one of a few types.
+    recent: [u32; 64],
 }
 
 impl Slots {
     pub fn with_capacity(keys: usize) -> Self {
-        Self { keys: Vec::with_capacity(keys), indices: FxHashMap::with_capacity_and_hasher(keys, FxBuildHasher) }
+        let indices = FxHashMap::with_capacity_and_hasher(keys, FxBuildHasher);
+        Self { keys: Vec::with_capacity(keys), indices, recent: [0; _] }
     }
 
+    #[inline]
     pub fn slot(&mut self, key: Key) -> u32 {
-        *self.indices.entry(key).or_insert_with(|| {
+        let recent = self.recent[key.index() % self.recent.len()];
+        if self.keys.get(recent as usize) == Some(&key) { recent } else { self.find_or_add(key) }
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, key: Key) -> u32 {
+        let slot = *self.indices.entry(key).or_insert_with(|| {
             self.keys.push(key);
             self.keys.len() as u32 - 1
-        })
+        });
+        self.recent[key.index() % self.recent.len()] = slot;
+        slot
     }
 }
 
@@ -71,6 +83,8 @@ pub struct Code {
 impl Code {
     /// The most words that one instruction can have.
     pub const MAX_INSTRUCTION: usize = 0xFFFF;
+    /// SPIR-V's limit on the ids of a whole module.
+    pub const MAX_BOUND: u32 = 0x3F_FFFF;
 
     pub(crate) fn with_capacity(words: usize) -> Self {
         Self { words: Vec::with_capacity(words), ids: Vec::with_capacity(words) }
@@ -88,9 +102,29 @@ impl Code {
     pub(crate) fn push(&mut self, slots: &mut Slots, op: Op, operands: impl IntoIterator<Item = Word>) -> usize {
         let start = self.words.len();
         self.words.push(0);
+        self.finish(slots, op, start, operands)
+    }
+
+    /// As [`Self::push`], for an instruction with a result.
+    #[inline]
+    pub(crate) fn push_typed(
+        &mut self,
+        slots: &mut Slots,
+        op: Op,
+        (ty, result): (Key, u32),
+        operands: impl IntoIterator<Item = Word>,
+    ) -> usize {
+        let start = self.words.len();
+        self.words.extend([0, GLOBAL | slots.slot(ty), result]);
+        self.ids.extend([start as u32 + 1, start as u32 + 2]);
+        self.finish(slots, op, start, operands)
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, slots: &mut Slots, op: Op, start: usize, operands: impl IntoIterator<Item = Word>) -> usize {
         operands.into_iter().for_each(|operand| {
-            self.words.push(0);
-            self.fill(slots, self.words.len() - 1, operand);
+            let word = self.encode(slots, self.words.len(), operand);
+            self.words.push(word);
         });
         let length = self.words.len() - start;
         self.words[start] = (length as u32) << 16 | op as u32;
@@ -99,14 +133,18 @@ impl Code {
 
     /// Sets a word that was a literal until now.
     pub(crate) fn fill(&mut self, slots: &mut Slots, position: usize, word: Word) {
-        self.words[position] = match word {
-            Word::Literal(literal) => literal,
+        self.words[position] = self.encode(slots, position, word);
+    }
+
+    #[inline]
+    fn encode(&mut self, slots: &mut Slots, position: usize, word: Word) -> u32 {
+        let id = match word {
+            Word::Literal(literal) => return literal,
             Word::Local(local) => local,
             Word::Global(key) => GLOBAL | slots.slot(key),
         };
-        if !matches!(word, Word::Literal(_)) {
-            self.ids.push(position as u32);
-        }
+        self.ids.push(position as u32);
+        id
     }
 
     /// Joins pieces into one that has no spare room.

@@ -13,6 +13,10 @@ impl Context<'_> {
 
     /// A constant whose type is legal, and the SPIR-V type that it has by nature.
     pub fn constant(&mut self, value: Value) -> Result<(Key, Key), Refusal> {
+        if let Value::Int(_, bits) | Value::Float(_, bits) = value {
+            let ty = self.ty(self.pool.constant_type(value))?;
+            return Ok((self.key(Global::Scalar { ty, bits }), ty));
+        }
         if matches!(value, Value::Global(..))
             || matches!(self.pool.constant_kind(value), Some(ConstantKind::Literal { .. } | ConstantKind::Expr(..)))
         {
@@ -55,11 +59,17 @@ impl Context<'_> {
         if values.len() > MAX_MEMBERS {
             refuse!("a constant has {} members, and SPIR-V's limit is {MAX_MEMBERS}", values.len());
         }
-        let member = |(index, &value)| {
+        let (mut members, mut last) = (Vec::with_capacity(values.len()), None);
+        for (index, &value) in values.iter().enumerate() {
             let ty = self.member_type(ty, index).ok_or_else(|| Refusal::new("a constant does not fit its type"))?;
-            self.constant_as(value, ty)
-        };
-        let members: Box<[Key]> = values.iter().enumerate().map(member).collect::<Result<_, _>>()?;
+            let member = match last {
+                Some((same, member)) if same == (ty, value) => member,
+                _ => self.constant_as(value, ty)?,
+            };
+            last = Some(((ty, value), member));
+            members.push(member);
+        }
+        let members = members.into_boxed_slice();
         let is_fixed = |&member: &Key| {
             matches!(
                 self.global(member),

@@ -26,6 +26,7 @@ impl KnownTypes {
 
 impl Context<'_> {
     /// The SPIR-V type of a value whose type is legal.
+    #[inline]
     pub fn ty(&mut self, ty: Type) -> Result<Key, Refusal> {
         match self.types.first.iter().find(|known| known.0 == ty) {
             Some(&(_, key)) => Ok(key),

@@ -11,15 +11,18 @@ pub enum Legal {
 
 impl Legal {
     /// Whether a scalar or vector type exists. Any other type passes: its members are not looked at.
+    #[inline]
     pub fn has(self, ty: Type) -> bool {
         match ty {
-            Type::Int(bits) => bits == 1 || is_machine_width(bits),
             Type::Vector(Scalar::Ptr(_), _) => false,
-            Type::Vector(lane, length) => {
-                self.has(lane.into()) && (matches!(length, 2..=4) || self == Self::Kernel && matches!(length, 8 | 16))
-            }
+            Type::Vector(_, length) if !self.has_length(length) => false,
+            Type::Int(bits) | Type::Vector(Scalar::Int(bits), _) => bits == 1 || is_machine_width(bits),
             _ => true,
         }
+    }
+
+    fn has_length(self, length: u16) -> bool {
+        matches!(length, 2..=4) || self == Self::Kernel && matches!(length, 8 | 16)
     }
 
     /// The width that holds an integer of up to 64 bits.

@@ -18,19 +18,14 @@ use crate::{
     output::Interface,
 };
 
-/// SPIR-V's universal limit.
-const MAX_BOUND: u64 = 0x3F_FFFF;
-
 #[salsa::tracked(no_eq)]
 pub(crate) fn emit<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Module, Vec<Problem>> {
     let layout = layout(db, unit).as_ref().map_err(Vec::clone)?;
     let chosen = target(db, unit).as_ref().map_err(|problem| vec![problem.clone()])?;
     let functions = Functions::new(db, layout, layout.functions.iter());
-    if functions.bound > MAX_BOUND {
-        return Err(vec![Problem::new(
-            Place::Module,
-            format!("this module needs over {MAX_BOUND} ids, SPIR-V's limit"),
-        )]);
+    if functions.bound > Code::MAX_BOUND.into() {
+        let message = format!("this module needs over {} ids, SPIR-V's limit", Code::MAX_BOUND);
+        return Err(vec![Problem::new(Place::Module, message)]);
     }
     let words =
         assemble(&layout.sections, functions.bound as u32, !unit.options(db).strip, functions.words(), |part, out| {

@@ -72,18 +72,21 @@ impl<'a> Parser<'a> {
     }
 
     /// The attributes of a parameter, an argument or a result of type `ty`, up to the next type or value.
+    #[inline(always)]
     pub fn param_attributes(&mut self, ty: Type) -> Parsed<Param> {
         let mut param = Param::of(ty);
-        loop {
-            match self.token.kind {
-                Kind::Word if self.at_word("noundef") => _ = self.bump(),
-                Kind::Word if !is_type_word(self.text()) && !is_value_word(self.text()) => {
-                    self.param_attribute(&mut param)?
-                }
-                Kind::String => _ = self.function_attribute()?,
-                _ => return Ok(param),
-            }
+        while matches!(self.token.kind, Kind::Word | Kind::String) && self.eat_param_attribute(&mut param)? {}
+        Ok(param)
+    }
+
+    fn eat_param_attribute(&mut self, param: &mut Param) -> Parsed<bool> {
+        match self.token.kind {
+            _ if self.at_word("noundef") || self.at_word("spir_func") => _ = self.bump(),
+            Kind::String => _ = self.function_attribute()?,
+            _ if self.at_usual_type() || is_type_word(self.text()) || is_value_word(self.text()) => return Ok(false),
+            _ => self.param_attribute(param)?,
         }
+        Ok(true)
     }
 
     pub fn param_attribute(&mut self, param: &mut Param) -> Parsed<()> {

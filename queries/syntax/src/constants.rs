@@ -145,6 +145,12 @@ impl Parser<'_> {
         self.constant(ty)
     }
 
+    /// Takes a member that is spelled exactly so.
+    fn eat_member(&mut self, spelling: &str) -> bool {
+        let after = self.source().as_bytes().get(self.token.span.start as usize + spelling.len());
+        matches!(after, Some(b',' | b'>' | b']')) && self.eat_spelling(spelling)
+    }
+
     fn aggregate(&mut self, ty: Type) -> Parsed<Value> {
         let start = self.token.span;
         let (opening, closing): (&[u8], &[u8]) = match self.pool.compound(ty) {
@@ -159,11 +165,21 @@ impl Parser<'_> {
         let wrong_count =
             |parser: &Self, span| Stop::new(span, format!("`{}` has {count} members", parser.pool.show(ty)));
         let mut members = Vec::with_capacity(count.min(16) as usize);
+        // The last member's type and spelling, since LLVM before 20 writes a splat in full.
+        let mut last = None;
         self.list(closing[0], |parser| {
             let index = members.len() as u64;
             let needed = parser.pool.member(ty, index).filter(|_| index < count);
             let needed = needed.ok_or_else(|| wrong_count(parser, parser.token.span))?;
-            parser.member(needed).map(|member| members.push(member))
+            match last {
+                Some((ty, spelling, member)) if ty == needed && parser.eat_member(spelling) => members.push(member),
+                _ => {
+                    let (start, member) = (parser.token.span, parser.member(needed)?);
+                    last = Some((needed, parser.slice(parser.since(start)), member));
+                    members.push(member);
+                }
+            }
+            Ok(())
         })?;
         closing[1..].iter().try_for_each(|&punct| self.expect(punct))?;
         if members.len() as u64 != count {

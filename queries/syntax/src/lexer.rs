@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr2, memchr3, memmem, memrchr3};
 
 use crate::Span;
 
@@ -46,6 +46,28 @@ static IS_NAME_BYTE: [bool; 256] = {
     table
 };
 
+/// The kind of token that each byte usually starts. The rarer ones are listed as invalid.
+static STARTS: [Kind; 256] = {
+    let mut table = [Kind::Invalid; 256];
+    let mut byte = 0;
+    while byte < 128u8 {
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => Kind::Word,
+            b'0'..=b'9' | b'-' | b'+' => Kind::Number,
+            b'%' => Kind::Local,
+            b'@' => Kind::Global,
+            b'#' => Kind::Hash,
+            b'!' => Kind::Metadata,
+            b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'*' | b'|' | b':' => {
+                Kind::Punct(byte)
+            }
+            _ => Kind::Invalid,
+        };
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Clone, Copy)]
 pub(crate) struct Lexer<'a> {
     pub text: &'a str,
@@ -66,56 +88,52 @@ impl<'a> Lexer<'a> {
         &self.text.as_bytes()[position..]
     }
 
-    /// Nearly all tokens are of the few kinds found here, without a call.
     pub fn next(&mut self) -> Token {
-        let mut start = self.position;
-        while matches!(self.byte(start), b' ' | b'\n' | b'\r' | b'\t') {
-            start += 1;
+        let mut token = Token { kind: Kind::End, span: Span::default() };
+        self.advance(&mut token);
+        token
+    }
+
+    /// Reads the next token into `token`. The usual ones take no call and no register that has to be saved.
+    #[inline(never)]
+    pub fn advance(&mut self, token: &mut Token) {
+        match self.text.as_bytes().get(self.position..).and_then(<[u8]>::first_chunk).and_then(usual_token) {
+            Some((kind, start, end)) => *token = self.take(kind, self.position + start, self.position + end),
+            None => self.any_token(token),
         }
-        let (kind, end) = match self.byte(start) {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' => self.perhaps_label(Kind::Word, self.name_end(start + 1)),
-            b'%' if IS_NAME_BYTE[usize::from(self.byte(start + 1))] => (Kind::Local, self.name_end(start + 2)),
-            b'0'..=b'9' | b'-' | b'+' => self.number(start),
-            byte @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'*' | b'|' | b':') => {
-                (Kind::Punct(byte), start + 1)
-            }
-            _ => return self.rarer(start),
-        };
-        self.take(kind, start, end)
     }
 
     #[inline(never)]
-    fn rarer(&mut self, start: usize) -> Token {
-        // All the comments in a row go at once, so this calls itself no more than once.
-        let mut after = start;
-        while let Some(end) = self.comment_end(after) {
-            after = self.text.len() - self.rest(end).trim_ascii_start().len();
+    fn any_token(&mut self, token: &mut Token) {
+        let mut start = self.space_end(self.position);
+        while let Some(end) = self.comment_end(start) {
+            start = self.space_end(end);
         }
-        if after > start {
-            self.position = after;
-            return self.next();
-        }
-        let (kind, end) = match self.byte(start) {
+        let (kind, end) = match (self.byte(start), STARTS[usize::from(self.byte(start))]) {
             _ if start >= self.text.len() => (Kind::End, start),
-            b'%' => self.sigil(Kind::Local, start),
-            b'@' => self.sigil(Kind::Global, start),
-            b'#' => self.sigil(Kind::Hash, start),
-            b'!' => match self.name_end(start + 1) {
-                end if end == start + 1 => (Kind::Punct(b'!'), end),
-                end => (Kind::Metadata, end),
-            },
-            b'$' | b'^' => {
+            (_, Kind::Word) => self.perhaps_label(Kind::Word, self.name_end(start + 1)),
+            (_, Kind::Number) => self.number(start),
+            (_, kind @ Kind::Punct(_)) => (kind, start + 1),
+            (b'!', _) if !IS_NAME_BYTE[usize::from(self.byte(start + 1))] => (Kind::Punct(b'!'), start + 1),
+            (_, kind @ (Kind::Local | Kind::Global | Kind::Hash | Kind::Metadata)) => self.sigil(kind, start),
+            (b'$' | b'^', _) => {
                 let (kind, end) = self.sigil(Kind::OtherName, start);
                 self.perhaps_label(kind, end)
             }
-            b'"' => match self.string_end(start) {
+            (b'"', _) => match self.string_end(start) {
                 Some(end) => self.perhaps_label(Kind::String, end),
                 None => (Kind::Invalid, self.text.len()),
             },
-            b'/' if self.byte(start + 1) == b'*' => (Kind::Invalid, self.text.len()),
+            (b'/', _) if self.byte(start + 1) == b'*' => (Kind::Invalid, self.text.len()),
             _ => (Kind::Invalid, self.text.ceil_char_boundary(start + 1)),
         };
-        self.take(kind, start, end)
+        *token = self.take(kind, start, end);
+    }
+
+    /// LLVM pads a label's line to 50 columns, so spaces come in long runs.
+    fn space_end(&self, position: usize) -> usize {
+        let runs = self.rest(position).as_chunks().0.iter().take_while(|&run| run == b"        ").count();
+        self.text.len() - self.rest(position + 8 * runs).trim_ascii_start().len()
     }
 
     fn take(&mut self, kind: Kind, start: usize, end: usize) -> Token {
@@ -123,17 +141,15 @@ impl<'a> Lexer<'a> {
         Token { kind, span: Span { start: start as u32, end: end as u32 } }
     }
 
-    fn name_end(&self, mut position: usize) -> usize {
-        while IS_NAME_BYTE[usize::from(self.byte(position))] {
-            position += 1;
-        }
-        position
+    fn name_end(&self, start: usize) -> usize {
+        name_length(self.rest(start)).map_or(self.text.len(), |length| start + length)
     }
 
     fn string_end(&self, quote: usize) -> Option<usize> {
         memchr(b'"', self.rest(quote + 1)).map(|length| quote + length + 2)
     }
 
+    #[inline]
     fn comment_end(&self, start: usize) -> Option<usize> {
         match self.rest(start) {
             [b';', rest @ ..] => Some(start + 1 + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
@@ -154,7 +170,6 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
     fn number(&self, start: usize) -> (Kind, usize) {
         let mut end = self.name_end(start + 1);
         match self.byte(end - 1) {
@@ -172,14 +187,15 @@ impl<'a> Lexer<'a> {
     pub fn skip_group(&mut self, open: u8) -> bool {
         let close = if open == b'(' { b')' } else { open + 2 };
         let mut depth = 1;
-        while let Some(skipped) = find_any(self.rest(self.position), [open, close, b'"', b';', b'/']) {
-            let found = self.position + skipped;
+        while self.position < self.text.len() {
+            let found = self.next_mark(open, close);
             self.position = found + 1;
             match self.byte(found) {
                 b'"' => self.position = self.string_end(found).unwrap_or(self.text.len()),
                 b'/' if self.byte(found + 1) != b'*' => {}
                 b';' | b'/' => self.position = self.comment_end(found).unwrap_or(self.text.len()),
                 byte if byte == open => depth += 1,
+                byte if byte != close => {}
                 _ if depth == 1 => return true,
                 _ => depth -= 1,
             }
@@ -187,15 +203,47 @@ impl<'a> Lexer<'a> {
         self.position = self.text.len();
         false
     }
+
+    /// The next bracket, quote or slash, the start of the line comment that it stands in, or a place before them all.
+    fn next_mark(&self, open: u8, close: u8) -> usize {
+        // Searching further would be quadratic in the number of comments that hold a slash.
+        const WINDOW: usize = 1024;
+        let rest = self.rest(self.position);
+        let plain = &rest[..rest.len().min(WINDOW)];
+        let plain = &plain[..memchr3(open, close, b'"', plain).unwrap_or(plain.len())];
+        let plain = &plain[..memchr(b'/', plain).unwrap_or(plain.len())];
+        let comment = memrchr3(b';', b'\n', b'\r', plain).filter(|&last| plain[last] == b';');
+        self.position + comment.unwrap_or(plain.len())
+    }
 }
 
-/// Like `memchr`, for five bytes. The test of a whole chunk has no branch, so it compiles to vector instructions.
-fn find_any(haystack: &[u8], needles: [u8; 5]) -> Option<usize> {
-    const CHUNK: usize = 32;
-    let is_needle = |byte: u8| needles.iter().fold(false, |found, &needle| found | (byte == needle));
-    let has_needle = |chunk: &[u8; CHUNK]| chunk.iter().fold(false, |found, &byte| found | is_needle(byte));
-    let start = haystack.as_chunks().0.iter().take_while(|chunk| !has_needle(chunk)).count() * CHUNK;
-    haystack[start..].iter().position(|&byte| is_needle(byte)).map(|offset| start + offset)
+/// The kind, start and end of a short token that follows ordinary spacing and holds nothing unusual.
+/// Searches of a fixed length are unrolled, and need no check of their bounds.
+#[inline(always)]
+fn usual_token(window: &[u8; 32]) -> Option<(Kind, usize, usize)> {
+    let start = match window {
+        [b' ', ..] => 1,
+        [b'\n', b' ', b' ', ..] => 3,
+        _ => 0,
+    };
+    let text: &[u8; 28] = window[start..].first_chunk()?;
+    let kind = STARTS[usize::from(text[0])];
+    let length = match kind {
+        Kind::Punct(_) => return Some((kind, start, start + 1)),
+        Kind::Invalid => return None,
+        _ => 1 + name_length(&text[1..])?,
+    };
+    let is_plain = match kind {
+        Kind::Word => text[length] != b':',
+        Kind::Number => !matches!(text[length], b':' | b'+') && text[length - 1] != b'x',
+        _ => length > 1,
+    };
+    is_plain.then_some((kind, start, start + length))
+}
+
+#[inline(always)]
+fn name_length(text: &[u8]) -> Option<usize> {
+    text.iter().position(|&byte| !IS_NAME_BYTE[usize::from(byte)])
 }
 
 /// The bytes that the inside of a quoted string stands for.

@@ -37,7 +37,12 @@ pub(crate) fn cast_op(word: &str) -> Option<CastOp> {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub fn flags(&mut self) -> Parsed<Flags> {
+        if self.token.kind == Kind::Word && !self.at_usual_type() { self.worded_flags() } else { Ok(Flags::empty()) }
+    }
+
+    fn worded_flags(&mut self) -> Parsed<Flags> {
         let (start, last) = (self.token.span.start, self.last_flags);
         let mut flags = match last {
             Some((spelling, flags)) if self.eat_spelling(spelling) => flags,

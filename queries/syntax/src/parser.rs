@@ -35,8 +35,8 @@ pub(crate) struct Parser<'a> {
     pub large_types: Remembered<Type>,
     pub large_nodes: Remembered<Metadata>,
     pub globals: Globals,
-    /// The last vector type and its spelling. Code tends to repeat one, and it is five tokens.
-    pub last_vector: Option<(&'a str, Type)>,
+    /// The last two vector types and their spellings. Code tends to repeat them, and each is five tokens.
+    pub last_vectors: [Option<(&'a str, Type)>; 2],
     /// Likewise the last long run of flags, with the space after it: fast maths is six tokens.
     pub last_flags: Option<(&'a str, Flags)>,
 }
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
             large_types: Remembered::default(),
             large_nodes: Remembered::default(),
             globals: Globals::AskFile,
-            last_vector: None,
+            last_vectors: [None; 2],
             last_flags: None,
         }
     }
@@ -151,8 +151,10 @@ impl<'a> Parser<'a> {
         if self.token.kind == Kind::Word { self.text() } else { "" }
     }
 
+    #[inline]
     pub fn at_word(&self, word: &str) -> bool {
-        self.token.kind == Kind::Word && self.bytes() == word.as_bytes()
+        let Token { kind, span } = self.token;
+        kind == Kind::Word && (span.end - span.start) as usize == word.len() && self.bytes() == word.as_bytes()
     }
 
     /// Cheaper than [`Self::text`], which checks for character boundaries.
@@ -177,10 +179,11 @@ impl<'a> Parser<'a> {
         unquote(&self.text()[1..])
     }
 
+    #[inline]
     pub fn bump(&mut self) -> Span {
         let span = self.token.span;
         self.previous_end = span.end;
-        self.token = self.lexer.next();
+        self.lexer.advance(&mut self.token);
         span
     }
 
@@ -222,7 +225,8 @@ impl<'a> Parser<'a> {
     pub fn eat_operand_comma(&mut self) -> bool {
         self.at(b',') && {
             let next = self.peek();
-            next.kind != Kind::Metadata && !matches!(self.slice(next.span), "align" | "addrspace") && self.eat(b',')
+            let ends_operands = next.kind == Kind::Word && matches!(self.slice(next.span), "align" | "addrspace");
+            next.kind != Kind::Metadata && !ends_operands && self.eat(b',')
         }
     }
 

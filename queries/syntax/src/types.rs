@@ -1,15 +1,14 @@
 //! Types, opaque and typed pointers alike.
 
-use spvd_ir::{Compound, FloatKind, Pointee, Space, Symbol, Type};
+use spvd_ir::{Compound, FloatKind, MAX_INT_BITS, Pointee, Space, Symbol, Type};
 
 use crate::{
     Error, File, Namespace, Span,
     error::{Parsed, Stop},
-    lexer::Kind,
+    lexer::{Kind, Token},
     parser::{MAX_NESTING, Parser},
 };
 
-const MAX_INT_BITS: u16 = 4096;
 const MAX_LANES: u64 = 4096;
 
 /// Reads `%name = type ...`.
@@ -20,21 +19,27 @@ pub fn read_named_type(file: &dyn File, symbol: Symbol) -> Result<Type, Vec<Erro
     Ok(parser.type_definition()?)
 }
 
-/// The type that `word` names by itself.
 #[inline]
-fn primitive(word: &[u8]) -> Option<Type> {
+fn usual_primitive(word: &[u8]) -> Option<Type> {
     match word {
         b"float" => Some(Type::F32),
         b"i32" => Some(Type::I32),
         b"i64" => Some(Type::I64),
         b"i1" => Some(Type::BOOL),
-        _ => rarer_primitive(word),
+        b"void" => Some(Type::Void),
+        _ => None,
     }
 }
 
+/// The type that `word` names by itself.
+#[inline(always)]
+fn primitive(word: &[u8]) -> Option<Type> {
+    usual_primitive(word).or_else(|| rarer_primitive(word))
+}
+
+#[inline(never)]
 fn rarer_primitive(word: &[u8]) -> Option<Type> {
     Some(match word {
-        b"void" => Type::Void,
         b"label" => Type::Label,
         b"token" => Type::Token,
         b"metadata" => Type::Metadata,
@@ -56,6 +61,7 @@ pub(crate) fn is_type_word(word: &str) -> bool {
 
 impl Parser<'_> {
     /// The type of a value: a typed pointer is just a pointer.
+    #[inline]
     pub fn value_type(&mut self) -> Parsed<Type> {
         self.declared_type().map(|ty| self.pool.erase(ty))
     }
@@ -75,17 +81,30 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    /// Whether the current word is one of the commonest types, and so no flag or attribute.
+    #[inline]
+    pub fn at_usual_type(&self) -> bool {
+        usual_primitive(self.bytes()).is_some()
+    }
+
     pub fn declared_type(&mut self) -> Parsed<Type> {
-        let start = self.token.span;
-        let ty = match (self.token.kind, self.last_vector) {
-            (Kind::Word, _) if let Some(ty) = primitive(self.bytes()) => {
+        let Token { kind, span: start } = self.token;
+        let ty = match kind {
+            Kind::Word if let Some(ty) = primitive(self.bytes()) => {
                 self.bump();
                 ty
             }
-            (Kind::Punct(b'<'), Some((spelling, ty))) if self.eat_spelling(spelling) => ty,
+            Kind::Punct(b'<') if let Some(ty) = self.eat_recent_vector() => ty,
             _ => self.base_type()?,
         };
         if self.at(b'(') || self.at_pointer_suffix() { self.suffixed_type(ty, start) } else { Ok(ty) }
+    }
+
+    fn eat_recent_vector(&mut self) -> Option<Type> {
+        (0..self.last_vectors.len()).find_map(|recent| {
+            let (spelling, ty) = self.last_vectors[recent]?;
+            self.eat_spelling(spelling).then_some(ty)
+        })
     }
 
     /// Reads the `*` and parameter lists that follow `ty`.
@@ -174,7 +193,7 @@ impl Parser<'_> {
         match self.pool.erase(element).scalar().filter(|_| !element.is_vector()) {
             Some(lane) if (1..=MAX_LANES).contains(&length) => {
                 let vector = Type::Vector(lane, length as u16);
-                self.last_vector = Some((self.slice(self.since(start)), vector));
+                self.last_vectors = [Some((self.slice(self.since(start)), vector)), self.last_vectors[0]];
                 Ok(vector)
             }
             Some(_) => {

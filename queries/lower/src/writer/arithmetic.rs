@@ -79,7 +79,7 @@ impl Writer<'_> {
             }
         } else if op.is_float() {
             let is_product =
-                |&arg| self.function.definition(arg).is_some_and(|arg| arg.op == Op::Binary(BinaryOp::FMul));
+                |&arg| self.function.definition(arg).is_some_and(|arg| matches!(arg.op, Op::Binary(BinaryOp::FMul)));
             if matches!(op, BinaryOp::FAdd | BinaryOp::FSub) && !may_fuse && inst.args.iter().any(is_product) {
                 self.cx.needs.mode(Mode(ExecutionMode::ContractionOff, [][..].into()));
             }

@@ -78,7 +78,7 @@ impl Writer<'_> {
             _ => None,
         };
         let Some(members) = members else { return Ok(self.op(Spv::Select, ty, words![condition, if_true, if_false])) };
-        if members > Code::MAX_INSTRUCTION as u64 || self.locals > MAX_SELECT_IDS {
+        if members > Code::MAX_INSTRUCTION as u64 || self.locals > Code::MAX_BOUND {
             refuse!("this aggregate is too large to select member by member; SPIR-V 1.4 can select it whole");
         }
         let mut chosen = Operands::new();
@@ -89,6 +89,3 @@ impl Writer<'_> {
         Ok(self.op(Spv::CompositeConstruct, ty, chosen))
     }
 }
-
-/// SPIR-V's limit on the ids of a whole module.
-const MAX_SELECT_IDS: u32 = 0x3F_FFFF;

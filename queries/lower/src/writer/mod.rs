@@ -50,6 +50,7 @@ pub(crate) struct Writer<'a> {
     pub params: Vec<Typed>,
     results: Vec<Option<Typed>>,
     result_type: Option<Key>,
+    maths_set: Option<Key>,
     /// In a kernel, the pointee that the first use of each instruction and then each parameter asks for.
     pub wanted_pointees: Vec<Option<Type>>,
     phis: Phis,
@@ -78,9 +79,10 @@ impl<'a> Writer<'a> {
             params: Vec::new(),
             results: vec![None; function.insts.len()],
             result_type: None,
+            maths_set: None,
             phis: Phis::new(function),
             locals: function.blocks.len() as u32,
-            slots: Slots::with_capacity(function.insts.len() / 2 + 4),
+            slots: Slots::with_capacity(function.insts.len() * 2 / 3 + 8),
             head: Code::with_capacity(32),
             body: Code::with_capacity(function.insts.len() * 8),
             names: Code::default(),
@@ -148,7 +150,7 @@ impl<'a> Writer<'a> {
     fn write_instruction(&mut self, block: BlockId, id: InstId) -> Result<(), Refusal> {
         let (inst, first_new_id) = (&self.function[id], self.locals);
         self.decorated.clear();
-        if self.cx.target.debug_lines && inst.op != Op::Phi {
+        if self.cx.target.debug_lines && !inst.is_phi() {
             self.mark_line(inst);
         }
         let result = self.instruction(block, id, inst)?;
@@ -264,17 +266,18 @@ impl<'a> Writer<'a> {
     }
 
     /// A value, with the SPIR-V type that it happens to have.
+    #[inline]
     pub fn value(&mut self, value: Value) -> Result<Typed, Refusal> {
         match value {
-            Value::Inst(inst) => self.results[inst.index()].ok_or_else(|| {
-                Refusal::new(format!(
-                    "a `{}` cannot be used as a value in SPIR-V",
-                    self.cx.pool.show(self.type_of(value))
-                ))
-            }),
+            Value::Inst(inst) => self.results[inst.index()].ok_or_else(|| self.no_value(inst)),
             Value::Param(index) => Ok(self.params[index as usize]),
             _ => self.cx.constant(value).map(|(key, ty)| Typed { id: key.into(), ty }),
         }
+    }
+
+    #[cold]
+    fn no_value(&self, inst: InstId) -> Refusal {
+        Refusal::new(format!("a `{}` cannot be used as a value in SPIR-V", self.cx.pool.show(self.function[inst].ty)))
     }
 
     /// A value of exactly the type `ty`. A kernel's pointer is cast if need be.
@@ -313,20 +316,25 @@ impl<'a> Writer<'a> {
 
     /// Writes an instruction that has a result.
     pub fn op(&mut self, op: Spv, ty: Key, operands: impl IntoIterator<Item = Word>) -> Typed {
-        let id = self.new_id();
-        self.statement(op, words![ty, id].into_iter().chain(operands));
-        Typed { id, ty }
+        let length = self.body.push_typed(&mut self.slots, op, (ty, self.locals), operands);
+        self.longest_instruction = length.max(self.longest_instruction);
+        Typed { id: self.new_id(), ty }
     }
 
     /// Writes an instruction whose operands are IR values as they are.
     pub fn direct(&mut self, op: Spv, ty: Type, args: &[Value]) -> Result<Typed, Refusal> {
-        let (ty, operands) = (self.cx.ty(ty)?, self.ids(args)?);
+        let ty = self.cx.ty(ty)?;
+        if let [left, right] = *args {
+            let operands = [self.value(left)?.id, self.value(right)?.id];
+            return Ok(self.op(op, ty, operands));
+        }
+        let operands = self.ids(args)?;
         Ok(self.op(op, ty, operands))
     }
 
     /// Writes an instruction of the flavour's extended set.
     pub fn extended(&mut self, instruction: u32, ty: Key, operands: impl IntoIterator<Item = Word>) -> Typed {
-        let set = self.cx.key(Global::Maths);
+        let set = *self.maths_set.get_or_insert_with(|| self.cx.key(Global::Maths));
         self.op(Spv::ExtInst, ty, words![set, instruction].into_iter().chain(operands))
     }
 

@@ -1,6 +1,6 @@
 //! Moves integers of odd width into wider ones, or into limbs. The bits above their own are always zero.
 
-use spvd_ir::{BinaryOp, Builder, CastOp, Function, Inst, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{BinaryOp, Builder, CastOp, Function, Inst, MAX_INT_BITS, Op, Refusal, Type, Value, refuse};
 
 use super::{
     limbs::{self, Limbs},
@@ -9,17 +9,14 @@ use super::{
 };
 use crate::expansion::{Built, emit_like, low_bits};
 
-/// The widest integer that is computed with. A product's code grows with the square of the width.
-const MAX_BITS: u16 = 4096;
-
 pub(super) fn widen(types: &TypeMap, function: &mut Function) -> Result<(), Refusal> {
     retype(types, function, |_, _| false, |b, halfway| expand(b, types, halfway))
 }
 
 fn expand(b: &mut Builder, types: &TypeMap, halfway: &Halfway) -> Built {
     let Halfway { inst, was } = halfway;
-    if was.iter().chain([&inst.ty]).any(|ty| ty.lane_bits() > MAX_BITS) {
-        refuse!("this integer is wider than the limit of {MAX_BITS} bits");
+    if was.iter().chain([&inst.ty]).any(|ty| ty.lane_bits() > MAX_INT_BITS) {
+        refuse!("this integer is wider than the limit of {MAX_INT_BITS} bits");
     }
     let bits = was.first().map_or(0, |ty| ty.lane_bits());
     Ok(match (inst.op, &inst.args[..]) {

@@ -71,11 +71,16 @@ fn has_only_simple_types(pool: &Pool, legal: Legal, function: &Function) -> bool
         Type::I64 => legal == Legal::Kernel,
         _ => legal.has(ty),
     };
-    let is_simple_arg = |&arg: &Value| !arg.is_constant() || is_simple(pool.constant_type(arg));
+    let is_simple_arg = |&arg: &Value| match arg {
+        Value::Inst(_) | Value::Param(_) | Value::Block(_) | Value::Float(..) | Value::Int(32, _) => true,
+        _ => is_simple(pool.constant_type(arg)),
+    };
     function.params.iter().chain([&function.result]).copied().all(is_simple)
         && function.insts.iter().all(|inst| {
-            let named = if let Op::Alloca(ty, _) | Op::Chain(ty) = inst.op { ty } else { Type::Void };
-            let is_bitcast = matches!(inst.op, Op::Cast(CastOp::Bitcast));
-            !is_bitcast && is_simple(inst.ty) && is_simple(named) && inst.args.iter().all(is_simple_arg)
+            let is_simple_op = match inst.op {
+                Op::Alloca(ty, _) | Op::Chain(ty) => is_simple(ty),
+                op => !matches!(op, Op::Cast(CastOp::Bitcast)),
+            };
+            is_simple_op && is_simple(inst.ty) && inst.args.iter().all(is_simple_arg)
         })
 }

@@ -15,7 +15,7 @@ pub(super) fn simplify(pool: &Pool, function: &mut Function) -> Result<(), Refus
                 edges_changed = true;
                 return Ok(Rewrite::Remove);
             }
-            let known = if step.inst.op == Op::Phi { only_value(step.id, &step.inst) } else { b.fold(&step.inst) };
+            let known = if step.inst.is_phi() { only_value(step.id, &step.inst) } else { b.fold(&step.inst) };
             Ok(known.map_or(Rewrite::Keep, Rewrite::Replace))
         })?;
         if !edges_changed {

@@ -79,7 +79,7 @@ fn is_convergence_marker(inst: &Inst) -> bool {
 fn is_shared_return(function: &Function, cfg: &Cfg, block: BlockId) -> bool {
     cfg.predecessors(block).len() > 1
         && matches!(function[function.terminator(block)].op, Op::Return | Op::Unreachable)
-        && function[block].insts.iter().rev().nth(1).is_none_or(|&inst| function[inst].op == Op::Phi)
+        && function[block].insts.iter().rev().nth(1).is_none_or(|&inst| function[inst].is_phi())
 }
 
 fn too_deep() -> Refusal {

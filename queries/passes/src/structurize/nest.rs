@@ -391,7 +391,7 @@ impl Nester<'_> {
     fn route(&self, from: BlockId, to: BlockId) -> Route {
         let edge = self.cfg.predecessors(to).partition_point(|&other| other < from);
         let insts = self.source[to.index()].insts.iter().map(|&inst| &self.builder.function[inst]);
-        let values = insts.take_while(|inst| inst.op == Op::Phi).map(|phi| self.current(phi.args[2 * edge]));
+        let values = insts.take_while(|inst| inst.is_phi()).map(|phi| self.current(phi.args[2 * edge]));
         Route { target: self.plan.target(from, to), values: values.collect() }
     }
 

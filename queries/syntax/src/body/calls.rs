@@ -1,6 +1,6 @@
 //! Calls, with their attributes and operand bundles.
 
-use spvd_ir::{Args, Compound, Inst, Name, Note, Op, Pointee, Symbol, Type, Value};
+use spvd_ir::{Args, Compound, Header, InstId, Name, Note, Op, Pointee, Symbol, Type, Value};
 
 use super::{Body, instructions::is_opcode};
 use crate::{
@@ -14,16 +14,18 @@ use crate::{
 const CALL_ATTRIBUTES: [&str; 8] =
     ["nounwind", "readnone", "readonly", "convergent", "noreturn", "nobuiltin", "builtin", "memory"];
 
-enum Callee {
-    Function(Symbol),
+#[derive(Clone, Copy)]
+pub(super) enum Callee<'a> {
+    /// With its header, unless that has errors.
+    Function(Symbol, Option<&'a Header>),
     Intrinsic(Name),
     DebugIntrinsic,
     Unsupported(&'static str),
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
     /// What follows `call` and its flags.
-    pub(super) fn call(&mut self) -> Parsed<Option<Inst>> {
+    pub(super) fn call(&mut self) -> Parsed<Option<InstId>> {
         self.parser.param_attributes(Type::Void)?;
         let result = self.call_result()?;
         let callee = self.callee()?;
@@ -39,8 +41,8 @@ impl Body<'_> {
         }
         Ok(match callee {
             Callee::DebugIntrinsic => None,
-            Callee::Intrinsic(name) => Some(self.inst(Op::Intrinsic(name), result, args)),
-            Callee::Function(symbol) => Some(self.direct_call(symbol, result, args)),
+            Callee::Intrinsic(name) => Some(self.inst_of(Op::Intrinsic(name), result, args)),
+            Callee::Function(symbol, header) => Some(self.direct_call((symbol, header), result, args)),
             Callee::Unsupported(what) => Some(self.unsupported(what, result, Args::new())),
         })
     }
@@ -56,7 +58,20 @@ impl Body<'_> {
         Ok(if let Some(Compound::Function { result, .. }) = pool.compound(ty) { *result } else { pool.erase(ty) })
     }
 
-    fn callee(&mut self) -> Parsed<Callee> {
+    /// Most calls are of a function that the body has called before.
+    fn callee(&mut self) -> Parsed<Callee<'a>> {
+        if self.parser.token.kind != Kind::Global {
+            return self.new_callee();
+        }
+        let spelling = self.parser.bytes();
+        if let Some(&known) = self.callees.get(spelling) {
+            self.parser.bump();
+            return Ok(known);
+        }
+        self.new_callee().inspect(|&callee| _ = self.callees.insert(spelling, callee))
+    }
+
+    fn new_callee(&mut self) -> Parsed<Callee<'a>> {
         let parser = &mut self.parser;
         if parser.token.kind == Kind::Global
             && let Some(name) = parser.name().strip_prefix("llvm.")
@@ -81,15 +96,14 @@ impl Body<'_> {
             _ => return Err(parser.unexpected("a function")),
         };
         Ok(if let Value::Global(symbol, _) = address {
-            Callee::Function(symbol)
+            Callee::Function(symbol, parser.file.global(symbol).map(|(header, _)| header))
         } else {
             Callee::Unsupported("an indirect call")
         })
     }
 
-    fn direct_call(&self, callee: Symbol, result: Type, args: Args) -> Inst {
+    fn direct_call(&mut self, (callee, header): (Symbol, Option<&Header>), result: Type, args: Args) -> InstId {
         let pool = self.parser.pool;
-        let header = self.parser.file.global(callee).map(|(header, _)| header);
         let matches = header.and_then(|header| header.function()).is_some_and(|function| {
             let (given, declared) = (args.len(), function.params.len());
             pool.erase(function.result.ty) == result
@@ -101,7 +115,7 @@ impl Body<'_> {
                     .all(|(param, &arg)| pool.erase(param.ty) == self.function.type_of(pool, arg))
         });
         if matches {
-            return self.inst(Op::Call(callee), result, args);
+            return self.inst_of(Op::Call(callee), result, args);
         }
         // LLVM accepts such a call, and leaves it undefined.
         let name = quote(&format!("@{}", header.map_or("", |header| &header.name)));
@@ -141,7 +155,7 @@ impl Body<'_> {
         loop {
             let word = parser.word();
             match parser.token.kind {
-                Kind::Hash if !parser.text().starts_with("#dbg_") => _ = parser.bump(),
+                Kind::Hash if !parser.bytes().starts_with(b"#dbg_") => _ = parser.bump(),
                 Kind::String => _ = parser.function_attribute()?,
                 Kind::Word if is_opcode(word) || is_type_word(word) || matches!(word, "to" | "uselistorder") => {
                     return Ok(());
@@ -159,7 +173,7 @@ impl Body<'_> {
             let mut operands = Args::new();
             self.arguments(&mut operands, false)?;
             if let ("convergencectrl", [token @ Value::Inst(_)]) = (&*tag, &operands[..]) {
-                self.push(Op::Converge, Type::Void, &[*token]);
+                self.push(Op::Converge, Type::Void, [*token]);
             }
             if !self.parser.eat(b',') {
                 return self.parser.expect(b']');
@@ -168,8 +182,8 @@ impl Body<'_> {
     }
 
     /// `invoke` or `callbr`.
-    pub(super) fn branching_call(&mut self, opcode: &str) -> Parsed<Inst> {
-        let ty = self.call()?.map_or(Type::Void, |call| call.ty);
+    pub(super) fn branching_call(&mut self, opcode: &str) -> Parsed<InstId> {
+        let ty = self.call()?.map_or(Type::Void, |call| self.function[call].ty);
         self.parser.expect_word("to")?;
         let mut targets = Args::from_iter([self.label()?]);
         if opcode == "callbr" {
@@ -181,7 +195,7 @@ impl Body<'_> {
         Ok(self.unsupported("exception handling (`invoke`)", ty, targets))
     }
 
-    pub(super) fn va_arg(&mut self) -> Parsed<Inst> {
+    pub(super) fn va_arg(&mut self) -> Parsed<InstId> {
         self.typed_value()?;
         self.parser.expect(b',')?;
         let ty = self.parser.value_type()?;

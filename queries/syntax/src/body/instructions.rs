@@ -1,6 +1,6 @@
 //! Telling instructions apart, and those that compute on values.
 
-use spvd_ir::{Args, BinaryOp, CastOp, Flags, Inst, Op, Type, Value};
+use spvd_ir::{Args, BinaryOp, CastOp, Flags, InstId, Op, Type, Value};
 
 use super::Body;
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 /// Each aggregate passed on the way to a member: its type, itself and the index taken.
 type MemberPath = Vec<(Type, Value, u32)>;
 
-type Reader = fn(&mut Body) -> Parsed<Inst>;
+type Reader = fn(&mut Body) -> Parsed<InstId>;
 
 /// How to read what follows an opcode, for all but calls, casts and binary operations.
 fn reader(opcode: &str) -> Option<Reader> {
@@ -61,37 +61,39 @@ pub(super) fn is_opcode(word: &str) -> bool {
 
 impl Body<'_> {
     /// An instruction, without its result's name or its attachments. Debug intrinsics give nothing.
-    pub(super) fn instruction(&mut self) -> Parsed<Option<Inst>> {
+    pub(super) fn instruction(&mut self) -> Parsed<Option<InstId>> {
         let opcode = self.parser.word();
-        let flagged = |body: &mut Self, read: &dyn Fn(&mut Self) -> Parsed<Inst>| {
-            body.parser.bump();
-            let flags = body.parser.flags()?;
-            read(body).map(|inst| Some(Inst { flags, ..inst }))
-        };
         if let Some(op) = BinaryOp::from_keyword(opcode) {
-            flagged(self, &|body| body.binary(Op::Binary(op)))
+            self.flagged(|body| body.binary(Op::Binary(op))).map(Some)
         } else if starts_call(opcode) {
             if opcode != "call" {
                 self.parser.bump();
             }
             self.parser.expect_word("call")?;
             let flags = self.parser.flags()? & Flags::FAST;
-            Ok(self.call()?.map(|inst| Inst { flags, ..inst }))
+            Ok(self.call()?.inspect(|&call| self.function[call].flags = flags))
         } else if let Some(read) = reader(opcode) {
-            flagged(self, &read)
+            self.flagged(read).map(Some)
         } else if let Some(op) = cast_op(opcode) {
-            flagged(self, &|body| body.cast(op))
+            self.flagged(|body| body.cast(op)).map(Some)
         } else {
             Err(self.parser.unexpected("an instruction"))
         }
     }
 
-    fn unary(&mut self, op: Op) -> Parsed<Inst> {
+    /// Takes an opcode and its flags, and leaves the rest to `read`.
+    fn flagged(&mut self, read: impl FnOnce(&mut Self) -> Parsed<InstId>) -> Parsed<InstId> {
+        self.parser.bump();
+        let flags = self.parser.flags()?;
+        read(self).inspect(|&inst| self.function[inst].flags = flags)
+    }
+
+    fn unary(&mut self, op: Op) -> Parsed<InstId> {
         let (ty, value) = self.operand("floats", |ty| op == Op::Freeze || ty.is_float())?;
         Ok(self.inst(op, ty, [value]))
     }
 
-    fn binary(&mut self, op: Op) -> Parsed<Inst> {
+    fn binary(&mut self, op: Op) -> Parsed<InstId> {
         let start = self.parser.token.span;
         let ty = self.parser.value_type()?;
         let result = self.parser.binary_type(op, ty, self.parser.since(start))?;
@@ -101,12 +103,12 @@ impl Body<'_> {
         Ok(self.inst(op, result, [left, right]))
     }
 
-    fn comparison(&mut self, opcode: &str) -> Parsed<Inst> {
+    fn comparison(&mut self, opcode: &str) -> Parsed<InstId> {
         let op = self.parser.comparison(opcode)?;
         self.binary(op)
     }
 
-    fn cast(&mut self, op: CastOp) -> Parsed<Inst> {
+    fn cast(&mut self, op: CastOp) -> Parsed<InstId> {
         let start = self.parser.token.span;
         let (from, value) = self.typed_value()?;
         self.parser.expect_word("to")?;
@@ -115,7 +117,7 @@ impl Body<'_> {
         Ok(self.inst(Op::Cast(op), to, [value]))
     }
 
-    fn select(&mut self) -> Parsed<Inst> {
+    fn select(&mut self) -> Parsed<InstId> {
         let (shape, condition) = self.operand("`i1` or a vector of it", Type::is_bool)?;
         self.parser.expect(b',')?;
         let fits = |ty: Type| !shape.is_vector() || ty.with_lane(Type::BOOL) == shape;
@@ -125,9 +127,9 @@ impl Body<'_> {
         Ok(self.inst(Op::Select, ty, [condition, if_true, if_false]))
     }
 
-    fn phi(&mut self) -> Parsed<Inst> {
+    fn phi(&mut self) -> Parsed<InstId> {
         let ty = self.parser.sized_type().map(|ty| self.parser.pool.erase(ty))?;
-        let mut args = Args::new();
+        let mut args = Args::with_capacity(4);
         let mut more = self.parser.at(b'[');
         while more {
             self.parser.expect(b'[')?;
@@ -137,7 +139,7 @@ impl Body<'_> {
             self.parser.expect(b']')?;
             more = self.parser.eat_operand_comma();
         }
-        Ok(self.inst(Op::Phi, ty, args))
+        Ok(self.inst_of(Op::Phi, ty, args))
     }
 
     /// `, TYPE index`, and the lane that it names if it is constant and in range.
@@ -147,7 +149,7 @@ impl Body<'_> {
         Ok((index, index.as_unsigned().filter(|&lane| lane < vector.lanes().into()).map(|lane| lane as u32)))
     }
 
-    fn extract_element(&mut self) -> Parsed<Inst> {
+    fn extract_element(&mut self) -> Parsed<InstId> {
         let (ty, vector) = self.operand("a vector", Type::is_vector)?;
         Ok(match self.lane_index(ty)? {
             (_, Some(lane)) => self.inst(Op::Extract(lane), ty.lane(), [vector]),
@@ -155,7 +157,7 @@ impl Body<'_> {
         })
     }
 
-    fn insert_element(&mut self) -> Parsed<Inst> {
+    fn insert_element(&mut self) -> Parsed<InstId> {
         let (ty, vector) = self.operand("a vector", Type::is_vector)?;
         self.parser.expect(b',')?;
         let element = self.operand_of(ty.lane())?;
@@ -165,7 +167,7 @@ impl Body<'_> {
         })
     }
 
-    fn shuffle(&mut self) -> Parsed<Inst> {
+    fn shuffle(&mut self) -> Parsed<InstId> {
         let (ty, first) = self.operand("a vector", Type::is_vector)?;
         self.parser.expect(b',')?;
         let second = self.operand_of(ty)?;
@@ -191,18 +193,18 @@ impl Body<'_> {
             if !self.parser.eat_operand_comma() {
                 return Ok((path, member));
             }
-            (ty, whole) = (member, self.push(Op::Extract(index), member, &[whole]));
+            (ty, whole) = (member, self.push(Op::Extract(index), member, [whole]));
         }
     }
 
-    fn extract_value(&mut self) -> Parsed<Inst> {
+    fn extract_value(&mut self) -> Parsed<InstId> {
         let (ty, whole) = self.typed_value()?;
         let (path, member) = self.member_path(ty, whole)?;
         let (_, innermost, index) = path[path.len() - 1];
         Ok(self.inst(Op::Extract(index), member, [innermost]))
     }
 
-    fn insert_value(&mut self) -> Parsed<Inst> {
+    fn insert_value(&mut self) -> Parsed<InstId> {
         let (ty, whole) = self.typed_value()?;
         self.parser.expect(b',')?;
         let start = self.parser.token.span;
@@ -211,7 +213,7 @@ impl Body<'_> {
         let (path, member) = self.member_path(ty, whole)?;
         self.parser.require_same(member, new_type, span)?;
         for &(ty, outer, index) in path[1..].iter().rev() {
-            new = self.push(Op::Insert(index), ty, &[outer, new]);
+            new = self.push(Op::Insert(index), ty, [outer, new]);
         }
         Ok(self.inst(Op::Insert(path[0].2), ty, [whole, new]))
     }

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use spvd_ir::{BlockId, Inst, InstId, Op, Type, Value};
+use rustc_hash::FxHashMap;
+use spvd_ir::{BlockId, InstId, Op, Type, Value};
 
 use super::Body;
 use crate::{
     Span,
     error::{Parsed, Stop, quote},
-    lexer::{Kind, unquote},
+    lexer::{Kind, unescape},
 };
 
 #[derive(Clone, Copy, Default)]
@@ -17,109 +17,125 @@ enum Local {
     #[default]
     Unseen,
     /// With the place of its first use.
-    Awaited(Value, Span),
-    Defined(Value),
+    Awaited(Value, Type, Span),
+    Defined(Value, Type),
     /// Its definition has an error.
     Broken,
 }
 
 pub(super) struct Locals<'a> {
-    numbered: Vec<Local>,
-    named: FxHashMap<Cow<'a, str>, Local>,
+    /// Those with a number at that position, and then those with a name.
+    slots: Vec<Local>,
+    numbers: usize,
+    named: FxHashMap<Cow<'a, [u8]>, usize>,
     /// The number that the next unnamed value gets.
     next_number: usize,
-    /// The source text of the first use of each name that was used before its definition.
-    awaited: Vec<&'a str>,
+    /// The first use of each name that was used before its definition, and its slot.
+    awaited: Vec<(Span, usize)>,
 }
 
 impl<'a> Locals<'a> {
-    pub fn new(expected: usize) -> Self {
-        Self {
-            numbered: vec![Local::Unseen; expected + 16],
-            named: FxHashMap::with_capacity_and_hasher(expected / 2, FxBuildHasher),
-            next_number: 0,
-            awaited: Vec::new(),
-        }
+    pub fn new(lines: usize) -> Self {
+        let numbers = lines + 16;
+        let (slots, awaited) = (vec![Local::Unseen; numbers], Vec::with_capacity(lines / 4));
+        Self { slots, numbers, named: FxHashMap::default(), next_number: 0, awaited }
     }
 
-    fn slot(&mut self, name: &'a str) -> &mut Local {
-        match number(name.as_bytes()) {
+    #[inline]
+    fn slot(&mut self, name: &'a [u8]) -> usize {
+        match number(name) {
             Some(number) => self.numbered_slot(number),
-            None => self.named.entry(unquote(name)).or_default(),
+            None => self.named_slot(name),
         }
-    }
-
-    fn numbered_slot(&mut self, number: usize) -> &mut Local {
-        if number < self.numbered.len() { &mut self.numbered[number] } else { self.distant_slot(number) }
     }
 
     /// A number far beyond what the function's length suggests is looked up as a name, so that it claims no memory.
+    #[inline]
+    fn numbered_slot(&mut self, number: usize) -> usize {
+        if number < self.numbers { number } else { self.distant_slot(number) }
+    }
+
     #[cold]
-    fn distant_slot(&mut self, number: usize) -> &mut Local {
-        self.named.entry(number.to_string().into()).or_default()
+    fn distant_slot(&mut self, number: usize) -> usize {
+        self.find_or_add(number.to_string().into_bytes().into())
+    }
+
+    #[inline(never)]
+    fn named_slot(&mut self, name: &'a [u8]) -> usize {
+        match name {
+            [b'"', inside @ .., b'"'] => self.find_or_add(unescape(inside).into()),
+            _ => self.find_or_add(name.into()),
+        }
+    }
+
+    /// The slot of a name, which is made if need be.
+    #[inline]
+    fn find_or_add(&mut self, name: Cow<'a, [u8]>) -> usize {
+        if self.named.is_empty() {
+            self.named.reserve(self.numbers);
+            self.slots.reserve(self.numbers);
+        }
+        *self.named.entry(name).or_insert_with(|| {
+            self.slots.push(Local::Unseen);
+            self.slots.len() - 1
+        })
     }
 
     /// The slot that a definition fills. Without a name, it takes the next number.
-    fn defined_slot(&mut self, name: Option<&'a str>) -> &mut Local {
-        let number = match name.map(|name| (name, number(name.as_bytes()))) {
-            Some((name, None)) => return self.slot(name),
-            Some((_, Some(number))) => number,
-            None => self.next_number,
+    #[inline(always)]
+    fn defined_slot(&mut self, name: Option<&'a [u8]>) -> &mut Local {
+        let slot = match name.map(|name| number(name).ok_or(name)).unwrap_or(Ok(self.next_number)) {
+            Ok(number) => {
+                self.next_number = number + 1;
+                self.numbered_slot(number)
+            }
+            Err(name) => self.named_slot(name),
         };
-        self.next_number = number + 1;
-        self.numbered_slot(number)
+        &mut self.slots[slot]
     }
 
-    pub fn undefined(&mut self) -> impl Iterator<Item = Stop> {
-        std::mem::take(&mut self.awaited).into_iter().filter_map(|text| match *self.slot(&text[1..]) {
-            Local::Awaited(_, span) => Some(Stop::new(span, format!("{} is not defined", quote(text)))),
-            _ => None,
-        })
+    /// The first use of each name that has no definition.
+    pub fn undefined(&self) -> impl Iterator<Item = Span> {
+        self.awaited.iter().filter(|(_, slot)| matches!(self.slots[*slot], Local::Awaited(..))).map(|&(span, _)| span)
     }
 }
 
+#[inline]
 fn number(name: &[u8]) -> Option<usize> {
-    let digit = |number: usize, byte: u8| byte.is_ascii_digit().then(|| number * 10 + usize::from(byte - b'0'));
-    if name.len() <= 9 { name.iter().copied().try_fold(0, digit) } else { None }
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| usize::from(byte - b'0'));
+    match *name {
+        [ones] => digit(ones),
+        [tens, ones] => Some(digit(tens)? * 10 + digit(ones)?),
+        _ if name.len() <= 9 => name.iter().try_fold(0, |number, &byte| Some(number * 10 + digit(byte)?)),
+        _ => None,
+    }
 }
 
 impl<'a> Body<'a> {
-    /// Takes the current `%name` as a use of type `ty`. Most uses are of an earlier instruction, unquoted.
-    #[inline]
+    /// Takes the current `%name` as a use of type `ty`.
     pub(super) fn local(&mut self, ty: Type) -> Parsed<Value> {
-        let known = match number(&self.parser.bytes()[1..]) {
-            Some(number) => self.locals.numbered.get(number),
-            None => self.locals.named.get(&self.parser.text()[1..]),
-        };
-        match known {
-            Some(&Local::Defined(value @ Value::Inst(id))) if self.function[id].ty == ty => {
-                self.parser.bump();
-                Ok(value)
-            }
-            _ => self.any_local(ty),
+        let slot = self.locals.slot(&self.parser.bytes()[1..]);
+        let span = self.parser.bump();
+        match self.locals.slots[slot] {
+            Local::Defined(value, actual) | Local::Awaited(value, actual, _) if actual == ty => Ok(value),
+            Local::Defined(_, actual) | Local::Awaited(_, actual, _) => Err(self.wrong_type(span, actual, ty)),
+            Local::Broken => Err(Stop::REPORTED_ELSEWHERE),
+            Local::Unseen => Ok(self.await_local(slot, ty, span)),
         }
     }
 
     #[inline(never)]
-    fn any_local(&mut self, ty: Type) -> Parsed<Value> {
-        let (text, span) = (self.parser.text(), self.parser.bump());
-        let value = match *self.locals.slot(&text[1..]) {
-            Local::Defined(value) | Local::Awaited(value, _) => value,
-            Local::Broken => return Err(Stop::REPORTED_ELSEWHERE),
-            Local::Unseen => {
-                let value = match ty {
-                    Type::Label => Value::Block(self.function.add_block()),
-                    _ => Value::Inst(self.function.add_inst(self.inst(Op::Unreachable, ty, []))),
-                };
-                *self.locals.slot(&text[1..]) = Local::Awaited(value, span);
-                self.locals.awaited.push(text);
-                value
-            }
+    fn await_local(&mut self, slot: usize, ty: Type, span: Span) -> Value {
+        let value = match ty {
+            Type::Label => Value::Block(self.function.add_block()),
+            _ => Value::Inst(self.inst(Op::Unreachable, ty, [])),
         };
-        let actual = self.function.type_of(self.parser.pool, value);
-        if actual == ty { Ok(value) } else { Err(self.wrong_type(span, actual, ty)) }
+        self.locals.slots[slot] = Local::Awaited(value, ty, span);
+        self.locals.awaited.push((span, slot));
+        value
     }
 
+    #[cold]
     fn wrong_type(&self, span: Span, actual: Type, used: Type) -> Stop {
         let (name, pool) = (quote(self.parser.slice(span)), self.parser.pool);
         Stop::new(span, format!("{name} has type `{}`, but is used as `{}`", pool.show(actual), pool.show(used)))
@@ -139,28 +155,36 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Defines the name at `span`, which is `%name` or `name:`, as what earlier uses awaited or else as `fresh`.
+    /// The name in `%name` or `name:`.
+    fn name_at(&self, span: Span) -> &'a [u8] {
+        match &self.parser.source().as_bytes()[span.range()] {
+            [b'%', name @ ..] | [name @ .., b':'] | name => name,
+        }
+    }
+
+    /// Defines the name at `span` as what earlier uses awaited, or else as `fresh`.
+    #[inline]
     fn define(&mut self, span: Option<Span>, ty: Type, fresh: Value) -> Parsed<Value> {
-        let text = span.map(|span| self.parser.slice(span));
-        let slot = self.locals.defined_slot(text.map(|text| text.strip_prefix('%').unwrap_or(&text[..text.len() - 1])));
-        let (value, first_use) = match *slot {
-            Local::Unseen | Local::Broken => (fresh, None),
-            Local::Awaited(value, first_use) => (value, Some(first_use)),
-            Local::Defined(_) => {
-                let name =
-                    text.map_or("an unnamed value's number".to_owned(), |text| quote(text.trim_end_matches(':')));
-                return Err(Stop::new(span.unwrap_or(self.parser.token.span), format!("{name} is defined twice")));
-            }
-        };
-        *slot = Local::Defined(value);
-        if let Some(first_use) = first_use {
-            let used = self.function.type_of(self.parser.pool, value);
-            if used != ty {
-                self.define_broken(span.filter(|_| ty != Type::Label));
+        let name = span.map(|span| self.name_at(span));
+        let slot = self.locals.defined_slot(name);
+        let value = match *slot {
+            Local::Unseen | Local::Broken => fresh,
+            Local::Awaited(value, used, _) if used == ty => value,
+            Local::Awaited(_, used, first_use) => {
+                *slot = Local::Broken;
                 return Err(self.wrong_type(first_use, ty, used));
             }
-        }
+            Local::Defined(..) => return Err(self.defined_twice(span)),
+        };
+        *slot = Local::Defined(value, ty);
         Ok(value)
+    }
+
+    #[cold]
+    fn defined_twice(&self, span: Option<Span>) -> Stop {
+        let name = span.map(|span| quote(self.parser.slice(span).trim_end_matches(':')));
+        let name = name.as_deref().unwrap_or("an unnamed value's number");
+        Stop::new(span.unwrap_or(self.parser.token.span), format!("{name} is defined twice"))
     }
 
     pub(super) fn define_param(&mut self, name: Option<Span>, index: u32) -> Parsed<()> {
@@ -168,35 +192,30 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn start_block(&mut self, label: Option<Span>) -> Parsed<()> {
-        let fresh = Value::Block(BlockId(self.function.blocks.len() as u32));
-        let block = self.define(label, Type::Label, fresh)?;
-        if block == fresh {
+        let fresh = BlockId(self.function.blocks.len() as u32);
+        self.block = self.define(label, Type::Label, Value::Block(fresh))?.as_block();
+        if self.block == Some(fresh) {
             self.function.add_block();
         }
-        self.block = block.as_block();
         Ok(())
     }
 
-    pub(super) fn define_inst(&mut self, name: Option<Span>, inst: Inst) -> Parsed<InstId> {
-        let fresh = Value::Inst(InstId(self.function.insts.len() as u32));
-        let value = match (name, inst.ty) {
+    /// Names the instruction that was added last. If uses have awaited it, it moves to where they expect it.
+    pub(super) fn define_inst(&mut self, name: Option<Span>, last: InstId) -> Parsed<InstId> {
+        let value = match (name, self.function[last].ty) {
             (Some(name), Type::Void) => return Err(Stop::new(name, "this instruction has no result to name")),
-            (None, Type::Void) => fresh,
-            _ => self.define(name, inst.ty, fresh)?,
+            (None, Type::Void) => return Ok(last),
+            (_, ty) => self.define(name, ty, Value::Inst(last))?,
         };
-        match value {
-            Value::Inst(awaited) if value != fresh => {
-                self.function[awaited] = inst;
-                Ok(awaited)
-            }
-            _ => Ok(self.function.add_inst(inst)),
-        }
+        let awaited = value.as_inst().filter(|&awaited| awaited != last);
+        Ok(awaited.inspect(|awaited| drop(self.function.insts.swap_remove(awaited.index()))).unwrap_or(last))
     }
 
     /// Keeps the uses of a name whose definition failed from being reported too.
     pub(super) fn define_broken(&mut self, name: Option<Span>) {
         if let Some(name) = name {
-            *self.locals.defined_slot(Some(&self.parser.slice(name)[1..])) = Local::Broken;
+            let name = self.name_at(name);
+            *self.locals.defined_slot(Some(name)) = Local::Broken;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Instructions that touch or address memory.
 
 use smallvec::{SmallVec, smallvec};
-use spvd_ir::{Access, Args, Inst, Op, Ordering, RmwOp, Scope, Type, Value};
+use spvd_ir::{Access, InstId, Op, Ordering, RmwOp, Scope, Type, Value};
 
 use super::Body;
 use crate::error::Parsed;
@@ -53,7 +53,7 @@ impl Body<'_> {
         Ok(Access { align: self.alignment()?, ..access })
     }
 
-    pub(super) fn alloca(&mut self) -> Parsed<Inst> {
+    pub(super) fn alloca(&mut self) -> Parsed<InstId> {
         while self.parser.eat_word("inalloca") || self.parser.eat_word("swifterror") {}
         let ty = self.parser.sized_type().map(|ty| self.parser.pool.erase(ty))?;
         let count = match self.parser.eat_operand_comma() {
@@ -66,7 +66,7 @@ impl Body<'_> {
         Ok(self.inst(Op::Alloca(ty, align), Type::Ptr(space), [count]))
     }
 
-    pub(super) fn load(&mut self) -> Parsed<Inst> {
+    pub(super) fn load(&mut self) -> Parsed<InstId> {
         let (atomic, volatile) = (self.parser.eat_word("atomic"), self.parser.eat_word("volatile"));
         let start = self.parser.token.span;
         let (ty, pointer_type) = self.parser.accessed_and_pointer_types()?;
@@ -81,7 +81,7 @@ impl Body<'_> {
         Ok(self.inst(Op::Load(access), ty, [pointer]))
     }
 
-    pub(super) fn store(&mut self) -> Parsed<Inst> {
+    pub(super) fn store(&mut self) -> Parsed<InstId> {
         let (atomic, volatile) = (self.parser.eat_word("atomic"), self.parser.eat_word("volatile"));
         let ty = self.parser.sized_type().map(|ty| self.parser.pool.erase(ty))?;
         let value = self.value(ty)?;
@@ -91,7 +91,7 @@ impl Body<'_> {
         Ok(self.inst(Op::Store(access), Type::Void, [pointer, value]))
     }
 
-    pub(super) fn gep(&mut self) -> Parsed<Inst> {
+    pub(super) fn gep(&mut self) -> Parsed<InstId> {
         let start = self.parser.token.span;
         let (source, base) = self.parser.accessed_and_pointer_types()?;
         let mut operands: SmallVec<[_; 4]> = smallvec![(base, self.value(base)?)];
@@ -99,15 +99,15 @@ impl Body<'_> {
             operands.push(self.typed_value()?);
         }
         let ty = self.parser.gep_type(source, &mut operands, self.parser.since(start))?;
-        Ok(self.inst(Op::Gep(source), ty, operands.iter().map(|operand| operand.1).collect::<Args>()))
+        Ok(self.inst_of(Op::Gep(source), ty, operands.iter().map(|operand| operand.1).collect()))
     }
 
-    pub(super) fn fence(&mut self) -> Parsed<Inst> {
+    pub(super) fn fence(&mut self) -> Parsed<InstId> {
         let access = self.synchronisation(false)?;
         Ok(self.inst(Op::Fence(access), Type::Void, []))
     }
 
-    pub(super) fn compare_exchange(&mut self) -> Parsed<Inst> {
+    pub(super) fn compare_exchange(&mut self) -> Parsed<InstId> {
         // A strong exchange is one of the things that a weak one may do.
         self.parser.eat_word("weak");
         let volatile = self.parser.eat_word("volatile");
@@ -120,7 +120,7 @@ impl Body<'_> {
         let (pair, args) = (self.parser.pool.structure([ty, Type::BOOL], false), [pointer, expected, new]);
         if self.parser.word().is_empty() || Ordering::from_keyword(self.parser.word()).is_none() {
             // Before LLVM 3.5 there was one ordering, and the result was the old value alone.
-            let exchanged = self.push(Op::CmpXchg(access, Ordering::Monotonic), pair, &args);
+            let exchanged = self.push(Op::CmpXchg(access, Ordering::Monotonic), pair, args);
             return Ok(self.inst(Op::Extract(0), ty, [exchanged]));
         }
         let on_failure = self.ordering()?;
@@ -128,7 +128,7 @@ impl Body<'_> {
         Ok(self.inst(Op::CmpXchg(access, on_failure), pair, args))
     }
 
-    pub(super) fn atomic_rmw(&mut self) -> Parsed<Inst> {
+    pub(super) fn atomic_rmw(&mut self) -> Parsed<InstId> {
         let volatile = self.parser.eat_word("volatile");
         let op = self.parser.keyword("an atomic operation", RmwOp::from_keyword)?;
         let pointer = self.pointer()?;

@@ -7,15 +7,15 @@ mod memory;
 mod terminators;
 mod verify;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvd_ir::{
     Args, BlockId, ConstantKind, Flags, Function, Inst, InstId, Metadata, Note, Op, Origin, Pool, Symbol, Type, Value,
 };
 
-use self::locals::Locals;
+use self::{calls::Callee, locals::Locals};
 use crate::{
     Error, File, Span,
-    error::{Parsed, Stop},
+    error::{Parsed, Stop, quote},
     lexer::Kind,
     parser::Parser,
 };
@@ -56,6 +56,7 @@ struct Body<'a> {
     /// Constant expressions, as instructions for the top of the entry block.
     prologue: Vec<InstId>,
     expanded: FxHashMap<Value, Value>,
+    callees: FxHashMap<&'a [u8], Callee<'a>>,
     /// The notes of the instruction being read.
     notes: Vec<Note>,
 }
@@ -64,7 +65,10 @@ impl<'a> Body<'a> {
     fn new(file: &'a dyn File, symbol: Symbol) -> Self {
         let text = file.text(symbol);
         // Front ends write one instruction a line, and growing the arena would copy and double it.
-        let expected = memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / 16);
+        let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / 16);
+        // A label takes a line, and a blank one before it.
+        let labels = memchr::memchr_iter(b':', text.as_bytes()).count().min(lines / 4);
+        let expected = lines + 2 - 2 * labels;
         Self {
             parser: Parser::new(file, text),
             symbol,
@@ -72,13 +76,14 @@ impl<'a> Body<'a> {
                 params: Vec::new(),
                 result: Type::Void,
                 insts: Vec::with_capacity(expected),
-                blocks: Vec::new(),
+                blocks: Vec::with_capacity(labels + 1),
             },
-            locals: Locals::new(expected),
+            locals: Locals::new(lines),
             block: None,
             sites: Vec::with_capacity(expected),
             prologue: Vec::new(),
             expanded: FxHashMap::default(),
+            callees: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
             notes: Vec::new(),
         }
     }
@@ -95,7 +100,8 @@ impl<'a> Body<'a> {
         }
         if stops.is_empty() {
             stops.extend(self.close().err());
-            stops.extend(self.locals.undefined().take(MAX_ERRORS));
+            let undefined = |span| Stop::new(span, format!("{} is not defined", quote(self.parser.slice(span))));
+            stops.extend(self.locals.undefined().map(undefined).take(MAX_ERRORS));
         }
         if !stops.is_empty() {
             return Err(stops.into_iter().flat_map(Vec::from).collect());
@@ -155,7 +161,7 @@ impl<'a> Body<'a> {
                 self.start_block(Some(label))
             }
             Kind::Hash if self.parser.text().starts_with("#dbg_") => self.parser.skip_word(),
-            Kind::Word if self.parser.text() == "uselistorder" => {
+            Kind::Word if self.parser.at_word("uselistorder") => {
                 while !self.parser.at(b'{') && self.parser.token.kind != Kind::End {
                     self.parser.skip()?;
                 }
@@ -174,16 +180,18 @@ impl<'a> Body<'a> {
         self.notes.clear();
         let read = name.map_or(Ok(()), |_| self.parser.expect(b'=')).and_then(|()| self.instruction());
         let inst = read.inspect_err(|_| self.define_broken(name))?;
-        let Some(mut inst) = inst else { return self.attachments(&mut Flags::empty()).map(drop) };
-        let span = self.parser.since(start);
-        let location = self.attachments(&mut inst.flags).inspect_err(|_| self.define_broken(name))?;
-        if !self.notes.is_empty() {
-            inst.notes = self.parser.pool.intern_notes(std::mem::take(&mut self.notes));
+        let Some(inst) = inst else { return self.attachments(None).map(drop) };
+        let mut site = Site { span: self.parser.since(start), location: None };
+        if self.parser.at(b',') {
+            site.location = self.attachments(Some(inst)).inspect_err(|_| self.define_broken(name))?;
         }
-        self.sites.push(Site { span, location });
-        let ends_block = terminators::ends_block(self.parser.pool, &inst);
-        let id = self.define_inst(name, inst)?;
-        self.place(id);
+        if !self.notes.is_empty() {
+            self.function[inst].notes = self.parser.pool.intern_notes(std::mem::take(&mut self.notes));
+        }
+        self.sites.push(site);
+        let ends_block = terminators::ends_block(self.parser.pool, &self.function[inst]);
+        let inst = self.define_inst(name, inst)?;
+        self.place(inst);
         if ends_block {
             self.block = None;
         }
@@ -191,7 +199,7 @@ impl<'a> Body<'a> {
     }
 
     /// Reads `, !kind !N`, as often as it comes, and gives the operand of `!dbg`.
-    fn attachments(&mut self, flags: &mut Flags) -> Parsed<Option<Span>> {
+    fn attachments(&mut self, inst: Option<InstId>) -> Parsed<Option<Span>> {
         let (parser, mut location) = (&mut self.parser, None);
         while parser.eat(b',') {
             let kind = parser.text();
@@ -207,16 +215,23 @@ impl<'a> Body<'a> {
             self.notes.extend(kept.map(|node| Note::Metadata(parser.pool.name(&kind[1..]), node)));
             match kind {
                 "!dbg" => location = Some(parser.since(start)),
-                "!nontemporal" => *flags |= Flags::NONTEMPORAL,
+                "!nontemporal" if let Some(inst) = inst => self.function[inst].flags |= Flags::NONTEMPORAL,
                 _ => {}
             }
         }
         Ok(location)
     }
 
-    fn inst(&self, op: Op, ty: Type, args: impl AsRef<[Value]>) -> Inst {
+    /// Adds an instruction to the arena, but to no block.
+    #[inline]
+    fn inst<const N: usize>(&mut self, op: Op, ty: Type, args: [Value; N]) -> InstId {
+        self.inst_of(op, ty, Args::from_slice(&args))
+    }
+
+    #[inline]
+    fn inst_of(&mut self, op: Op, ty: Type, args: Args) -> InstId {
         let origin = Origin { function: self.symbol, index: self.sites.len() as u32 };
-        Inst { op, ty, args: Args::from_slice(args.as_ref()), flags: Flags::empty(), notes: None, origin }
+        self.function.add_inst(Inst { op, ty, args, flags: Flags::empty(), notes: None, origin })
     }
 
     fn place(&mut self, id: InstId) {
@@ -226,8 +241,8 @@ impl<'a> Body<'a> {
     }
 
     /// Adds one of several instructions that a single source instruction becomes.
-    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let id = self.function.add_inst(self.inst(op, ty, args));
+    fn push<const N: usize>(&mut self, op: Op, ty: Type, args: [Value; N]) -> Value {
+        let id = self.inst(op, ty, args);
         self.place(id);
         Value::Inst(id)
     }
@@ -253,13 +268,19 @@ impl<'a> Body<'a> {
         self.value(ty)
     }
 
+    #[inline]
     fn value(&mut self, ty: Type) -> Parsed<Value> {
-        if self.parser.token.kind == Kind::Local {
-            self.parser.require(!matches!(ty, Type::Label | Type::Void), "a value", ty, self.parser.token.span)?;
-            return self.local(ty);
+        if self.parser.token.kind == Kind::Local && !matches!(ty, Type::Label | Type::Void) {
+            self.local(ty)
+        } else {
+            self.constant(ty)
         }
+    }
+
+    fn constant(&mut self, ty: Type) -> Parsed<Value> {
+        self.parser.require(self.parser.token.kind != Kind::Local, "a value", ty, self.parser.token.span)?;
         let constant = self.parser.constant(ty)?;
-        Ok(self.expand(constant))
+        Ok(if let Value::Const(_) = constant { self.expand(constant) } else { constant })
     }
 
     /// Turns constant expressions, and aggregates that hold addresses, into instructions.
@@ -276,7 +297,7 @@ impl<'a> Body<'a> {
             return known;
         }
         let args: Args = operands.iter().map(|&operand| self.expand(operand)).collect();
-        let id = self.function.add_inst(self.inst(op, pool.constant_type(constant), args));
+        let id = self.inst_of(op, pool.constant_type(constant), args);
         self.prologue.push(id);
         self.expanded.insert(constant, Value::Inst(id));
         Value::Inst(id)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::smallvec;
-use spvd_ir::{Args, Inst, Op, Pool, Type};
+use spvd_ir::{Args, Inst, InstId, Op, Pool, Type};
 
 use super::Body;
 use crate::error::{Parsed, Stop};
@@ -19,20 +19,20 @@ pub(super) fn ends_block(pool: &Pool, inst: &Inst) -> bool {
 }
 
 impl Body<'_> {
-    pub(super) fn unsupported(&self, what: &str, ty: Type, args: Args) -> Inst {
-        self.inst(Op::Unsupported(self.parser.pool.name(what)), ty, args)
+    pub(super) fn unsupported(&mut self, what: &str, ty: Type, args: Args) -> InstId {
+        self.inst_of(Op::Unsupported(self.parser.pool.name(what)), ty, args)
     }
 
-    pub(super) fn ret(&mut self) -> Parsed<Inst> {
+    pub(super) fn ret(&mut self) -> Parsed<InstId> {
         let start = self.parser.token.span;
         let ty = self.parser.value_type()?;
         self.parser.require_same(self.function.result, ty, self.parser.since(start))?;
         let args: Args = if ty == Type::Void { smallvec![] } else { smallvec![self.value(ty)?] };
-        Ok(self.inst(Op::Return, Type::Void, args))
+        Ok(self.inst_of(Op::Return, Type::Void, args))
     }
 
-    pub(super) fn branch(&mut self) -> Parsed<Inst> {
-        if self.parser.word() == "label" {
+    pub(super) fn branch(&mut self) -> Parsed<InstId> {
+        if self.parser.at_word("label") {
             let target = self.label()?;
             return Ok(self.inst(Op::Jump, Type::Void, [target]));
         }
@@ -48,7 +48,7 @@ impl Body<'_> {
         })
     }
 
-    pub(super) fn switch(&mut self) -> Parsed<Inst> {
+    pub(super) fn switch(&mut self) -> Parsed<InstId> {
         let (ty, selector) = self.operand("an integer", |ty| matches!(ty, Type::Int(_)))?;
         self.parser.expect(b',')?;
         let mut args: Args = smallvec![selector, self.label()?];
@@ -63,7 +63,7 @@ impl Body<'_> {
             self.parser.expect(b',')?;
             args.extend([case, self.label()?]);
         }
-        Ok(self.inst(Op::Switch, Type::Void, args))
+        Ok(self.inst_of(Op::Switch, Type::Void, args))
     }
 
     /// `[label %a, label %b]`
@@ -76,7 +76,7 @@ impl Body<'_> {
         Ok(())
     }
 
-    pub(super) fn indirect_branch(&mut self) -> Parsed<Inst> {
+    pub(super) fn indirect_branch(&mut self) -> Parsed<InstId> {
         self.typed_value()?;
         self.parser.expect(b',')?;
         let mut targets = Args::new();
@@ -84,12 +84,12 @@ impl Body<'_> {
         Ok(self.unsupported(INDIRECT_BRANCH, Type::Void, targets))
     }
 
-    pub(super) fn resume(&mut self) -> Parsed<Inst> {
+    pub(super) fn resume(&mut self) -> Parsed<InstId> {
         self.typed_value()?;
         Ok(self.unsupported(RESUME, Type::Void, Args::new()))
     }
 
-    pub(super) fn landing_pad(&mut self) -> Parsed<Inst> {
+    pub(super) fn landing_pad(&mut self) -> Parsed<InstId> {
         let ty = self.parser.value_type()?;
         loop {
             if ["catch", "filter", "personality"].iter().any(|clause| self.parser.eat_word(clause)) {

@@ -1,6 +1,6 @@
 //! The checks that need a whole function: phis against the graph, and uses against dominance.
 
-use spvd_ir::{Args, BlockId, Cfg, Dominators, Function, Inst, InstId, Op, Value};
+use spvd_ir::{Args, BlockId, Cfg, Dominators, Function, Inst, InstId, Value};
 
 use super::{MAX_ERRORS, Site};
 use crate::Error;
@@ -9,8 +9,8 @@ use crate::Error;
 pub(super) fn verify(mut function: Function, sites: &[Site]) -> Result<Function, Vec<Error>> {
     let mut faults = check_phis(&mut function);
     if faults.is_empty() {
-        function.sort_blocks();
-        faults = check_dominance(&function);
+        let cfg = function.sort_blocks();
+        faults = check_dominance(&function, &cfg);
     }
     if faults.is_empty() {
         return Ok(function);
@@ -33,14 +33,13 @@ fn check_phis(function: &mut Function) -> Faults {
         to_entry.map(|&from| (function.terminator(from), "nothing may branch to the entry block")).collect();
     let mut incoming = Vec::new();
     for (block, id) in function.blocks.iter().zip((0..).map(BlockId)) {
-        let mut at_top = true;
+        let mut at_top = id != BlockId::ENTRY;
         for &inst in &block.insts {
             let phi = &mut function.insts[inst.index()];
-            at_top &= phi.op == Op::Phi;
-            if phi.op == Op::Phi {
-                let placed = at_top && id != BlockId::ENTRY;
+            at_top &= phi.is_phi();
+            if phi.is_phi() {
                 let checked =
-                    if placed { check_edges(phi, cfg.predecessors(id), &mut incoming) } else { Err(MISPLACED_PHI) };
+                    if at_top { check_edges(phi, cfg.predecessors(id), &mut incoming) } else { Err(MISPLACED_PHI) };
                 faults.extend(checked.err().map(|message| (inst, message)));
             }
         }
@@ -74,8 +73,8 @@ fn check_edges(
     Ok(())
 }
 
-fn check_dominance(function: &Function) -> Faults {
-    let dominators = Dominators::new(function, &Cfg::new(function));
+fn check_dominance(function: &Function, cfg: &Cfg) -> Faults {
+    let dominators = Dominators::new(function, cfg);
     // Filled in as the walk goes, so that a definition that comes later is not found.
     let mut homes: Vec<Option<BlockId>> = vec![None; function.insts.len()];
     let reaches = |homes: &[Option<BlockId>], value: Value, block| {
@@ -84,7 +83,7 @@ fn check_dominance(function: &Function) -> Faults {
     let mut faults = Faults::new();
     for block in function.block_ids() {
         for &id in &function[block].insts {
-            if function[id].op != Op::Phi && !function[id].args.iter().all(|&arg| reaches(&homes, arg, block)) {
+            if !function[id].is_phi() && !function[id].args.iter().all(|&arg| reaches(&homes, arg, block)) {
                 faults.push((id, "this uses a value whose definition does not dominate it"));
             }
             homes[id.index()] = Some(block);
