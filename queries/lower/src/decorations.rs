@@ -1,139 +1,183 @@
 //! `!spirv.Decorations`: decorations that a front end asks for by number.
 
 use rspirv::{
-    grammar::OperandKind,
-    spirv::{self, Capability},
+    dr::Operand,
+    spirv::{self, BuiltIn, Capability, Decoration::*, LinkageType, StorageClass},
 };
 use spvd_ir::{BinaryOp, CastOp, Inst, Metadata, Op, Refusal, Type, refuse};
 
-use crate::{Decoration, Version, context::Context, string_words};
-
-/// Decorations from this number on belong to extensions.
-const FIRST_EXTENDED: u32 = 4096;
-
-/// The version that brought in each decoration, where that is not 1.0.
-const INTRODUCED: [(spirv::Decoration, Version); 4] = [
-    (spirv::Decoration::MaxByteOffset, Version(1)),
-    (spirv::Decoration::NoSignedWrap, Version(4)),
-    (spirv::Decoration::NoUnsignedWrap, Version(4)),
-    (spirv::Decoration::UserSemantic, Version(4)),
-];
-
-/// Parts of the names of the capabilities whose decorations only tune the code, and are left out.
-const HINTS: [&str; 7] =
-    ["FPGA", "CacheControls", "MemoryAccessAliasing", "RuntimeAligned", "LoopFuse", "FPMaxError", "UniformDecoration"];
-
-/// Promises that a kernel can do without, and decorations that mean nothing to OpenCL.
-const IDLE_IN_KERNELS: [spirv::Decoration; 6] = {
-    use spirv::Decoration::*;
-    [AlignmentId, MaxByteOffsetId, RelaxedPrecision, Binding, DescriptorSet, Location]
-};
+use crate::{Decoration, Flavour, Version, context::Context, string_words};
 
 /// What carries a list of decorations.
 #[derive(Clone, Copy)]
 pub(crate) enum Decorated<'a> {
-    Variable,
+    Variable(StorageClass),
     Parameter(Type),
     Result(&'a Inst),
 }
 
-impl Decorated<'_> {
-    fn admits_in_kernel(self, kind: spirv::Decoration) -> bool {
-        use spirv::Decoration::*;
-        let (ty, op) = match self {
-            Self::Variable => (Type::Ptr(0), None),
-            Self::Parameter(ty) => (ty, None),
-            Self::Result(inst) => (inst.ty, Some(inst.op)),
-        };
-        let is_memory = ty.is_ptr() && matches!(op, None | Some(Op::Alloca(..)));
-        let from_float = matches!(op, Some(Op::Cast(CastOp::FpToSi | CastOp::FpToUi)));
-        match kind {
-            UserSemantic => true,
-            Alignment | MaxByteOffset => ty.is_ptr(),
-            Restrict | Aliased | Volatile | Coherent | NonWritable | NonReadable => is_memory,
-            Constant | LinkageAttributes | BuiltIn => matches!(self, Self::Variable),
-            FuncParamAttr => matches!(self, Self::Parameter(_)),
-            FPFastMathMode => op.is_some() && (ty.is_float() || ty.is_bool()),
-            FPRoundingMode => {
-                from_float || ty.is_float() && matches!(op, Some(Op::Cast(cast)) if cast != CastOp::Bitcast)
-            }
-            SaturatedConversion => {
-                from_float || matches!(op, Some(Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)))
-            }
-            NoSignedWrap | NoUnsignedWrap => {
-                !ty.is_bool()
-                    && matches!(op, Some(Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl)))
-            }
-            _ => false,
+/// What follows a decoration's number.
+#[derive(Clone, Copy)]
+enum Operands {
+    Nothing,
+    UpTo(u32),
+    PowerOfTwo,
+    Text,
+    TextAndUpTo(u32),
+}
+
+use Operands::*;
+
+const ANY_NUMBER: Operands = UpTo(u32::MAX);
+const KERNELS: Option<Flavour> = Some(Flavour::Kernel);
+const SHADERS: Option<Flavour> = Some(Flavour::Shader);
+
+/// Whether a decoration can stand on something.
+type Admits = fn(Decorated) -> bool;
+
+/// Each decoration that can be asked for: its operands, the one flavour that has it, its version, and its targets.
+#[rustfmt::skip]
+const DECORATIONS: [(spirv::Decoration, Operands, Option<Flavour>, Version, Admits); 26] = [
+    (UserSemantic, Text, None, Version(4), |_| true),
+    (Restrict, Nothing, None, Version(0), is_memory),
+    (Aliased, Nothing, None, Version(0), is_memory),
+    (Volatile, Nothing, None, Version(0), is_memory),
+    (Coherent, Nothing, None, Version(0), is_memory),
+    (NoSignedWrap, Nothing, None, Version(4), can_wrap),
+    (NoUnsignedWrap, Nothing, None, Version(4), can_wrap),
+    (spirv::Decoration::BuiltIn, ANY_NUMBER, None, Version(0), is_interface),
+
+    (Alignment, PowerOfTwo, KERNELS, Version(0), is_pointer),
+    (MaxByteOffset, ANY_NUMBER, KERNELS, Version(1), is_pointer),
+    (Constant, Nothing, KERNELS, Version(0), |it| matches!(it, Decorated::Variable(_))),
+    (LinkageAttributes, TextAndUpTo(LinkageType::Import as u32), KERNELS, Version(0), |it| matches!(it, Decorated::Variable(_))),
+    (FuncParamAttr, UpTo(7), KERNELS, Version(0), |it| matches!(it, Decorated::Parameter(_))),
+    // The later bits of the mask need an extension.
+    (FPFastMathMode, UpTo(31), KERNELS, Version(0), |it| matches!(it, Decorated::Result(inst) if inst.ty.is_float() || inst.ty.is_bool())),
+    (FPRoundingMode, UpTo(3), KERNELS, Version(0), can_round),
+    (SaturatedConversion, Nothing, KERNELS, Version(0), can_saturate),
+
+    (RelaxedPrecision, Nothing, SHADERS, Version(0), |_| true),
+    (NoContraction, Nothing, SHADERS, Version(0), |it| matches!(it, Decorated::Result(_))),
+    (Location, ANY_NUMBER, SHADERS, Version(0), is_interface),
+    (Component, UpTo(3), SHADERS, Version(0), is_interface),
+    (Index, UpTo(1), SHADERS, Version(0), is_interface),
+    (Invariant, Nothing, SHADERS, Version(0), is_interface),
+    (Flat, Nothing, SHADERS, Version(0), is_interface),
+    (NoPerspective, Nothing, SHADERS, Version(0), is_interface),
+    (Centroid, Nothing, SHADERS, Version(0), is_interface),
+    (Sample, Nothing, SHADERS, Version(0), is_interface),
+];
+
+/// Parts of the names of the capabilities whose decorations only tune the code.
+const HINTS: [&str; 7] =
+    ["FPGA", "CacheControls", "MemoryAccessAliasing", "RuntimeAligned", "LoopFuse", "FPMaxError", "UniformDecoration"];
+
+/// Whether a decoration is left out: it tunes, is a promise that can be done without, or means nothing to OpenCL.
+fn is_idle(kind: spirv::Decoration, flavour: Flavour) -> bool {
+    match kind {
+        NonWritable | NonReadable => true,
+        AlignmentId | MaxByteOffsetId | RelaxedPrecision | Binding | DescriptorSet | Location => {
+            flavour == Flavour::Kernel
+        }
+        _ => {
+            let capabilities = format!("{:?}", Operand::Decoration(kind).required_capabilities());
+            HINTS.iter().any(|hint| capabilities.contains(hint))
         }
     }
 }
 
-fn is_hint(kind: spirv::Decoration) -> bool {
-    let capabilities = format!("{:?}", rspirv::dr::Operand::Decoration(kind).required_capabilities());
-    HINTS.iter().any(|hint| capabilities.contains(hint))
+fn is_pointer(target: Decorated) -> bool {
+    match target {
+        Decorated::Variable(_) => true,
+        Decorated::Parameter(ty) | Decorated::Result(&Inst { ty, .. }) => ty.is_ptr(),
+    }
+}
+
+fn is_memory(target: Decorated) -> bool {
+    is_pointer(target) && !matches!(target, Decorated::Result(inst) if !matches!(inst.op, Op::Alloca(..)))
+}
+
+fn is_interface(target: Decorated) -> bool {
+    matches!(target, Decorated::Variable(StorageClass::Input | StorageClass::Output))
+}
+
+fn can_wrap(target: Decorated) -> bool {
+    use BinaryOp::*;
+    matches!(target, Decorated::Result(Inst { op: Op::Binary(Add | Sub | Mul | Shl), .. }))
+}
+
+fn can_round(target: Decorated) -> bool {
+    use CastOp::*;
+    matches!(target, Decorated::Result(Inst { op: Op::Cast(FpToSi | FpToUi | SiToFp | UiToFp | FpTrunc | FpExt), .. }))
+}
+
+fn can_saturate(target: Decorated) -> bool {
+    use CastOp::*;
+    matches!(target, Decorated::Result(Inst { op: Op::Cast(FpToSi | FpToUi | Trunc | ZExt | SExt), .. }))
 }
 
 impl Context<'_> {
     /// Reads a list of nodes, each a decoration's number and then its operands.
-    pub fn decorations(&mut self, list: &Metadata, target: Decorated) -> Result<Vec<Decoration>, Refusal> {
+    pub fn decorations(&mut self, list: Option<&Metadata>, target: Decorated) -> Result<Vec<Decoration>, Refusal> {
         let mut decorations = Vec::new();
-        for node in list.operands() {
+        for node in list.map_or(&[][..], Metadata::operands) {
             let number = node.operands().first().and_then(Metadata::as_u32);
             let Some(kind) = number.and_then(spirv::Decoration::from_u32) else {
                 refuse!("`!spirv.Decorations` has a node that starts with no known decoration");
             };
-            if is_hint(kind) || self.target.is_kernel() && IDLE_IN_KERNELS.contains(&kind) {
-                continue;
+            if !is_idle(kind, self.target.flavour) {
+                decorations.push(self.decoration(kind, &node.operands()[1..], target)?);
             }
-            match INTRODUCED.iter().find(|row| row.0 == kind) {
-                Some(&(_, version)) => self.needs.version(version),
-                None if kind as u32 >= FIRST_EXTENDED => refuse!("the decoration {kind:?} needs a vendor extension"),
-                None => {}
-            }
-            let mut decoration = Decoration::new(kind, []);
-            for operand in &node.operands()[1..] {
-                match (operand.as_u32(), operand.as_text()) {
-                    (Some(number), _) => decoration.operands.push(number),
-                    (_, Some(text)) => decoration.operands.extend(string_words(&self.pool[text])),
-                    _ => refuse!("an operand of the decoration {kind:?} is neither a number nor a string"),
-                }
-            }
-            self.check_decoration(&decoration)?;
-            if self.target.is_kernel() && !target.admits_in_kernel(kind) {
-                refuse!("this cannot have the decoration {kind:?}");
-            }
-            decorations.push(decoration);
         }
         Ok(decorations)
     }
 
-    fn check_decoration(&mut self, decoration: &Decoration) -> Result<(), Refusal> {
-        let (kind, operand) = (decoration.kind, rspirv::dr::Operand::Decoration(decoration.kind));
-        let expected = operand.additional_operands();
-        let fits = match expected.iter().any(|operand| operand.kind == OperandKind::LiteralString) {
-            true => decoration.operands.len() >= expected.len(),
-            false => decoration.operands.len() == expected.len(),
+    fn decoration(
+        &mut self,
+        kind: spirv::Decoration,
+        given: &[Metadata],
+        target: Decorated,
+    ) -> Result<Decoration, Refusal> {
+        /// Decorations from this number on belong to extensions.
+        const FIRST_EXTENDED: u32 = 4096;
+        let flavour = self.target.flavour;
+        let row = DECORATIONS.iter().find(|row| row.0 == kind && row.2.is_none_or(|only| only == flavour));
+        let (operands, version) = match row {
+            Some(&(_, operands, _, version, admits)) if admits(target) => (operands, version),
+            None if kind as u32 >= FIRST_EXTENDED => refuse!("the decoration {kind:?} needs a vendor extension"),
+            _ => refuse!("this cannot have the decoration {kind:?}"),
         };
-        // The later bits of a fast-math mask need an extension.
-        let is_known_mask =
-            kind != spirv::Decoration::FPFastMathMode || decoration.operands.iter().all(|&mask| mask < 32);
-        if !fits
-            || !is_known_mask
-            || expected.iter().any(|operand| matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope))
-        {
+        let Some(words) = self.decoration_words(operands, given) else {
             refuse!("the decoration {kind:?} cannot have these operands");
-        }
-        let enabling = operand.required_capabilities();
-        let own = if self.target.is_kernel() { Capability::Kernel } else { Capability::Shader };
-        match enabling.first() {
-            _ if enabling.contains(&own) => {}
-            Some(Capability::Kernel | Capability::Shader) => {
-                refuse!("a {own:?} module cannot have the decoration {kind:?}")
+        };
+        self.needs.version(version);
+        match kind {
+            LinkageAttributes => self.needs.capability(Capability::Linkage),
+            Sample => self.needs.capability(Capability::SampleRateShading),
+            // A shader's builtins are checked against its stage.
+            spirv::Decoration::BuiltIn if flavour == Flavour::Kernel => {
+                let needed =
+                    BuiltIn::from_u32(words[0]).map(|builtin| Operand::BuiltIn(builtin).required_capabilities());
+                if !needed.is_some_and(|needed| needed.is_empty() || needed.contains(&Capability::Kernel)) {
+                    refuse!("the builtin {} is not supported in kernels", words[0]);
+                }
             }
-            Some(&capability) => self.needs.capability(capability),
-            None => {}
+            _ => {}
         }
-        Ok(())
+        Ok(Decoration::new(kind, words))
+    }
+
+    fn decoration_words(&self, expected: Operands, given: &[Metadata]) -> Option<Vec<u32>> {
+        let text = |node: &Metadata| Some(string_words(&self.pool[node.as_text()?]));
+        let up_to = |node: &Metadata, limit: u32| node.as_u32().filter(|&number| number <= limit);
+        Some(match (expected, given) {
+            (Nothing, []) => Vec::new(),
+            (UpTo(limit), [number]) => vec![up_to(number, limit)?],
+            (PowerOfTwo, [number]) => vec![number.as_u32().filter(|number| number.is_power_of_two())?],
+            (Text, [node]) => text(node)?.collect(),
+            (TextAndUpTo(limit), [node, number]) => text(node)?.chain([up_to(number, limit)?]).collect(),
+            _ => return None,
+        })
     }
 }

@@ -110,7 +110,7 @@ fn write(
         Some(body) => {
             let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
             let linkage = (is_exported && target.is_kernel()).then_some(LinkageType::Export);
-            (pipeline::prepare(&mut context, (symbol, role), header, body)?, linkage)
+            (pipeline::prepare(&mut context, body)?, linkage)
         }
         None if target.is_kernel() => {
             let empty =

@@ -28,4 +28,5 @@ pub use kernel::source_language;
 pub use needs::{Mode, Needs, StageUse};
 pub use rspirv::spirv;
 pub use shader::Stage;
-pub use target::{Flavour, Target, Version};
+pub use spvd_passes::Flavour;
+pub use target::{Target, Version};

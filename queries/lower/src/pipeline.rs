@@ -2,31 +2,26 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Header, Refusal, Symbol, Type, Value};
-use spvd_passes::{self as passes, Legal};
+use spvd_ir::{Function, Refusal, Type, Value};
+use spvd_passes as passes;
 
-use crate::{Global, Role, context::Context};
+use crate::{Global, context::Context};
 
-pub(crate) fn prepare<'f>(
-    context: &mut Context,
-    _function: (Symbol, Role),
-    _header: &Header,
-    body: &'f Function,
-) -> Result<Cow<'f, Function>, Refusal> {
-    let (pool, legal, mut body) = (context.pool, context.legal(), Cow::Borrowed(body));
+pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<Cow<'f, Function>, Refusal> {
+    let (pool, flavour, mut body) = (context.pool, context.target.flavour, Cow::Borrowed(body));
     if context.target.is_kernel() {
-        passes::expand_intrinsics(pool, legal, &mut body)?;
+        passes::expand_intrinsics(pool, flavour, &mut body)?;
         passes::lay_out_memory(&context.layout, &mut body)?;
     } else {
         let (env, target) = (context.env, context.target);
         passes::flatten(env, &context.layout, &mut body)?;
-        passes::expand_intrinsics(pool, legal, &mut body)?;
+        passes::expand_intrinsics(pool, flavour, &mut body)?;
         passes::convert_stage_booleans(env, &mut body)?;
         let (shapes, held_by) = (passes::Shapes::new(&context.layout), |variable| env.held_by(target, variable));
         let declared = passes::logical_pointers(env, &shapes, &held_by, &mut body)?;
         context.declared = declared.into_iter().map(|binding| context.key(Global::Resource(binding))).collect();
     }
-    passes::legalize(pool, legal, &mut body)?;
+    passes::legalize(pool, flavour, &mut body)?;
     if context.target.is_kernel() {
         crate::kernel::mark_hinted_loops(pool, &mut body);
     } else {
@@ -42,13 +37,9 @@ pub(crate) fn prepare<'f>(
 }
 
 impl Context<'_> {
-    fn legal(&self) -> Legal {
-        if self.target.is_kernel() { Legal::Kernel } else { Legal::Shader }
-    }
-
     /// The type that carries values of type `ty`.
     pub fn legal_type(&self, ty: Type) -> Type {
-        passes::legal_type(self.pool, self.legal(), ty)
+        passes::legal_type(self.pool, self.target.flavour, ty)
     }
 
     /// The type of a kernel's variable that holds a `ty`.

@@ -3,14 +3,7 @@
 use std::fmt;
 
 use spvd_ir::DataLayout;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flavour {
-    /// OpenCL: physical pointers and any control flow.
-    Kernel,
-    /// Vulkan: logical pointers and structured control flow.
-    Shader,
-}
+use spvd_passes::Flavour;
 
 /// SPIR-V 1.N.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,9 +2,9 @@
 
 mod address;
 mod expansion;
+mod flavour;
 mod inline;
 mod intrinsics;
-mod legal;
 mod legalize;
 mod memory;
 mod pointers;
@@ -12,9 +12,9 @@ mod promote;
 mod stages;
 mod structurize;
 
+pub use flavour::Flavour;
 pub use inline::must_inline;
 pub use intrinsics::expand_intrinsics;
-pub use legal::Legal;
 pub use legalize::{legal_type, legalize};
 pub use memory::{lay_out_memory, storage_constant, storage_type};
 pub use pointers::{

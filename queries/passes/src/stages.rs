@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Header, Inst, IntPredicate, Metadata, Op, Pool, Program, Refusal, Space, Type, Value};
+use spvd_ir::{Function, Header, Inst, IntPredicate, Metadata, Op, Pool, Program, Refusal, Type, Value};
 
-use crate::expansion::{NOTHING, expand_where};
+use crate::{
+    expansion::{NOTHING, expand_where},
+    spaces::{INPUT, OUTPUT},
+};
 
-const INPUT: Space = 7;
-const OUTPUT: Space = 8;
 /// SPIR-V's numbers for the decoration BuiltIn, and for FrontFacing and HelperInvocation.
 const BUILTIN: u32 = 11;
 const BOOLEAN_BUILTINS: [u32; 2] = [17, 23];

@@ -155,7 +155,7 @@ fn variables_that_spirv_cannot_declare_are_refused() {
     assert_refused("«@input = addrspace(7) global i32 1", "cannot have an initializer");
     let located = r#"«@v = addrspace(10) global i32 0, !spirv.Decorations !{!{i32 30, i32 0}}
         define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" { store i32 1, ptr addrspace(10) @v ret void }"#;
-    assert_refused(located, "is no input or output");
+    assert_refused(located, "cannot have the decoration Location");
     let masked =
         "define void @f(float %x) { «%y = fadd float %x, %x, !spirv.Decorations !{!{i32 40, i32 255}} ret void }";
     assert_refused(masked, "cannot have these operands");

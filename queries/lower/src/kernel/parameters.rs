@@ -27,10 +27,9 @@ impl Writer<'_> {
             if let Some(name) = text("kernel_arg_name").or(param.name.map(|name| &self.cx.pool[name])) {
                 self.name(id, name);
             }
-            if let Some(list) = asked_for.get(index) {
-                for decoration in self.cx.decorations(list, Decorated::Parameter(self.cx.pool.erase(param.ty)))? {
-                    self.decorate_with(id, decoration);
-                }
+            let target = Decorated::Parameter(self.cx.pool.erase(param.ty));
+            for decoration in self.cx.decorations(asked_for.get(index), target)? {
+                self.decorate_with(id, decoration);
             }
             let is_volatile = text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("volatile"));
             self.decorate_param(id, param, is_volatile);

@@ -1,6 +1,6 @@
 //! A second try at a function that was refused. Few need it, so the others do not pay for the search.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{Access, BlockId, Builder, ConstantKind, Function, Header, Op, Symbol, Type, Value};
 
 use crate::{Role, context::Context};
@@ -10,27 +10,34 @@ impl Context<'_> {
     pub fn repair(&mut self, (symbol, role): (Symbol, Role), header: &Header, body: &Function) -> Option<Function> {
         let mut repaired = body.clone();
         self.type_handles(symbol, header, &mut repaired);
-        if role == Role::Entry || !self.may_leak_pointers(&repaired) {
+        if role == Role::Entry || !self.may_leak_pointers(symbol, &repaired) {
             self.copy_private_constants(&mut repaired);
         }
         (repaired != *body).then_some(repaired)
     }
 
-    /// Whether a private pointer may outlive the function: by its result, or in memory that is not its own.
-    fn may_leak_pointers(&self, function: &Function) -> bool {
-        let holds_pointer = |ty| self.pool.contains(ty, &|ty| matches!(ty.lane(), Type::Ptr(0 | 4)));
-        let is_own = |mut pointer| loop {
-            match function.definition(pointer) {
-                Some(inst) if matches!(inst.op, Op::Gep(_) | Op::Cast(_)) => pointer = inst.args[0],
-                inst => break inst.is_some_and(|inst| matches!(inst.op, Op::Alloca(..))),
+    /// Whether a private pointer may outlive the function: by its result, or by a store there or in a callee.
+    fn may_leak_pointers(&self, symbol: Symbol, function: &Function) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([symbol]), vec![function]);
+        // Otherwise a callee reaches no private memory that outlives this function.
+        let takes_pointers = function.params.iter().any(|&param| self.holds_private_pointer(param));
+        while let Some(body) = pending.pop() {
+            for (_, inst) in body.placed() {
+                let is_pointer = |&arg: &Value| self.holds_private_pointer(body.type_of(self.pool, arg));
+                match inst.op {
+                    Op::Store(_) if is_pointer(&inst.args[1]) && !is_own(body, inst.args[0]) => return true,
+                    Op::Call(callee) if takes_pointers && inst.args.iter().any(is_pointer) && seen.insert(callee) => {
+                        pending.extend(self.env.body(callee));
+                    }
+                    _ => {}
+                }
             }
-        };
-        holds_pointer(function.result)
-            || function.placed().any(|(_, inst)| {
-                matches!(inst.op, Op::Store(_))
-                    && holds_pointer(function.type_of(self.pool, inst.args[1]))
-                    && !is_own(inst.args[0])
-            })
+        }
+        self.holds_private_pointer(function.result)
+    }
+
+    fn holds_private_pointer(&self, ty: Type) -> bool {
+        self.pool.contains(ty, &|ty| matches!(ty.lane(), Type::Ptr(0 | 4)))
     }
 
     /// The type and alignment of a constant of address space 0.
@@ -65,5 +72,15 @@ impl Context<'_> {
         let copying = function.blocks.pop().expect("it was added above").insts;
         function.map_args(|arg| copies.get(&arg).copied().unwrap_or(arg));
         function[BlockId::ENTRY].insts.splice(0..0, copying);
+    }
+}
+
+/// Whether `pointer` leads into one of the function's own variables.
+fn is_own(function: &Function, mut pointer: Value) -> bool {
+    loop {
+        match function.definition(pointer) {
+            Some(inst) if matches!(inst.op, Op::Gep(_) | Op::Cast(_)) => pointer = inst.args[0],
+            inst => return inst.is_some_and(|inst| matches!(inst.op, Op::Alloca(..))),
+        }
     }
 }

@@ -62,12 +62,16 @@ impl Context<'_> {
         if linkage.is_some() {
             self.needs.capability(Capability::Linkage);
         }
-        let asked_for = header
-            .attachment(self.pool, "spirv.Decorations")
-            .map(|list| self.decorations(list, Decorated::Variable))
-            .transpose()?;
+        let asked_for =
+            self.decorations(header.attachment(self.pool, "spirv.Decorations"), Decorated::Variable(class))?;
+        let is_import = |it: &Decoration| {
+            it.kind == spirv::Decoration::LinkageAttributes && it.operands.last() == Some(&(LinkageType::Import as u32))
+        };
+        if initializer.is_some() && asked_for.iter().any(is_import) {
+            refuse!("an imported variable cannot have an initializer");
+        }
         let mut declaration = Declaration::variable(self.pointer_type(class, ty), class, initializer)
-            .decorated(asked_for.into_iter().flatten())
+            .decorated(asked_for)
             .decorated(linkage.map(|linkage| Decoration::linkage(&header.name, linkage)))
             .decorated(memory_decorations(variable.constant, self.storage_alignment(variable.ty, variable.align)));
         declaration.details_mut().name = Some(header.name.clone());

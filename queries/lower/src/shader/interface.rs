@@ -73,6 +73,39 @@ const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 37] = [
     (BuiltIn::FragStencilRefEXT, PIXEL_OUT, Ints(1), Some(Capability::StencilExportEXT)),
 ];
 
+fn direction(side: Sides) -> &'static str {
+    if side & ANY_IN == 0 { "output" } else { "input" }
+}
+
+/// Whether a variable on this side of a stage can have a decoration.
+fn can_have(kind: spirv::Decoration, side: Sides, is_builtin: bool) -> bool {
+    use spirv::Decoration::*;
+    match kind {
+        Location | Component => !is_builtin,
+        Index => !is_builtin && side == PIXEL_OUT,
+        Flat | NoPerspective | Centroid | Sample => side & (VERTEX_OUT | PIXEL_IN) != 0,
+        _ => true,
+    }
+}
+
+/// The part of an interface that one variable takes.
+struct Place {
+    side: Sides,
+    /// Which of the two sources of blending it is.
+    index: u32,
+    locations: Range<u64>,
+    components: Range<u64>,
+}
+
+impl Place {
+    fn overlaps(&self, other: &Self) -> bool {
+        let meet = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
+        (self.side, self.index) == (other.side, other.index)
+            && meet(&self.locations, &other.locations)
+            && meet(&self.components, &other.components)
+    }
+}
+
 /// One entry point of a module that is being laid out.
 pub struct Stage<'a> {
     keys: &'a Keys,
@@ -81,21 +114,13 @@ pub struct Stage<'a> {
     /// What all that it reaches needs.
     needs: &'a mut Needs,
     builtins: Vec<(Sides, BuiltIn)>,
-    locations: Vec<(Sides, Range<u64>)>,
+    places: Vec<Place>,
     has_push_constants: bool,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(keys: &'a Keys, target: &'a Target, entry_point: &'a EntryPoint, needs: &'a mut Needs) -> Self {
-        Self {
-            keys,
-            target,
-            entry_point,
-            needs,
-            builtins: Vec::new(),
-            locations: Vec::new(),
-            has_push_constants: false,
-        }
+        Self { keys, target, entry_point, needs, builtins: Vec::new(), places: Vec::new(), has_push_constants: false }
     }
 
     fn name(&self) -> &'static str {
@@ -163,20 +188,25 @@ impl<'a> Stage<'a> {
             _ => return Ok(false),
         };
         let Some(&Global::Pointer { pointee, .. }) = variable.ty.map(|ty| &self.keys[ty]) else { return Ok(false) };
-        let decoration = |kind| variable.details.as_ref()?.decorations.iter().find(|known| known.kind == kind);
-        match (decoration(spirv::Decoration::BuiltIn), decoration(spirv::Decoration::Location)) {
-            (Some(builtin), _) => self.admit_builtin(builtin.operands[0], side, pointee)?,
+        let decorations = variable.details.as_ref().map_or(&[][..], |details| &details.decorations);
+        let operand = |kind| decorations.iter().find(|known| known.kind == kind).map(|known| known.operands[0]);
+        let builtin = operand(spirv::Decoration::BuiltIn);
+        if let Some(misplaced) = decorations.iter().find(|it| !can_have(it.kind, side, builtin.is_some())) {
+            refuse!("this {} of {} cannot have the decoration {:?}", direction(side), self.name(), misplaced.kind);
+        }
+        match (builtin, operand(spirv::Decoration::Location)) {
+            (Some(builtin), _) => self.admit_builtin(builtin, side, pointee)?,
             _ if side == COMPUTE_IN => refuse!("a compute shader has no inputs but builtins"),
-            (None, Some(location)) => {
-                let (first, count) = (u64::from(location.operands[0]), self.location_count(pointee)?);
-                // With one of these, variables share locations on purpose.
-                if decoration(spirv::Decoration::Component).or(decoration(spirv::Decoration::Index)).is_none() {
-                    self.take_locations(side, first..first.saturating_add(count))?;
-                }
-            }
+            (None, Some(first)) => self.take(Place {
+                side,
+                index: operand(spirv::Decoration::Index).unwrap_or(0),
+                locations: first.into()..self.location_count(pointee)?.saturating_add(first.into()),
+                components: self.components(pointee, operand(spirv::Decoration::Component))?,
+            })?,
             _ => refuse!("an input or output needs a Location or a BuiltIn in its `!spirv.Decorations`"),
         }
-        Ok(side == PIXEL_IN && decoration(spirv::Decoration::Flat).is_none() && !self.can_interpolate(pointee))
+        let is_flat = decorations.iter().any(|it| it.kind == spirv::Decoration::Flat);
+        Ok(side == PIXEL_IN && !is_flat && !self.can_interpolate(pointee))
     }
 
     fn admit_builtin(&mut self, number: u32, side: Sides, ty: Key) -> Result<(), Refusal> {
@@ -184,8 +214,7 @@ impl<'a> Stage<'a> {
             refuse!("the builtin {number} is not supported in shaders");
         };
         if sides & side == 0 {
-            let direction = if side & ANY_IN == 0 { "output" } else { "input" };
-            refuse!("{} has no {direction} {builtin:?}", self.name());
+            refuse!("{} has no {} {builtin:?}", self.name(), direction(side));
         }
         if self.form(ty) != form {
             refuse!("the builtin {builtin:?} cannot have this type");
@@ -211,13 +240,33 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    fn take_locations(&mut self, side: Sides, wanted: Range<u64>) -> Result<(), Refusal> {
-        let mut taken = self.locations.iter().filter(|taken| taken.0 == side).map(|taken| &taken.1);
-        if let Some(taken) = taken.find(|taken| taken.start < wanted.end && wanted.start < taken.end) {
-            refuse!("{} has two variables at location {}", self.name(), taken.start.max(wanted.start));
+    fn take(&mut self, wanted: Place) -> Result<(), Refusal> {
+        if let Some(taken) = self.places.iter().find(|taken| taken.overlaps(&wanted)) {
+            let location = taken.locations.start.max(wanted.locations.start);
+            refuse!("{} has two variables at location {location}", self.name());
         }
-        self.locations.push((side, wanted));
+        self.places.push(wanted);
         Ok(())
+    }
+
+    /// The 32-bit components that a variable takes of each of its locations, if it starts at `first`.
+    fn components(&self, ty: Key, first: Option<u32>) -> Result<Range<u64>, Refusal> {
+        let width = |scalar: Key| match self.keys[scalar] {
+            Global::Int { bits, .. } | Global::Float { bits } => Some(u64::from(bits.div_ceil(32))),
+            _ => None,
+        };
+        let (width, lanes) = match self.keys[ty] {
+            Global::Array { element, .. } => return self.components(element, first),
+            Global::Vector { lane, length } => (width(lane), length.into()),
+            _ => (width(ty), 1),
+        };
+        match (width, first.map(u64::from)) {
+            (_, None) => Ok(0..width.map_or(4, |width| width * lanes)),
+            (Some(width), Some(first)) if first % width == 0 && first + width * lanes <= 4 => {
+                Ok(first..first + width * lanes)
+            }
+            _ => refuse!("only a scalar or a vector that fits the rest of its location can start at a Component"),
+        }
     }
 
     fn location_count(&self, ty: Key) -> Result<u64, Refusal> {

@@ -1,6 +1,6 @@
 //! A shader's variables, access chains, loads and stores.
 
-use rspirv::spirv::{self, BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
 use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, refuse};
 use spvd_passes::{Shape, Shapes, builtin_input, declared_type, spaces};
 
@@ -9,6 +9,7 @@ use crate::{
     Declaration, Global, Key, Word,
     code::words,
     context::Context,
+    decorations::Decorated,
     writer::{Operands, Typed, Writer, Written},
 };
 
@@ -110,15 +111,8 @@ impl Context<'_> {
                 self.needs.capability(Capability::StorageInputOutput16);
             }
         }
-        let decorations = header
-            .attachment(self.pool, "spirv.Decorations")
-            .map(|list| self.decorations(list, crate::decorations::Decorated::Variable));
-        let decorations = decorations.transpose()?.unwrap_or_default();
-        if !matches!(class, StorageClass::Input | StorageClass::Output)
-            && decorations.iter().any(|it| matches!(it.kind, spirv::Decoration::BuiltIn | spirv::Decoration::Location))
-        {
-            refuse!("`@{}` has a builtin or a location, but is no input or output", header.name);
-        }
+        let decorations =
+            self.decorations(header.attachment(self.pool, "spirv.Decorations"), Decorated::Variable(class))?;
         let mut declaration = Declaration::variable(pointer, class, initializer).decorated(decorations);
         declaration.details_mut().name = Some(header.name.clone());
         Ok(declaration)

@@ -159,11 +159,10 @@ impl<'a> Writer<'a> {
         if let Some(Typed { id: id @ Word::Local(local), .. }) = result
             && local >= first_new_id
         {
-            if let Some(list) = self.attachment(inst, "spirv.Decorations") {
-                self.cx
-                    .decorations(list, Decorated::Result(inst))?
-                    .into_iter()
-                    .for_each(|decoration| self.decorate_with(id, decoration));
+            if let list @ Some(_) = self.attachment(inst, "spirv.Decorations") {
+                for decoration in self.cx.decorations(list, Decorated::Result(inst))? {
+                    self.decorate_with(id, decoration);
+                }
             }
             self.decorate_flags(inst, id);
         }

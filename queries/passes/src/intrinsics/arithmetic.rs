@@ -8,7 +8,7 @@ use spvd_ir::{
 
 use super::Call;
 use crate::{
-    Legal,
+    Flavour,
     expansion::{Built, low_bits, multiply_high, negate_if, single_bit, zero_like},
 };
 
@@ -77,15 +77,15 @@ fn checked(b: &mut Builder, call: &Call) -> [Value; 2] {
             let restored = if signed { b.ashr(result, right) } else { b.lshr(result, right) };
             b.icmp(Ne, restored, left)
         }
-        _ => product_overflows(b, call.legal, [left, right], result, signed),
+        _ => product_overflows(b, call.flavour, [left, right], result, signed),
     };
     [result, overflowed]
 }
 
-fn product_overflows(b: &mut Builder, legal: Legal, factors: [Value; 2], product: Value, signed: bool) -> Value {
+fn product_overflows(b: &mut Builder, flavour: Flavour, factors: [Value; 2], product: Value, signed: bool) -> Value {
     let ty = b.type_of(product);
     let bits = ty.lane_bits();
-    let widest = if legal == Legal::Kernel { 64 } else { 32 };
+    let widest = if flavour == Flavour::Kernel { 64 } else { 32 };
     // An odd width has no halves.
     if bits <= widest / 2 || bits % 2 == 1 {
         let double = ty.with_lane(Type::Int(bits.saturating_mul(2).max(32)));

@@ -7,20 +7,20 @@ use spvd_ir::{
 
 use super::intrinsic;
 use crate::{
-    Legal,
+    Flavour,
     expansion::{Built, do_while, zero_like},
 };
 
-pub(super) fn is_missing(pool: &Pool, legal: Legal, function: &Function, inst: &Inst) -> bool {
+pub(super) fn is_missing(pool: &Pool, flavour: Flavour, function: &Function, inst: &Inst) -> bool {
     use RmwOp::*;
     match inst.op {
         // A shader's float in memory cannot be exchanged as an integer, so it takes the extensions' float atomics.
-        Op::AtomicRmw(FAdd | FMax | FMin, _) => legal == Legal::Kernel,
+        Op::AtomicRmw(FAdd | FMax | FMin, _) => flavour == Flavour::Kernel,
         Op::AtomicRmw(Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, access)
         | Op::CmpXchg(access, _)
         | Op::Load(access)
         | Op::Store(access) => {
-            access.is_atomic() && legal == Legal::Kernel && matches!(bits(accessed(pool, function, inst)), 8 | 16)
+            access.is_atomic() && flavour == Flavour::Kernel && matches!(bits(accessed(pool, function, inst)), 8 | 16)
         }
         Op::AtomicRmw(..) => true,
         _ => false,
@@ -35,11 +35,11 @@ fn bits(ty: Type) -> u32 {
     u32::from(ty.lane_bits()) * u32::from(ty.lanes())
 }
 
-pub(super) fn expand(b: &mut Builder, legal: Legal, inst: &Inst) -> Built {
+pub(super) fn expand(b: &mut Builder, flavour: Flavour, inst: &Inst) -> Built {
     let ty = accessed(b.pool, b.function, inst);
-    let cell = |b: &mut Builder, access| Cell::new(b, legal, inst.args[0], ty, access);
+    let cell = |b: &mut Builder, access| Cell::new(b, flavour, inst.args[0], ty, access);
     match inst.op {
-        Op::AtomicRmw(RmwOp::FSub, access) if legal == Legal::Shader => {
+        Op::AtomicRmw(RmwOp::FSub, access) if flavour == Flavour::Shader => {
             let negated = b.emit(Op::FNeg, ty, [inst.args[1]]);
             Ok(b.emit(Op::AtomicRmw(RmwOp::FAdd, access), ty, [inst.args[0], negated]))
         }
@@ -47,7 +47,7 @@ pub(super) fn expand(b: &mut Builder, legal: Legal, inst: &Inst) -> Built {
             if op != RmwOp::Xchg && ty.is_float() != op.keyword().starts_with('f') {
                 refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), b.pool.show(ty));
             }
-            cell(b, access)?.update(b, |b, old| apply(b, legal, op, old, inst.args[1]))
+            cell(b, access)?.update(b, |b, old| apply(b, flavour, op, old, inst.args[1]))
         }
         Op::Store(access) => cell(b, access)?.update(b, |_, _| Ok(inst.args[1])),
         Op::Load(access) => {
@@ -86,13 +86,13 @@ struct Cell {
 }
 
 impl Cell {
-    fn new(b: &mut Builder, legal: Legal, pointer: Value, ty: Type, access: Access) -> Result<Self, Refusal> {
+    fn new(b: &mut Builder, flavour: Flavour, pointer: Value, ty: Type, access: Access) -> Result<Self, Refusal> {
         match bits(ty) {
             bits @ (32 | 64) => {
                 let word = Type::Int(bits as u16);
                 Ok(Self { ty, word, pointer, shift: Value::zero(word), access })
             }
-            8 | 16 if legal == Legal::Kernel => {
+            8 | 16 if flavour == Flavour::Kernel => {
                 let address = b.cast(CastOp::PtrToInt, pointer, Type::I32);
                 let within = b.binary_with(BinaryOp::And, address, 3);
                 let (back, shift) = (b.sub(Value::i32(0), within), b.binary_with(BinaryOp::Shl, within, 3));
@@ -139,9 +139,9 @@ impl Cell {
 }
 
 /// The value that the operation leaves in memory.
-fn apply(b: &mut Builder, legal: Legal, op: RmwOp, old: Value, operand: Value) -> Built {
+fn apply(b: &mut Builder, flavour: Flavour, op: RmwOp, old: Value, operand: Value) -> Built {
     let ty = b.type_of(old);
-    let by_intrinsic = |b: &mut Builder, name| intrinsic(b, legal, name, ty, [old, operand]);
+    let by_intrinsic = |b: &mut Builder, name| intrinsic(b, flavour, name, ty, [old, operand]);
     if let Some(op) = BinaryOp::from_keyword(op.keyword()) {
         return Ok(b.binary(op, old, operand));
     }
@@ -164,7 +164,7 @@ fn apply(b: &mut Builder, legal: Legal, op: RmwOp, old: Value, operand: Value) -
         // Zero wraps around, and so exceeds the operand too.
         RmwOp::UDecWrap => {
             let previous = b.binary_with(BinaryOp::Sub, old, 1);
-            intrinsic(b, legal, "umin", ty, [previous, operand])?
+            intrinsic(b, flavour, "umin", ty, [previous, operand])?
         }
         RmwOp::USubCond => {
             let (enough, difference) = (b.icmp(IntPredicate::Uge, old, operand), b.sub(old, operand));

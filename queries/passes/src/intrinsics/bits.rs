@@ -4,15 +4,15 @@ use spvd_ir::{BinaryOp, Builder, IntPredicate, Type, Value, refuse};
 
 use super::Call;
 use crate::{
-    Legal,
+    Flavour,
     expansion::{Built, bits_at, with_bits_at},
 };
 
 /// The width in which to work on the bits of an integer. Vulkan's bit instructions take 32 bits only.
-pub(super) fn word_width(legal: Legal, bits: u16) -> u16 {
-    match legal {
-        Legal::Kernel => legal.widened(bits.min(64)),
-        Legal::Shader => 32,
+pub(super) fn word_width(flavour: Flavour, bits: u16) -> u16 {
+    match flavour {
+        Flavour::Kernel => flavour.widened(bits.min(64)),
+        Flavour::Shader => 32,
     }
 }
 
@@ -37,7 +37,7 @@ fn words(b: &mut Builder, call: &Call, width: u16) -> (Type, Vec<Word>) {
 }
 
 pub(super) fn count_ones(b: &mut Builder, call: &Call) -> Built {
-    let (ty, words) = words(b, call, word_width(call.legal, call.inst.ty.lane_bits()));
+    let (ty, words) = words(b, call, word_width(call.flavour, call.inst.ty.lane_bits()));
     let total = words.iter().fold(Value::zero(ty), |total, word| {
         let count = b.intrinsic("ctpop", ty, [word.value]);
         b.add(total, count)
@@ -47,7 +47,7 @@ pub(super) fn count_ones(b: &mut Builder, call: &Call) -> Built {
 
 pub(super) fn count_zeros(b: &mut Builder, call: &Call) -> Built {
     let (bits, leading) = (call.inst.ty.lane_bits(), call.name == "ctlz");
-    let (ty, mut words) = words(b, call, word_width(call.legal, bits));
+    let (ty, mut words) = words(b, call, word_width(call.flavour, bits));
     if !leading {
         words.reverse();
     }
@@ -67,8 +67,8 @@ pub(super) fn reverse(b: &mut Builder, call: &Call) -> Built {
     if bits % unit != 0 {
         refuse!("`llvm.bswap` needs a whole number of bytes");
     }
-    let native = call.legal == Legal::Shader && unit == 1;
-    let (ty, words) = words(b, call, if native { 32 } else { call.legal.widened(bits.min(64)) });
+    let native = call.flavour == Flavour::Shader && unit == 1;
+    let (ty, words) = words(b, call, if native { 32 } else { call.flavour.widened(bits.min(64)) });
     Ok(words.iter().fold(Value::zero(call.inst.ty), |whole, word| {
         let reversed = if native { b.intrinsic(call.name, ty, [word.value]) } else { swap_units(b, word.value, unit) };
         let reversed = b.binary_with(BinaryOp::LShr, reversed, word.above.min(0).unsigned_abs());

@@ -4,7 +4,7 @@
 use spvd_ir::{BinaryOp, Builder, CastOp, FloatPredicate, Inst, Metadata, Note, Op, Value, refuse};
 
 use super::{Call, check_signature, expand_call};
-use crate::{Legal, expansion::Built};
+use crate::{Flavour, expansion::Built};
 
 pub(super) const PREFIX: &str = "experimental.constrained.";
 
@@ -33,11 +33,11 @@ pub(super) fn expand(b: &mut Builder, call: &Call) -> Built {
 
     let is_default = |mode| matches!(mode, "round.dynamic" | "round.tonearest");
     let Some(mode) = texts().find(|text| text.starts_with("round.") && !is_default(text)) else {
-        return expand_call(b, call.legal, &plain);
+        return expand_call(b, call.flavour, &plain);
     };
     let takes_mode = matches!(op, Op::Cast(_)) && b.type_of(plain.args[0]).lane_bits() <= 64;
     match DIRECTED_ROUNDINGS.iter().find(|row| row.0 == mode) {
-        Some(&(_, rounding)) if takes_mode && call.legal == Legal::Kernel => {
+        Some(&(_, rounding)) if takes_mode && call.flavour == Flavour::Kernel => {
             let operands = [ROUNDING_DECORATION, rounding].map(|word| Metadata::Value(Value::i32(word)));
             let decorations = Metadata::Node([Metadata::Node(operands.into())].into());
             plain.notes = pool.intern_notes(vec![Note::Metadata(pool.name("spirv.Decorations"), decorations)]);

@@ -19,7 +19,7 @@ use spvd_ir::{Builder, Function, Inst, Op, Pool, Refusal, Type, Value};
 
 pub(crate) use self::signature::check_signature;
 use crate::{
-    Legal,
+    Flavour,
     expansion::{Built, expand_where},
 };
 
@@ -27,7 +27,7 @@ use crate::{
 struct Call<'a> {
     name: &'a str,
     inst: &'a Inst,
-    legal: Legal,
+    flavour: Flavour,
 }
 
 impl Call<'_> {
@@ -43,24 +43,24 @@ impl Call<'_> {
 
     /// Calls another intrinsic, expanding it in turn if need be.
     fn other(&self, b: &mut Builder, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
-        intrinsic(b, self.legal, name, ty, args)
+        intrinsic(b, self.flavour, name, ty, args)
     }
 }
 
-pub fn expand_intrinsics(pool: &Pool, legal: Legal, function: &mut Cow<Function>) -> Result<(), Refusal> {
+pub fn expand_intrinsics(pool: &Pool, flavour: Flavour, function: &mut Cow<Function>) -> Result<(), Refusal> {
     let wanted = |function: &Function, inst: &Inst| match inst.op {
-        Op::Intrinsic(name) => expansion(pool, legal, function, &pool[name], inst).is_some(),
-        _ => atomics::is_missing(pool, legal, function, inst),
+        Op::Intrinsic(name) => expansion(pool, flavour, function, &pool[name], inst).is_some(),
+        _ => atomics::is_missing(pool, flavour, function, inst),
     };
     expand_where(pool, function, wanted, |b, inst| match inst.op {
-        Op::Intrinsic(_) => expand_call(b, legal, inst),
-        _ => atomics::expand(b, legal, inst),
+        Op::Intrinsic(_) => expand_call(b, flavour, inst),
+        _ => atomics::expand(b, flavour, inst),
     })
 }
 
 fn expansion(
     pool: &Pool,
-    legal: Legal,
+    flavour: Flavour,
     function: &Function,
     name: &str,
     call: &Inst,
@@ -69,22 +69,22 @@ fn expansion(
     {
         return Some(("F:Fi", floats::ldexp));
     }
-    let first = call.args.first().filter(|_| legal == Legal::Shader);
+    let first = call.args.first().filter(|_| flavour == Flavour::Shader);
     let for_shader = first.and_then(|&first| shader::expansion(name, call, function.type_of(pool, first)));
-    for_shader.or_else(|| table::expansion(name, call.ty, legal))
+    for_shader.or_else(|| table::expansion(name, call.ty, flavour))
 }
 
-fn intrinsic(b: &mut Builder, legal: Legal, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
-    expand_call(b, legal, &Inst::new(Op::Intrinsic(b.pool.name(name)), ty, args, b.origin))
+fn intrinsic(b: &mut Builder, flavour: Flavour, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
+    expand_call(b, flavour, &Inst::new(Op::Intrinsic(b.pool.name(name)), ty, args, b.origin))
 }
 
-fn expand_call(b: &mut Builder, legal: Legal, inst: &Inst) -> Built {
+fn expand_call(b: &mut Builder, flavour: Flavour, inst: &Inst) -> Built {
     let pool = b.pool;
     if let Op::Intrinsic(name) = inst.op
-        && let Some((signature, expand)) = expansion(pool, legal, b.function, &pool[name], inst)
+        && let Some((signature, expand)) = expansion(pool, flavour, b.function, &pool[name], inst)
     {
         check_signature(b, &pool[name], signature, inst)?;
-        return expand(b, &Call { name: &pool[name], inst, legal });
+        return expand(b, &Call { name: &pool[name], inst, flavour });
     }
     Ok(b.push(inst.clone()))
 }

@@ -14,7 +14,7 @@ use spvd_ir::{
 
 use super::{Call, table::Expansion};
 use crate::{
-    Legal,
+    Flavour,
     expansion::{Built, bits_at, build_lanes, lane_of, zero_like},
 };
 
@@ -37,7 +37,7 @@ pub(super) fn expansion(name: &str, call: &Inst, first: Type) -> Option<(&'stati
             _ => return None,
         });
     };
-    let fits = Legal::Shader.has(first);
+    let fits = Flavour::Shader.has(first);
     Some(match name {
         "fdot" if !fits || !first.is_vector() => ("l:FF", |b, call| Ok(dot(b, call.inst.args[0], call.inst.args[1]))),
         "length" | "distance" if !fits => ("l:F|l:FF", length),

@@ -4,17 +4,17 @@ use spvd_ir::{BinaryOp, Builder, CastOp, Inst, Op, Type, Value};
 
 use super::{Call, arithmetic, bits, constrained, floats, masked, vectors};
 use crate::{
-    Legal,
+    Flavour,
     expansion::{Built, NOTHING},
-    legal::is_machine_width,
+    flavour::is_machine_width,
 };
 
 pub(super) type Expansion = fn(&mut Builder, &Call) -> Built;
 
 /// The [signature](super::signature) and expansion of an intrinsic, or nothing if it is left for lowering.
-pub(super) fn expansion(name: &str, result: Type, legal: Legal) -> Option<(&'static str, Expansion)> {
+pub(super) fn expansion(name: &str, result: Type, flavour: Flavour) -> Option<(&'static str, Expansion)> {
     let width = result.lane_bits();
-    let counts_natively = bits::word_width(legal, width) == width;
+    let counts_natively = bits::word_width(flavour, width) == width;
     Some(match name {
         "abs" if !is_machine_width(width) => ("I:Ic", arithmetic::abs),
         "smin" | "smax" | "umin" | "umax" if !is_machine_width(width) => ("I:II", arithmetic::min_max),
@@ -25,12 +25,12 @@ pub(super) fn expansion(name: &str, result: Type, legal: Legal) -> Option<(&'sta
 
         "ctpop" if !counts_natively => ("I:I", bits::count_ones),
         "ctlz" | "cttz" if !counts_natively => ("I:Ic", bits::count_zeros),
-        "bitreverse" if legal == Legal::Kernel || width != 32 => ("I:I", bits::reverse),
+        "bitreverse" if flavour == Flavour::Kernel || width != 32 => ("I:I", bits::reverse),
         "bswap" => ("I:I", bits::reverse),
         "fshl" | "fshr" => ("I:III", bits::funnel_shift),
 
         "minimum" | "maximum" | "minimumnum" | "maximumnum" => ("F:FF", floats::min_max),
-        "copysign" if legal == Legal::Shader => ("F:FF", floats::copy_sign),
+        "copysign" if flavour == Flavour::Shader => ("F:FF", floats::copy_sign),
         "is.fpclass" => ("b:Fc", floats::is_class),
         "frexp" => ("e:F", floats::frexp),
         "modf" => ("2:F", floats::modf),

@@ -12,7 +12,7 @@ use super::{
 use crate::expansion::{Built, bits_at, check_growth, emit_like, with_bits_at};
 
 pub(super) fn split(types: &TypeMap, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    let has_bit_pattern = |ty: Type| types.legal.has(ty) && !ty.is_bool();
+    let has_bit_pattern = |ty: Type| types.flavour.has(ty) && !ty.is_bool();
     let must_repack =
         |from: Type, to: Type| (from.is_vector() || to.is_vector()) && !(has_bit_pattern(from) && has_bit_pattern(to));
     let is_bitcast = |inst: &Inst| inst.op == Op::Cast(CastOp::Bitcast);
@@ -126,7 +126,7 @@ impl Splitter<'_, '_> {
         let (many, few) = if from.lanes() > to.lanes() { (from, to) } else { (to, from) };
         let group = many.repeated(many.lanes() / few.lanes());
         let size = u32::from(group.lanes());
-        let are_castable = [group, few.lane()].iter().all(|&ty| self.types.legal.has(ty) && !ty.is_bool());
+        let are_castable = [group, few.lane()].iter().all(|&ty| self.types.flavour.has(ty) && !ty.is_bool());
         if !are_castable || !many.lanes().is_multiple_of(few.lanes()) {
             return self.repack();
         }

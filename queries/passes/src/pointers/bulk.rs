@@ -8,12 +8,12 @@ use super::{
     Rewriter, ShapeKind,
     access::Datum,
     descend::{Cursor, Route},
-    memory::{Memory, NOTHING},
+    memory::Memory,
     offset::{Offset, Term, to_i32},
     trace::{Place, Pointer, Root},
     words::from_words,
 };
-use crate::address::VariableIndex;
+use crate::{address::VariableIndex, expansion::NOTHING};
 
 /// Arrays of up to this many bytes are written without a loop.
 const MAX_UNROLLED_BYTES: u64 = 256;

@@ -15,6 +15,7 @@ use super::{
     offset::{Offset, Term},
     words::{from_words, mask, to_words},
 };
+use crate::expansion::NOTHING;
 
 /// How many bytes one load or store may move, if it has to be split.
 const MAX_SPLIT_BYTES: u64 = 1 << 18;
@@ -269,9 +270,6 @@ impl Memory<'_> {
         Ok(())
     }
 }
-
-/// The result of an action that has none.
-pub(super) const NOTHING: Value = Value::Undef(Type::Void);
 
 /// A stray index must not cost a shader the device feature for 64-bit atomics.
 fn can_update_atomically(cursor: &Cursor) -> bool {

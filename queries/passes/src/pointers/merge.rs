@@ -5,12 +5,12 @@ use spvd_ir::{BinaryOp, Builder, IntPredicate, Op, Refusal, Type, Value, refuse}
 use super::{
     BufferType, Rewriter,
     access::Datum,
-    memory::NOTHING,
     offset::{Offset, to_i32},
     shape::STORED_HANDLE,
     spaces,
     trace::{Place, Pointer, Root},
 };
+use crate::expansion::NOTHING;
 
 /// Whether a place that stands for several needs an integer for its index.
 fn has_open_index(place: &Place) -> bool {

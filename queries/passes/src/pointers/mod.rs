@@ -37,7 +37,10 @@ pub use self::{
     held::{Held, HeldHandles, stores_handles},
     shape::{Field, Shape, ShapeKind, Shapes},
 };
-use crate::address::{holds_address, is_address, is_handle};
+use crate::{
+    address::{holds_address, is_address, is_handle},
+    expansion::NOTHING,
+};
 
 const ESCAPES: &str =
     "a shader cannot keep a pointer in memory, unless in a local variable that is never indexed at run time";
@@ -248,7 +251,7 @@ impl Rewriter<'_> {
     fn intrinsic(&mut self, b: &mut Builder, name: &str, inst: &Inst, token: Option<Value>) -> Result<Value, Refusal> {
         let buffer = inst.args.first().and_then(|&handle| BufferType::of(b.pool, b.type_of(handle)));
         match (name, buffer, &inst.args[..]) {
-            ("memcpy" | "memmove" | "memset", ..) => self.transfer(b, name, inst).map(|()| memory::NOTHING),
+            ("memcpy" | "memmove" | "memset", ..) => self.transfer(b, name, inst).map(|()| NOTHING),
             ("spv.resource.updatecounter", Some(_), &[counter, change]) if inst.ty == Type::I32 => {
                 let (counter, change) = (self.tracer.pointer(counter)?, b.resize(change, Type::I32, true));
                 let access = Access { ordering: Ordering::Monotonic, scope: Scope::Device, ..Access::PLAIN };

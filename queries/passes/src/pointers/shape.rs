@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use spvd_ir::{Compound, Layout, Type};
 
 use super::BufferType;
-use crate::{Legal, address::is_address};
+use crate::{Flavour, address::is_address};
 
 /// Who else sees the memory, which decides what it may hold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -224,7 +224,7 @@ impl<'a> Shapes<'a> {
             }
             (Type::Vector(lane, length), _) if matches!(layout.bits(lane.into()), 8 | 16 | 32 | 64) => {
                 let (element, stride) = (self.shape(lane.into(), storage), layout.store_size(lane.into()));
-                let stays = Legal::Shader.has(ty) && element.is_plain && storage != Storage::ScalarBlock;
+                let stays = Flavour::Shader.has(ty) && element.is_plain && storage != Storage::ScalarBlock;
                 match length {
                     1 => node(
                         element.ty,

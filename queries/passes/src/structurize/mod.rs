@@ -31,10 +31,6 @@ const MAX_PHI_OPERANDS: usize = 1 << 22;
 ///
 /// A merge block that nothing reaches holds only `unreachable`.
 pub fn structurize(pool: &Pool, function: &mut Function) -> Result<(), Refusal> {
-    if let [block] = &mut function.blocks[..] {
-        block.insts.retain(|inst| !is_convergence_marker(&function.insts[inst.index()]));
-        return Ok(());
-    }
     drop_impossible_defaults(function);
     let mut budget = Budget(MAX_PHI_OPERANDS);
     let mut cfg = Cfg::new(function);

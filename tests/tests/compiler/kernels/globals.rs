@@ -56,6 +56,10 @@ fn a_loop_can_walk_a_private_global() {
 #[test]
 fn an_address_that_cannot_be_private_is_refused() {
     assert_refused("@c = constant i32 1 define ptr @f() { ret ptr @c }", "address space 0");
+    let kept_by_a_callee = "@c = constant i32 1
+        define void @keep(ptr %slot, ptr %p) { store ptr %p, ptr %slot ret void }
+        define void @f(ptr %slot) { call void @keep(ptr %slot, ptr @c) ret void }";
+    assert_refused(kept_by_a_callee, "address space 0");
     assert_refused(
         "@v = global i32 1 declare void @g(ptr) define void @f() { call void @g(ptr @v) ret void }",
         "address space 0",

@@ -2,14 +2,15 @@
 
 use spvd_ir::{Scalar, Type};
 
-/// The flavour whose types and instructions a pass must keep to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Legal {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Flavour {
+    /// OpenCL: physical pointers and any control flow.
     Kernel,
+    /// Vulkan: logical pointers and structured control flow.
     Shader,
 }
 
-impl Legal {
+impl Flavour {
     /// Whether a scalar or vector type exists. Any other type passes: its members are not looked at.
     #[inline]
     pub fn has(self, ty: Type) -> bool {
