@@ -17,12 +17,14 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::{CommandFactory, Parser};
 use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
 
+use crate::allocator::Allocator;
+
 #[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator::new();
+static ALLOCATOR: Allocator = Allocator;
 
 /// An incremental LLVM IR to SPIR-V compiler, and its daemon
 #[derive(Parser)]
-#[command(name = "spvd", version)]
+#[command(name = "spvd", version, defer = true)]
 enum Command {
     /// Build files into one module, each file of a directory, or a manifest, with no daemon
     Build(BuildArguments),
@@ -44,7 +46,11 @@ enum Command {
 
 fn main() -> ExitCode {
     platform::survive_size_limit();
-    let status = match Command::parse() {
+    let command = Command::parse();
+    if matches!(command, Command::Watch(_) | Command::Serve(_)) {
+        Allocator::settle();
+    }
+    let status = match command {
         Command::Build(arguments) => {
             let json = arguments.json;
             once::build(&arguments.project(), json)

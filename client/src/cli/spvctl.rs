@@ -17,7 +17,7 @@ use crate::{
 
 /// The thin client of spvd, the incremental LLVM IR to SPIR-V compiler
 #[derive(Parser)]
-#[command(name = "spvctl", version)]
+#[command(name = "spvctl", version, defer = true)]
 enum Command {
     /// Build as `spvd build` does, but in the daemon, starting it if need be
     Build(BuildArguments),

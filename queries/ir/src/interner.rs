@@ -1,6 +1,7 @@
 //! An append-only set that threads share.
 
 use std::{
+    cell::Cell,
     fmt,
     hash::{BuildHasher, Hash, Hasher},
     marker::PhantomData,
@@ -53,6 +54,13 @@ impl<T> fmt::Debug for Handle<T> {
 }
 
 const SHARDS: usize = 16;
+const RECENT_SLOTS: usize = 512;
+
+thread_local! {
+    /// The hashes and indices that this thread found last, in any interner. Each is only a guess, which spares a
+    /// lock if the value at that index is the wanted one.
+    static RECENT: [Cell<(u32, u32)>; RECENT_SLOTS] = const { [const { Cell::new((0, 0)) }; _] };
+}
 
 /// Gives equal values equal handles. Reading a value takes no lock.
 pub struct Interner<T> {
@@ -80,11 +88,19 @@ impl<T: Hash + Eq> Interner<T> {
     /// Interns a borrowed form of a value, which must hash as the value does.
     pub fn intern_with<K: Hash>(&self, key: K, is: impl Fn(&K, &T) -> bool, own: impl FnOnce(K) -> T) -> Handle<T> {
         let hash = FxBuildHasher.hash_one(&key);
-        let (mut shard, hash) = (self.shards[(hash >> 32) as usize % SHARDS].0.lock(), hash as u32);
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_key = |known: &(u32, u32)| known.0 == hash && is(&key, &self.values[known.1 as usize]);
+        let (shard, hash) = (&self.shards[(hash >> 32) as usize % SHARDS], hash as u32);
+        let is_key = |known: &(u32, u32)| {
+            known.0 == hash && self.values.get(known.1 as usize).is_some_and(|value| is(&key, value))
+        };
+        let slot = hash as usize % RECENT_SLOTS;
+        if let Some((_, index)) = Some(RECENT.with(|recent| recent[slot].get())).filter(is_key) {
+            return Handle(index, PhantomData);
+        }
+        let (mut shard, widen) = (shard.0.lock(), |hash: u32| u64::from(hash) << 32 | u64::from(hash));
         let entry = shard.entry(widen(hash), is_key, |known| widen(known.0));
-        Handle(entry.or_insert_with(|| (hash, self.values.push(own(key)) as u32)).get().1, PhantomData)
+        let found = *entry.or_insert_with(|| (hash, self.values.push(own(key)) as u32)).get();
+        RECENT.with(|recent| recent[slot].set(found));
+        Handle(found.1, PhantomData)
     }
 
     pub fn count(&self) -> usize {
