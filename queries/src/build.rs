@@ -1,13 +1,13 @@
 //! One build of one module: warm its queries on all threads, check its files, and emit it.
 
 use std::sync::{
-    Mutex,
+    Mutex, PoisonError,
     atomic::{AtomicUsize, Ordering},
 };
 
 use rustc_hash::FxHashSet;
 use spvd_ir::Symbol;
-use spvd_lower::{Global, Role};
+use spvd_lower::{Code, Global, Role};
 
 use crate::{
     Cancellation, Diagnostic, Module, Progress, Request,
@@ -20,7 +20,7 @@ use crate::{
         link::{self, Link},
         target::target,
     },
-    parallel,
+    parallel::{self, Queue},
     sources::{File, Item},
 };
 
@@ -124,41 +124,42 @@ impl<'a> Job<'a> {
         let unit = self.unit(db);
         let Ok(chosen) = target(db, unit) else { return };
         let (target, link) = (chosen.id, unit.link(db));
-        let resolution = link::resolution(db, link);
-        let function = |global: &Global| match *global {
-            Global::Function(symbol, role) if resolution.problems.is_empty() => {
-                Some((resolution.resolve(symbol), role))
-            }
-            _ => None,
-        };
-        let roots: Vec<_> =
-            link::roots(db, link, target.target(db).flavour).filter_map(|root| function(&root)).collect();
-        let (known, done) = (Mutex::new(roots.iter().copied().collect::<FxHashSet<_>>()), AtomicUsize::new(0));
-        let items = link.files(db).flat_map(|file| items::checked_items(db, file));
-        let work = roots.into_iter().map(Work::Lower).chain(items.map(Work::Parse)).collect();
-        parallel::run(db, threads, cancellation, work, |db, work, queue| {
-            let lowered = match work {
-                Work::Parse(item) => {
-                    items::parse(db, item);
-                    return;
-                }
-                Work::Lower(function) => lowering::instantiate(db, function, target, link),
+        let (known, done, least_ids) = (Mutex::new(FxHashSet::default()), AtomicUsize::new(0), AtomicUsize::new(0));
+        // Queues the functions that are new, and gives how many are known.
+        let lower = |db: &Database, globals: &mut dyn Iterator<Item = Global>, queue: &Queue<Work>| {
+            let resolution = link::resolution(db, link);
+            let function = |global| match global {
+                Global::Function(symbol, role) => Some((resolution.resolve(symbol), role)),
+                _ => None,
             };
-            let Ok((_, uses)) = lowered else { return };
-            let callees: Vec<_> = uses.outline.keys[1..].iter().filter_map(|&key| function(&db.keys()[key])).collect();
-            let Ok(mut known) = known.lock() else { return };
-            callees
-                .into_iter()
-                .filter(|&callee| known.insert(callee))
-                .for_each(|callee| queue.push(Work::Lower(callee)));
-            let total = known.len();
-            drop(known);
-            report(Progress::Lowered { index: self.index, done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
+            let mut functions: Vec<_> =
+                globals.filter_map(function).filter(|_| resolution.problems.is_empty()).collect();
+            let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+            functions.retain(|&function| known.insert(function));
+            queue.extend(functions.into_iter().map(Work::Lower));
+            known.len()
+        };
+        let items = link.files(db).flat_map(|file| items::checked_items(db, file));
+        let work = [Work::FindRoots].into_iter().chain(items.map(Work::Parse)).collect();
+        parallel::run(db, threads, cancellation, work, |db, work, queue| match work {
+            Work::FindRoots => _ = lower(db, &mut link::roots(db, link, target.target(db).flavour), queue),
+            Work::Parse(item) => _ = items::parse(db, item),
+            // The layout is about to refuse the module.
+            Work::Lower(_) if least_ids.load(Ordering::Relaxed) > Code::MAX_BOUND as usize => {}
+            Work::Lower(function) => {
+                let Ok((_, uses)) = lowering::instantiate(db, function, target, link) else { return };
+                least_ids.fetch_add(uses.outline.least_ids as usize, Ordering::Relaxed);
+                let used = uses.outline.keys[1..].iter().map(|&key| &db.keys()[key]);
+                let total = lower(db, &mut used.filter(|it| matches!(it, Global::Function(..))).cloned(), queue);
+                report(Progress::Lowered { index: self.index, done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
+            }
         });
     }
 }
 
 enum Work {
+    /// This reads every header, so the other threads start parsing meanwhile.
+    FindRoots,
     Lower((Symbol, Role)),
     Parse(Item),
 }

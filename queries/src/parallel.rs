@@ -1,9 +1,9 @@
 //! Spreads queries over threads. They only warm salsa's memos, so no result depends on who ran what.
 
 use std::{
-    panic::resume_unwind,
-    sync::{Condvar, Mutex, PoisonError},
-    thread,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{Condvar, Mutex, PoisonError, mpsc},
+    thread::{self, ScopedJoinHandle},
 };
 
 use crate::{Cancellation, database::Database, journal::Journal};
@@ -23,22 +23,35 @@ struct State<T> {
     idle: usize,
 }
 
+impl<T> State<T> {
+    fn must_wait(&self) -> bool {
+        self.jobs.is_empty() && self.running > 0
+    }
+}
+
+/// Waits for about a millisecond at most. Waking a sleeping core takes as long as lowering a function.
+fn spin_while(condition: impl Fn() -> bool) {
+    (0..1000).take_while(|_| condition()).for_each(|_| thread::yield_now());
+}
+
 impl<T> Queue<T> {
     fn lock(&self) -> std::sync::MutexGuard<'_, State<T>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn push(&self, job: T) {
+    /// Adds jobs that come next, in their order.
+    pub fn extend(&self, jobs: impl DoubleEndedIterator<Item = T>) {
         let mut state = self.lock();
-        state.jobs.push(job);
+        state.jobs.extend(jobs.rev());
         if state.idle > 0 {
-            self.changed.notify_one();
+            self.changed.notify_all();
         }
     }
 
     fn next(&self) -> Option<(T, Running<'_, T>)> {
+        spin_while(|| self.lock().must_wait());
         let mut state = self.lock();
-        while state.jobs.is_empty() && state.running > 0 {
+        while state.must_wait() {
             state.idle += 1;
             state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
             state.idle -= 1;
@@ -78,14 +91,15 @@ pub(crate) fn run<T: Send>(
         }
     };
     let (explaining, home) = (Journal::is_explaining(), (threads > 1).then(cores::current));
+    // Joining a worker for its outcome would wait until the system has torn it down.
+    let (finished, outcomes) = mpsc::channel();
     thread::scope(|scope| {
         let spawn = |_| {
-            let db = db.clone();
+            let (db, finished) = (db.clone(), finished.clone());
             let worker = move || {
                 home.into_iter().for_each(cores::leave);
                 Journal::begin(explaining);
-                drain(&db);
-                Journal::take()
+                _ = finished.send(catch_unwind(AssertUnwindSafe(|| drain(&db))).map(|()| Journal::take()));
             };
             // Without another thread, this one does all the work.
             thread::Builder::new().spawn_scoped(scope, worker).ok()
@@ -94,10 +108,9 @@ pub(crate) fn run<T: Send>(
         // A worker that was put on this core must run for a moment to leave it.
         workers.iter().for_each(|_| thread::yield_now());
         drain(db);
-        for worker in workers {
-            worker.join().unwrap_or_else(|panic| resume_unwind(panic)).adopt();
-        }
+        spin_while(|| !workers.iter().all(ScopedJoinHandle::is_finished));
     });
+    outcomes.try_iter().for_each(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)).adopt());
 }
 
 /// A scheduler may start a thread on its parent's core and spread them only after 10 ms, when most builds are over.

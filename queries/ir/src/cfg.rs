@@ -98,22 +98,34 @@ pub struct Dominators {
 }
 
 impl Dominators {
+    const UNKNOWN: BlockId = BlockId(u32::MAX);
+
     /// The iterative algorithm of Cooper, Harvey and Kennedy; block numbers serve as the order.
     pub fn new(function: &Function, cfg: &Cfg) -> Self {
-        const UNKNOWN: BlockId = BlockId(u32::MAX);
-        let mut tree = Self { parents: vec![UNKNOWN; function.blocks.len()], subtrees: Vec::new() };
+        let mut tree = Self { parents: vec![Self::UNKNOWN; function.blocks.len()], subtrees: Vec::new() };
         tree.parents[0] = BlockId::ENTRY;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for block in function.block_ids().skip(1) {
-                // From the last predecessor back, so that a long chain of them is climbed only once.
-                let known = cfg.predecessors(block).iter().rev().filter(|from| tree.parents[from.index()] != UNKNOWN);
-                let parent = known.copied().reduce(|a, b| tree.common(a, b)).unwrap_or(UNKNOWN);
-                changed |= std::mem::replace(&mut tree.parents[block.index()], parent) != parent;
-            }
-        }
+        tree.refine(function, cfg);
         tree.number_subtrees();
+        // That round saw no edge that leads back. If each is a loop's, none matters, and nested loops stay linear.
+        let is_reducible =
+            |block| cfg.predecessors(block).iter().all(|&from| from < block || tree.dominates(block, from));
+        if !function.block_ids().all(is_reducible) {
+            while tree.refine(function, cfg) {}
+            tree.number_subtrees();
+        }
         tree
+    }
+
+    /// One round over all blocks. Gives whether it changed anything.
+    fn refine(&mut self, function: &Function, cfg: &Cfg) -> bool {
+        let mut changed = false;
+        for block in function.block_ids().skip(1) {
+            // From the last predecessor back, so that a long chain of them is climbed only once.
+            let known = cfg.predecessors(block).iter().rev().filter(|from| self.parents[from.index()] != Self::UNKNOWN);
+            let parent = known.copied().reduce(|a, b| self.common(a, b)).unwrap_or(Self::UNKNOWN);
+            changed |= std::mem::replace(&mut self.parents[block.index()], parent) != parent;
+        }
+        changed
     }
 
     fn number_subtrees(&mut self) {

@@ -18,6 +18,7 @@ mod program;
 mod rewrite;
 mod types;
 mod value;
+mod visited;
 
 pub use builder::Builder;
 pub use cfg::{Cfg, Dominators};
@@ -33,3 +34,4 @@ pub use program::{Program, Refusal, Symbol};
 pub use rewrite::{Rewrite, Step, rewrite};
 pub use types::{Compound, FloatKind, MAX_INT_BITS, Pointee, Scalar, Space, Type};
 pub use value::{Constant, ConstantKind, Value};
+pub use visited::Visited;

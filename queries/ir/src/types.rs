@@ -1,6 +1,6 @@
 //! Types. Scalars, vectors and pointers are plain values; the rest are interned by structure.
 
-use crate::{Handle, Name, Pool, Symbol};
+use crate::{Handle, Name, Pool, Symbol, Visited};
 
 /// The widest integer that is read or computed with. A product's code grows with the square of the width.
 pub const MAX_INT_BITS: u16 = 4096;
@@ -254,10 +254,16 @@ impl Pool {
 
     /// Whether `test` holds for `ty` or for any type in its arrays and structs.
     pub fn contains(&self, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
+        self.search(ty, test, &mut Visited::default())
+    }
+
+    fn search(&self, ty: Type, test: &impl Fn(Type) -> bool, visited: &mut Visited<Type>) -> bool {
         test(self.erase(ty))
             || match self.compound(ty) {
-                Some(Compound::Array { element, .. }) => self.contains(*element, test),
-                Some(Compound::Struct { fields, .. }) => fields.iter().any(|&field| self.contains(field, test)),
+                Some(Compound::Array { element, .. }) => self.search(*element, test, visited),
+                Some(Compound::Struct { fields, .. }) if visited.is_new(ty) => {
+                    fields.iter().any(|&field| self.search(field, test, visited))
+                }
                 _ => false,
             }
     }

@@ -20,10 +20,20 @@ impl Context<'_> {
         if matches!(value, Value::Global(..))
             || matches!(self.pool.constant_kind(value), Some(ConstantKind::Literal { .. } | ConstantKind::Expr(..)))
         {
-            return if self.target.is_kernel() { self.kernel_address(value) } else { self.shader_address(value) };
+            return self.address(value);
         }
         let ty = self.ty(self.pool.constant_type(value))?;
         Ok((self.constant_as(value, ty)?, ty))
+    }
+
+    /// A global, a literal or a constant expression, and its type.
+    fn address(&mut self, value: Value) -> Result<(Key, Key), Refusal> {
+        if let Some(&known) = self.addresses.get(&value) {
+            return Ok(known);
+        }
+        let address = if self.target.is_kernel() { self.kernel_address(value) } else { self.shader_address(value) }?;
+        self.addresses.insert(value, address);
+        Ok(address)
     }
 
     /// A constant of the SPIR-V type `ty`, which may differ from its natural one in pointees and layout.

@@ -23,7 +23,7 @@ pub(crate) struct Context<'a> {
     pub layout: Layout<'a>,
     pub needs: Needs,
     pub types: KnownTypes,
-    /// Each variable that a shader uses, and its type.
+    /// The key and type of each variable and constant expression that has been used.
     pub addresses: FxHashMap<Value, (Key, Key)>,
     pub bindings: FxHashMap<Binding, BindingKeys>,
     /// For [`Outline::declared`](crate::Outline::declared).

@@ -77,6 +77,12 @@ impl Declaration {
 pub fn declare(env: &dyn Environment, target: &Target, key: Key) -> Result<Declaration, Refusal> {
     let mut context = Context::new(env, target);
     let mut declaration = context.declaration(key)?;
+    // `OpUndef` is no initializer, and says the same as none.
+    if let (Op::Variable, &[_, Word::Global(initializer)]) = (declaration.op, &declaration.operands[..])
+        && matches!(context.global(initializer), Global::Undef(_))
+    {
+        declaration.operands.pop();
+    }
     if declaration.operands.len() + 3 > Code::MAX_INSTRUCTION {
         refuse!("a declaration needs over {} words, SPIR-V's limit", Code::MAX_INSTRUCTION);
     }

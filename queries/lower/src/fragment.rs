@@ -39,6 +39,8 @@ pub struct Outline {
     /// may show that, so the layout checks that a function and its callers agree.
     pub retyped: Vec<(Key, Key)>,
     pub needs: Needs,
+    /// Its local ids, rounded down so far that few edits change this. It shows early that a module has too many.
+    pub least_ids: u32,
 }
 
 /// A function's words. It holds no final id, so it survives any change of layout.
@@ -131,5 +133,15 @@ fn write(
     let mut writer = Writer::new(context, &function, (symbol, role));
     let ty = writer.write(header, signature)?;
     let retyped = if target.is_kernel() { writer.finish_kernel(ty)? } else { Vec::new() };
-    Ok(writer.finish(|keys, needs| Outline { name, linkage, entry_point, ty, keys, declared, retyped, needs }))
+    Ok(writer.finish(|keys, needs, least_ids| Outline {
+        name,
+        linkage,
+        entry_point,
+        ty,
+        keys,
+        declared,
+        retyped,
+        needs,
+        least_ids,
+    }))
 }

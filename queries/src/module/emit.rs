@@ -6,27 +6,18 @@ use spvd_lower::{Code, Fragment, Role, spirv};
 
 use super::{
     Unit,
-    layout::{Layout, Placed, layout},
+    layout::{Layout, Placed, check_bound, layout},
     sections::Sections,
     target::target,
 };
-use crate::{
-    Module, TargetEnv,
-    database::Db,
-    diagnostic::{Place, Problem},
-    lowering,
-    output::Interface,
-};
+use crate::{Module, TargetEnv, database::Db, diagnostic::Problem, lowering, output::Interface};
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn emit<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Module, Vec<Problem>> {
     let layout = layout(db, unit).as_ref().map_err(Vec::clone)?;
     let chosen = target(db, unit).as_ref().map_err(|problem| vec![problem.clone()])?;
     let functions = Functions::new(db, layout, layout.functions.iter());
-    if functions.bound > Code::MAX_BOUND.into() {
-        let message = format!("this module needs over {} ids, SPIR-V's limit", Code::MAX_BOUND);
-        return Err(vec![Problem::new(Place::Module, message)]);
-    }
+    check_bound(functions.bound)?;
     let words =
         assemble(&layout.sections, functions.bound as u32, !unit.options(db).strip, functions.words(), |part, out| {
             functions.write(part, out)

@@ -77,6 +77,14 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
     builder.build()
 }
 
+pub(super) fn check_bound(ids: u64) -> Result<(), Vec<Problem>> {
+    if ids > Code::MAX_BOUND.into() {
+        let message = format!("this module needs over {} ids, SPIR-V's limit", Code::MAX_BOUND);
+        return Err(vec![Problem::new(Place::Module, message)]);
+    }
+    Ok(())
+}
+
 /// What a global id stands for.
 #[derive(Clone, Copy)]
 pub(super) enum Node<'db> {
@@ -122,9 +130,10 @@ impl<'db> Builder<'db> {
             self.declare(self.db.keys().intern(root), symbol);
         }
         let is_empty = self.nodes.len() == 1;
-        let mut next = 0;
+        let (mut next, mut least_ids) = (0, 0);
         while let Some(&(id, symbol, role)) = self.pending_functions.get(next) {
-            self.place_function(id, symbol, role);
+            least_ids += u64::from(self.place_function(id, symbol, role).map_or(0, |outline| outline.least_ids));
+            check_bound(least_ids)?;
             next += 1;
         }
         if self.problems.is_empty() {
@@ -222,11 +231,14 @@ impl<'db> Builder<'db> {
         Some(self.db.keys().intern(role.map_or(Global::Variable(linked), |role| Global::Function(linked, role))))
     }
 
-    fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) {
+    fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) -> Option<&'db Outline> {
         let (instance, Uses { outline, constants }) =
             match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
                 Ok(lowered) => lowered,
-                Err(refusal) => return self.refuse(symbol, refusal),
+                Err(refusal) => {
+                    self.refuse(symbol, refusal);
+                    return None;
+                }
             };
         constants.iter().for_each(|(key, declaration)| self.declare_constant(*key, declaration, symbol));
         let start = self.function_ids.len();
@@ -247,6 +259,7 @@ impl<'db> Builder<'db> {
             outline,
             placed: Placed { instance, ids: start..self.function_ids.len() },
         });
+        Some(outline)
     }
 
     fn write_header(&mut self) {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use spvd_ir::{Param, ParamFlags, Symbol, Type};
+use smallvec::SmallVec;
+use spvd_ir::{Param, ParamFlags, Symbol, Type, Visited};
 
 use crate::{
     Error, File, Namespace,
@@ -15,6 +16,25 @@ use crate::{
 
 /// Keys and values; a value is empty where the source has none.
 pub type Attributes = Arc<[(Box<str>, Box<str>)]>;
+
+/// The attributes of one function or variable, as they are read.
+#[derive(Default)]
+pub(crate) struct AttributeParts {
+    pub own: Vec<(Box<str>, Box<str>)>,
+    pub groups: SmallVec<[Attributes; 1]>,
+}
+
+impl AttributeParts {
+    /// Most headers have just one group, and share it.
+    pub fn join(self) -> Attributes {
+        if let ([], [only]) = (&self.own[..], &self.groups[..]) {
+            return only.clone();
+        }
+        let mut visited = Visited::default();
+        let distinct = self.groups.iter().filter(|group| visited.is_new(Arc::as_ptr(group)));
+        self.own.into_iter().chain(distinct.flat_map(|group| group.iter().cloned())).collect()
+    }
+}
 
 const PARAM_FLAGS: [(&str, ParamFlags); 8] = [
     ("zeroext", ParamFlags::ZEROEXT),

@@ -70,7 +70,7 @@ impl Parser<'_> {
         let symbol = self.mention(Namespace::Global)?;
         match self.globals {
             Globals::AskFile => Ok(self.file.global(symbol).ok_or(Stop::REPORTED_ELSEWHERE)?.1),
-            _ => self.nested(|parser| parser.visit(symbol, span, |parser| parser.address(symbol))),
+            _ => self.visit_nested((symbol, span), |parser| &mut parser.large_aliases, |parser| parser.address(symbol)),
         }
     }
 

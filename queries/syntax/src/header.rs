@@ -4,6 +4,7 @@ use spvd_ir::{ConstantKind, FunctionHeader, Header, HeaderKind, Linkage, Param, 
 
 use crate::{
     Error, File, Span,
+    attributes::AttributeParts,
     constants::is_value_word,
     error::{Parsed, Stop},
     lexer::Kind,
@@ -113,15 +114,12 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attribute(&mut self, header: &mut Header) -> Parsed<()> {
-        let more = match self.token.kind {
-            Kind::Hash => self.attribute_group()?.cloned().unwrap_or_default(),
-            _ => self.function_attribute()?.into_iter().collect(),
-        };
-        header.attributes = match header.attributes.is_empty() {
-            true => more,
-            false => header.attributes.iter().chain(&*more).cloned().collect(),
-        };
+    /// Adds an attribute or a group of them to `parts`.
+    fn attribute(&mut self, parts: &mut AttributeParts) -> Parsed<()> {
+        match self.token.kind {
+            Kind::Hash => parts.groups.extend(self.attribute_group()?.cloned()),
+            _ => parts.own.extend(self.function_attribute()?),
+        }
         Ok(())
     }
 
@@ -172,10 +170,11 @@ impl Parser<'_> {
     }
 
     fn function_end(&mut self, header: &mut Header) -> Parsed<()> {
+        let mut attributes = AttributeParts::default();
         loop {
             match (self.token.kind, self.word()) {
-                (Kind::Punct(b'{'), _) if header.defined => return Ok(()),
-                (Kind::End, _) if !header.defined => return Ok(()),
+                (Kind::Punct(b'{'), _) if header.defined => break,
+                (Kind::End, _) if !header.defined => break,
                 (Kind::Metadata, _) => self.attachment(header)?,
                 (_, "addrspace") => header.space = self.address_space()?,
                 (_, "section" | "partition" | "gc") => self.skip().and_then(|()| self.skip())?,
@@ -188,10 +187,12 @@ impl Parser<'_> {
                     self.eat_word("c");
                     self.skip()?;
                 }
-                (Kind::Hash | Kind::Word | Kind::String, _) => self.attribute(header)?,
+                (Kind::Hash | Kind::Word | Kind::String, _) => self.attribute(&mut attributes)?,
                 _ => return Err(self.unexpected(if header.defined { "`{`" } else { "the next top-level item" })),
             }
         }
+        header.attributes = attributes.join();
+        Ok(())
     }
 
     /// Reads up to the initializer of a variable, or the target of an alias.
@@ -237,9 +238,11 @@ impl Parser<'_> {
                 _ => return Err(self.unexpected("`align`, `section` or metadata")),
             }
         }
+        let mut attributes = AttributeParts::default();
         while matches!(self.token.kind, Kind::Hash | Kind::String) {
-            self.attribute(header)?;
+            self.attribute(&mut attributes)?;
         }
+        header.attributes = attributes.join();
         self.expect_end()
     }
 

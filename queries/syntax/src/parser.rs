@@ -3,7 +3,7 @@
 use std::{borrow::Cow, fmt::Display, str::FromStr};
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Flags, Metadata, Pool, Symbol, Type};
+use spvd_ir::{Flags, Metadata, Pool, Symbol, Type, Value};
 
 use crate::{
     File, Namespace, Span,
@@ -34,6 +34,7 @@ pub(crate) struct Parser<'a> {
     pub met_recursion: bool,
     pub large_types: Remembered<Type>,
     pub large_nodes: Remembered<Metadata>,
+    pub large_aliases: Remembered<Value>,
     pub globals: Globals,
     /// The last two vector types and their spellings. Code tends to repeat them, and each is five tokens.
     pub last_vectors: [Option<(&'a str, Type)>; 2],
@@ -66,6 +67,7 @@ impl<'a> Parser<'a> {
             met_recursion: false,
             large_types: Remembered::default(),
             large_nodes: Remembered::default(),
+            large_aliases: Remembered::default(),
             globals: Globals::AskFile,
             last_vectors: [None; 2],
             last_flags: None,
@@ -73,7 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the definition of `symbol` with `read`, then goes on here. Its errors move to `mention`.
-    pub fn visit<T>(&mut self, symbol: Symbol, mention: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn visit<T>(&mut self, symbol: Symbol, mention: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.count_expansions(1, mention)?;
         let here = (self.lexer, self.token, self.previous_end);
         self.lexer = Lexer::new(self.file.text(symbol), 0);
@@ -95,7 +97,7 @@ impl<'a> Parser<'a> {
         &mut self,
         (symbol, mention): (Symbol, Span),
         remembered: fn(&mut Self) -> &mut Remembered<T>,
-        read: fn(&mut Self) -> Parsed<T>,
+        read: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         const LARGE: u32 = 16;
         let (key, before) = ((symbol, self.depth), self.expansions);

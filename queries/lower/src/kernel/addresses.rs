@@ -11,7 +11,6 @@ use crate::{
 };
 
 impl Context<'_> {
-    /// A global, a literal or a constant expression, and its type.
     pub fn kernel_address(&mut self, value: Value) -> Result<(Key, Key), Refusal> {
         match (value, self.pool.constant_type(value), self.pool.constant_kind(value)) {
             (Value::Global(symbol, space), ..) => {

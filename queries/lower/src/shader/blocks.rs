@@ -37,6 +37,11 @@ impl Context<'_> {
                 self.extension_before(version, extension);
             }
         }
+        let is_open = |shape: &Shape| matches!(shape.kind, ShapeKind::Sequence { length: 0, .. });
+        let may_be_open = |field: &&Field| class == StorageClass::StorageBuffer && is_open(&field.shape);
+        if fields.iter().filter(|field| !may_be_open(field)).any(|field| field.shape.contains(&is_open)) {
+            refuse!("only the last member of a storage buffer can be an array of no fixed length");
+        }
         let (members, mut decorations) = self.laid_out_members(fields, is_read_only)?;
         decorations.push(Decoration::new(spirv::Decoration::Block, []));
         Ok(self.key(Global::Block { members, decorations: decorations.into(), names }))
@@ -57,15 +62,16 @@ impl Context<'_> {
         if fields.len() > MAX_MEMBERS {
             refuse!("a struct has {} members, and SPIR-V's limit is {MAX_MEMBERS}", fields.len());
         }
+        let mut by_offset: Vec<&Field> = fields.iter().collect();
+        by_offset.sort_by_key(|field| field.host_offset);
+        if let Some([_, second]) =
+            by_offset.array_windows().find(|[a, b]| a.host_offset.saturating_add(a.shape.host_size()) > b.host_offset)
+        {
+            refuse!("a buffer's member at offset {} overlaps the one before it", second.host_offset);
+        }
         let mut decorations = Vec::new();
         for (field, index) in fields.iter().zip(0..) {
-            let holds = |bytes: &u64| field.shape.contains(&|shape| u64::from(shape.ty.lane_bits()) == 8 * bytes);
-            if let Some(align) = [8, 4, 2].into_iter().find(|align| field.host_offset % align != 0 && holds(align)) {
-                refuse!(
-                    "a buffer's member lies at offset {}, and Vulkan needs it aligned to {align}",
-                    field.host_offset
-                );
-            }
+            check_alignment(&field.shape, "member lies at offset", field.host_offset)?;
             let offset = Decoration::new(spirv::Decoration::Offset, [bytes(field.host_offset)?]);
             let read_only = is_read_only.then(|| Decoration::new(spirv::Decoration::NonWritable, []));
             decorations
@@ -76,11 +82,14 @@ impl Context<'_> {
 
     fn laid_out(&mut self, shape: &Shape) -> Result<Key, Refusal> {
         let global = match &shape.kind {
-            ShapeKind::Sequence { element, length, host_stride, .. } if !shape.ty.is_vector() => Global::Array {
-                element: self.laid_out(element)?,
-                length: Some(*length).filter(|&length| length != 0),
-                stride: Some(bytes(*host_stride)?),
-            },
+            &ShapeKind::Sequence { ref element, length, host_stride, .. } if !shape.ty.is_vector() => {
+                check_alignment(element, "array has the stride", host_stride)?;
+                if host_stride < element.host_size() {
+                    refuse!("the elements of a buffer's array overlap, with a stride of {host_stride}");
+                }
+                let (element, stride) = (self.laid_out(element)?, Some(bytes(host_stride)?));
+                Global::Array { element, length: (length != 0).then_some(length), stride }
+            }
             ShapeKind::Struct(fields) => {
                 let (members, decorations) = self.laid_out_members(fields, false)?;
                 Global::Struct { members, decorations: decorations.into() }
@@ -88,6 +97,14 @@ impl Context<'_> {
             _ => return self.ty(shape.ty),
         };
         Ok(self.key(global))
+    }
+}
+
+fn check_alignment(shape: &Shape, what: &str, place: u64) -> Result<(), Refusal> {
+    let holds = |bytes: u64| shape.contains(&|shape| u64::from(shape.ty.lane_bits()) == 8 * bytes);
+    match [8, 4, 2].into_iter().find(|&align| !place.is_multiple_of(align) && holds(align)) {
+        Some(align) => refuse!("a buffer's {what} {place}, and Vulkan needs it aligned to {align}"),
+        None => Ok(()),
     }
 }
 

@@ -11,6 +11,9 @@ use crate::{
     writer::{Operands, Typed, Writer},
 };
 
+const ATOMIC_FORMATS: [ImageFormat; 5] =
+    [ImageFormat::R32f, ImageFormat::R32i, ImageFormat::R32ui, ImageFormat::R64i, ImageFormat::R64ui];
+
 /// The parameters of `target("spirv.Image", ...)` or `target("spirv.SignedImage", ...)`.
 #[derive(Clone, Copy)]
 pub(super) struct ImageType {
@@ -26,6 +29,17 @@ pub(super) struct ImageType {
     pub format: ImageFormat,
 }
 
+/// The type that a format's channels are read as.
+fn format_channel(format: ImageFormat) -> Option<Global> {
+    use ImageFormat::*;
+    Some(match format {
+        Unknown => return None,
+        R64i | R64ui => Global::Int { bits: 64, signed: format == R64i },
+        _ if format < Rgba32i => Global::Float { bits: 32 },
+        _ => Global::Int { bits: 32, signed: format <= R8i },
+    })
+}
+
 impl ImageType {
     pub fn of(pool: &Pool, ty: Type) -> Option<Self> {
         let (
@@ -37,8 +51,7 @@ impl ImageType {
             return None;
         };
         let format = ImageFormat::from_u32(format)?;
-        let has_signed_format =
-            (ImageFormat::Rgba32i..=ImageFormat::R8i).contains(&format) || format == ImageFormat::R64i;
+        let has_signed_format = matches!(format_channel(format), Some(Global::Int { signed: true, .. }));
         Some(Self {
             channel,
             is_signed: channel.is_int() && (name == "spirv.SignedImage" || has_signed_format),
@@ -82,6 +95,15 @@ impl ImageType {
             Dim::Dim2D | Dim::Dim3D | Dim::DimCube => None,
             other => refuse!("images of dimension {other:?} are not supported in shaders"),
         };
+        if self.is_arrayed && matches!(self.dim, Dim::Dim3D | Dim::DimBuffer)
+            || self.is_multisampled && self.dim != Dim::Dim2D
+        {
+            refuse!("Vulkan has no layers in a buffer or a 3D image, and samples only in a 2D one");
+        }
+        let channel = self.channels(cx, 1)?;
+        if format_channel(self.format).is_some_and(|expected| expected != *cx.global(channel)) {
+            refuse!("the image format {:?} does not fit the type of this image's channels", self.format);
+        }
         let is_storage_with_samples = self.is_storage && self.is_multisampled;
         let for_format = rspirv::dr::Operand::ImageFormat(self.format).required_capabilities();
         let needed = [
@@ -98,15 +120,7 @@ impl ImageType {
             }
         }
         let [arrayed, samples, storage] = [self.is_arrayed, self.is_multisampled, self.is_storage].map(u32::from);
-        let operands = words![
-            self.channels(cx, 1)?,
-            self.dim as u32,
-            self.depth,
-            arrayed,
-            samples,
-            1 + storage,
-            self.format as u32
-        ];
+        let operands = words![channel, self.dim as u32, self.depth, arrayed, samples, 1 + storage, self.format as u32];
         Ok(cx.key(Global::Other { op: Spv::TypeImage, ty: None, operands: operands.into(), decorations: [].into() }))
     }
 }
@@ -196,8 +210,8 @@ impl Writer<'_> {
 
     pub(super) fn texel_pointer(&mut self, handle: Value, coordinate: Value) -> Result<Typed, Refusal> {
         let (image, operands) = self.texel_operands(handle, coordinate)?;
-        let Some(resource) = self.resource(handle).filter(|_| image.is_storage && image.channel.lane_bits() >= 32)
-        else {
+        let has_atomics = image.is_storage && image.channel.lane_bits() >= 32 && ATOMIC_FORMATS.contains(&image.format);
+        let Some(resource) = self.resource(handle).filter(|_| has_atomics) else {
             refuse!("an atomic operation on a texel needs a writable image with a channel of 32 or 64 bits");
         };
         let (variable, channel) = (self.resource_pointer(resource)?, image.channels(&mut self.cx, 1)?);

@@ -39,17 +39,7 @@ impl Context<'_> {
         }
     }
 
-    /// A global, a literal or a constant expression, and its type.
     pub fn shader_address(&mut self, value: Value) -> Result<(Key, Key), Refusal> {
-        if let Some(&known) = self.addresses.get(&value) {
-            return Ok(known);
-        }
-        let address = self.new_address(value)?;
-        self.addresses.insert(value, address);
-        Ok(address)
-    }
-
-    fn new_address(&mut self, value: Value) -> Result<(Key, Key), Refusal> {
         match (value, self.pool.constant_kind(value)) {
             (Value::Global(symbol, _), _) => {
                 let (pointer, shape) = self.address_type(symbol)?;

@@ -38,6 +38,9 @@ impl From<Typed> for Word {
     }
 }
 
+/// SPIR-V's universal limit.
+const MAX_VARIABLES: usize = 524_287;
+
 pub(crate) type Operands = SmallVec<[Word; 8]>;
 /// An instruction's result, if it has one.
 pub(crate) type Written = Result<Option<Typed>, Refusal>;
@@ -65,6 +68,7 @@ pub(crate) struct Writer<'a> {
     /// The decorations of the instruction being written, so that none is given twice.
     decorated: Vec<(Word, Decoration)>,
     longest_instruction: usize,
+    variables: usize,
     line: Option<(Name, u32, u32)>,
 }
 
@@ -89,6 +93,7 @@ impl<'a> Writer<'a> {
             annotations: Code::default(),
             decorated: Vec::new(),
             longest_instruction: 0,
+            variables: 0,
             line: None,
         }
     }
@@ -137,9 +142,9 @@ impl<'a> Writer<'a> {
         Ok(ty)
     }
 
-    pub fn finish(self, outline: impl FnOnce(Vec<Key>, Needs) -> Outline) -> Fragment {
+    pub fn finish(self, outline: impl FnOnce(Vec<Key>, Needs, u32) -> Outline) -> Fragment {
         Fragment {
-            outline: Arc::new(outline(self.slots.keys, self.cx.needs)),
+            outline: Arc::new(outline(self.slots.keys, self.cx.needs, self.locals & !0xFFF)),
             locals: self.locals,
             names: self.names,
             annotations: self.annotations,
@@ -172,6 +177,9 @@ impl<'a> Writer<'a> {
     fn check_limits(&self) -> Result<(), Refusal> {
         if self.longest_instruction > Code::MAX_INSTRUCTION {
             refuse!("this needs an instruction of over {} words, SPIR-V's limit", Code::MAX_INSTRUCTION);
+        }
+        if self.variables > MAX_VARIABLES {
+            refuse!("this function has over {MAX_VARIABLES} variables, SPIR-V's limit");
         }
         self.cx.needs.check(self.cx.target)
     }
@@ -342,6 +350,7 @@ impl<'a> Writer<'a> {
         let (id, ty) = (self.new_id(), self.cx.pointer_type(StorageClass::Function, pointee));
         let operands = words![ty, id, StorageClass::Function as u32].into_iter().chain(initializer.map(Word::Global));
         self.head.push(&mut self.slots, Spv::Variable, operands);
+        self.variables += 1;
         Typed { id, ty }
     }
 

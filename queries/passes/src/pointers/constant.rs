@@ -12,15 +12,16 @@ impl Shapes<'_> {
     /// The constant of type `shape.ty` that has the bytes of `value`.
     pub fn constant(&self, shape: &Shape, value: Value) -> Result<Value, Refusal> {
         let ty = self.layout.pool.constant_type(value);
+        let size = shape.size.max(self.layout.size(ty));
         match value {
             Value::Undef(_) => Ok(Value::Undef(shape.ty)),
             _ if value.is_zero() => Ok(Value::zero(shape.ty)),
             _ if ty == shape.ty && !holds_address(self.layout.pool, ty) => Ok(value),
-            _ if shape.size > MAX_RESHAPED_BYTES => {
+            _ if size > MAX_RESHAPED_BYTES => {
                 refuse!("this initializer is larger than the limit of {MAX_RESHAPED_BYTES} bytes")
             }
             _ => {
-                let mut bytes = vec![0; shape.size.max(self.layout.size(ty)) as usize];
+                let mut bytes = vec![0; size as usize];
                 write(self.layout, &mut bytes, 0, value)?;
                 Ok(self.read(shape, &bytes))
             }

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Compound, Layout, Type};
+use spvd_ir::{Compound, Layout, Type, Visited};
 
 use super::BufferType;
 use crate::{Flavour, address::is_address};
@@ -68,16 +68,22 @@ pub(super) const STORED_HANDLE: Type = Type::Vector(spvd_ir::Scalar::Int(32), 2)
 impl Shape {
     /// Whether `test` holds for it or for anything in it.
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        self.search(test, &mut Visited::default())
+    }
+
+    fn search(&self, test: &impl Fn(&Self) -> bool, visited: &mut Visited<*const Self>) -> bool {
         test(self)
             || match &self.kind {
-                ShapeKind::Sequence { element, .. } => element.contains(test),
-                ShapeKind::Struct(fields) => fields.iter().any(|field| field.shape.contains(test)),
-                ShapeKind::Scalar | ShapeKind::Address => false,
+                ShapeKind::Sequence { element, .. } => element.search(test, visited),
+                ShapeKind::Struct(fields) if visited.is_new(self) => {
+                    fields.iter().any(|field| field.shape.search(test, visited))
+                }
+                _ => false,
             }
     }
 
     /// As `size`, where the host puts things.
-    fn host_size(&self) -> u64 {
+    pub fn host_size(&self) -> u64 {
         let size = match &self.kind {
             ShapeKind::Scalar | ShapeKind::Address => self.size,
             ShapeKind::Sequence { element, length, host_stride, .. } => {
@@ -90,12 +96,17 @@ impl Shape {
         size.min(UNBOUNDED)
     }
 
+    /// Whether an array of it can have this stride.
+    fn fits(&self, stride: u64, align: u64) -> bool {
+        stride.is_multiple_of(align) && stride >= self.host_size()
+    }
+
     /// The size of its widest scalar, if each of them lies at a multiple of its size.
     fn scalar_alignment(&self) -> Option<u64> {
         match &self.kind {
             ShapeKind::Scalar | ShapeKind::Address => Some(self.size.max(1)),
             ShapeKind::Sequence { element, host_stride, .. } => {
-                element.scalar_alignment().filter(|&align| host_stride.is_multiple_of(align))
+                element.scalar_alignment().filter(|&align| element.fits(*host_stride, align))
             }
             ShapeKind::Struct(fields) => fields.iter().try_fold(1, |widest, field| {
                 let align = field.shape.scalar_alignment().filter(|&align| field.host_offset.is_multiple_of(align));
@@ -112,7 +123,7 @@ impl Shape {
                 Some(length.next_power_of_two() * stride)
             }
             ShapeKind::Sequence { element, host_stride, .. } => {
-                element.standard_alignment().filter(|&align| host_stride.is_multiple_of(align))
+                element.standard_alignment().filter(|&align| element.fits(*host_stride, align))
             }
             ShapeKind::Struct(fields) => {
                 let (mut largest, mut free) = (1, 0);

@@ -72,8 +72,7 @@ impl<'a> Locals<'a> {
     #[inline]
     fn find_or_add(&mut self, name: Cow<'a, [u8]>) -> usize {
         if self.named.is_empty() {
-            self.named.reserve(self.numbers);
-            self.slots.reserve(self.numbers);
+            self.named.reserve(self.numbers * 3 / 4);
         }
         *self.named.entry(name).or_insert_with(|| {
             self.slots.push(Local::Unseen);

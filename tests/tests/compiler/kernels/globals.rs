@@ -83,3 +83,9 @@ fn sizes_and_argument_lists_must_be_fixed() {
     let variadic = "declare void @g(i32, ...) define void @f() { call void (i32, ...) @g(i32 1, i32 2) ret void }";
     assert_refused(variadic, "variable argument list");
 }
+
+#[test]
+fn a_variable_whose_type_has_no_null_has_no_initializer() {
+    let ir = r#"@sampler = addrspace(1) global target("spirv.Sampler") zeroinitializer"#;
+    assert_shows(ir, &["CrossWorkgroup\n"]);
+}

@@ -1,6 +1,6 @@
 //! What a shader cannot do with pointers is refused at the instruction.
 
-use super::{refusal, shader};
+use super::{CLANG_23, module, refusal, shader};
 
 /// Asserts that the refusal is on the line that ends in `; here`.
 #[track_caller]
@@ -70,4 +70,53 @@ fn inlining_has_a_limit() {
     let text =
         (0..=30).map(level).collect::<String>() + "define void @main() #0 {\n call void @f0(ptr null)\n ret void\n}";
     assert!(refusal(&shader(&text)).message.contains("limit of 1048576 inlined instructions"));
+}
+
+/// A shader that loads a word through `getpointer` on a resource of type `handle`.
+fn reading(handle: &str, index: &str) -> String {
+    let body = format!(
+        "define void @main() #0 {{
+  %h = call THING @bind.thing(i32 0, i32 1, i32 1, i32 0, ptr null)
+  %at = call REF @at.thing(THING %h, {index})
+  %word = load i32, REF %at
+  call void @put(i32 0, i32 %word)
+  ret void
+}}"
+    );
+    module(CLANG_23, &[("thing", handle)], &body)
+}
+
+#[test]
+fn a_buffer_that_vulkan_cannot_lay_out_is_refused() {
+    let cases = [
+        (r#"{ double, [2 x <{ double, target("spirv.Padding", 12) }>] }, 2"#, "array has the stride 20"),
+        (r#"target("spirv.Layout", { i32, i32 }, 8, 4, 4), 2"#, "overlaps the one before it"),
+        ("{ i32, [0 x i32] }, 2", "no fixed length"),
+        ("{ i32, { i32, [0 x i32] } }, 12", "no fixed length"),
+    ];
+    for (contents, message) in cases {
+        let diagnostic = refusal(&reading(&format!(r#"target("spirv.VulkanBuffer", {contents}, 0)"#), "i32 0"));
+        assert!(diagnostic.message.contains(message), "{diagnostic}");
+    }
+    // Elements whose stand-ins would overlap are declared as words.
+    spvd_tests::compile(&reading(r#"target("spirv.VulkanBuffer", [0 x <4 x i24>], 12, 0)"#, "i32 1"));
+}
+
+#[test]
+fn an_image_that_vulkan_lacks_is_refused() {
+    let cases = [
+        (r#"Image", float, 5, 2, 0, 0, 2, 24"#, "i32 0", "does not fit"),
+        (r#"Image", i32, 5, 2, 0, 0, 2, 41"#, "i32 0", "does not fit"),
+        (r#"SignedImage", i32, 5, 2, 0, 0, 2, 33"#, "i32 0", "does not fit"),
+        (r#"Image", i32, 5, 2, 1, 0, 2, 33"#, "<2 x i32> zeroinitializer", "no layers"),
+        (r#"Image", i32, 0, 2, 0, 1, 2, 33"#, "i32 0", "samples only in a 2D one"),
+    ];
+    for (image, coordinate, message) in cases {
+        let diagnostic = refusal(&reading(&format!(r#"target("spirv.{image})"#), coordinate));
+        assert!(diagnostic.message.contains(message), "{diagnostic}");
+    }
+    let bytes = reading(r#"target("spirv.Image", i32, 5, 2, 0, 0, 2, 39)"#, "i32 0");
+    let atomic = "atomicrmw add ptr addrspace(11) %at, i32 1 monotonic";
+    let diagnostic = refusal(&bytes.replacen("load i32, ptr addrspace(11) %at", atomic, 1));
+    assert!(diagnostic.message.contains("32 or 64 bits"), "{diagnostic}");
 }
