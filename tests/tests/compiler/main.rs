@@ -12,6 +12,7 @@ mod limits;
 mod linking;
 mod options;
 mod pointers;
+mod producers;
 mod reader;
 mod shaders;
 mod values;
