@@ -165,6 +165,37 @@ impl Builder<'_> {
         Ok(if ty == Type::Void { Value::Undef(ty) } else { self.phi(ty, incoming) })
     }
 
+    /// Builds a switch that runs `arm(n)` when `selector` is `cases[n]`, and gives the arms' result of type `ty`.
+    pub fn switch<E>(
+        &mut self,
+        selector: Value,
+        cases: &[u32],
+        ty: Type,
+        arm: &mut dyn FnMut(&mut Self, usize) -> Result<Value, E>,
+    ) -> Result<Value, E> {
+        match cases {
+            [_] => return arm(self, 0),
+            &[first, _] => {
+                let is_first = self.icmp(IntPredicate::Eq, selector, Value::i32(first));
+                return self.if_else(is_first, ty, |b, taken| arm(b, usize::from(!taken)));
+            }
+            _ => {}
+        }
+        let blocks: Vec<_> = cases.iter().map(|_| self.function.add_block()).collect();
+        let after = self.function.add_block();
+        let pairs =
+            cases.iter().zip(&blocks).skip(1).flat_map(|(&case, &block)| [Value::i32(case), Value::Block(block)]);
+        self.emit(Op::Switch, Type::Void, [selector, Value::Block(blocks[0])].into_iter().chain(pairs));
+        let mut incoming = Vec::new();
+        for (index, block) in blocks.into_iter().enumerate() {
+            self.block = block;
+            incoming.push((arm(self, index)?, self.block));
+            self.jump(after);
+        }
+        self.block = after;
+        Ok(if ty == Type::Void { Value::Undef(ty) } else { self.phi(ty, incoming) })
+    }
+
     /// Builds `for index in 0..count { body(index) }`.
     pub fn repeat<E>(&mut self, count: Value, body: impl FnOnce(&mut Self, Value) -> Result<(), E>) -> Result<(), E> {
         let [header, inside, after] = [(); 3].map(|()| self.function.add_block());

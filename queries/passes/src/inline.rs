@@ -13,7 +13,7 @@ use crate::address::holds_address;
 const MAX_INLINED_INSTRUCTIONS: usize = 1 << 20;
 
 /// Whether a function exists in a shader only as copies inside its callers.
-pub fn must_inline(pool: &Pool, header: &Header) -> bool {
+pub(crate) fn must_inline(pool: &Pool, header: &Header) -> bool {
     header.function().is_some_and(|function| {
         function.params.iter().chain([&function.result]).any(|param| holds_address(pool, param.ty))
     })

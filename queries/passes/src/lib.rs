@@ -13,7 +13,6 @@ mod stages;
 mod structurize;
 
 pub use flavour::Flavour;
-pub use inline::must_inline;
 pub use intrinsics::expand_intrinsics;
 pub use legalize::{legal_type, legalize};
 pub use memory::{lay_out_memory, storage_constant, storage_type};

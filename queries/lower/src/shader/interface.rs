@@ -2,11 +2,10 @@
 //!
 //! A function is lowered once for all stages, so this can happen only when the module is laid out.
 
-use std::ops::Range;
-
 use rspirv::spirv::{self, BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
 use spvd_ir::{Refusal, refuse};
 
+use super::locations::Place;
 use crate::{Declaration, EntryPoint, Global, Key, Keys, Mode, Needs, StageUse, Target, Version};
 
 /// The sides of stages that a builtin may stand on.
@@ -88,24 +87,6 @@ fn can_have(kind: spirv::Decoration, side: Sides, is_builtin: bool) -> bool {
     }
 }
 
-/// The part of an interface that one variable takes.
-struct Place {
-    side: Sides,
-    /// Which of the two sources of blending it is.
-    index: u32,
-    locations: Range<u64>,
-    components: Range<u64>,
-}
-
-impl Place {
-    fn overlaps(&self, other: &Self) -> bool {
-        let meet = |a: &Range<u64>, b: &Range<u64>| a.start < b.end && b.start < a.end;
-        (self.side, self.index) == (other.side, other.index)
-            && meet(&self.locations, &other.locations)
-            && meet(&self.components, &other.components)
-    }
-}
-
 /// One entry point of a module that is being laid out.
 pub struct Stage<'a> {
     keys: &'a Keys,
@@ -114,7 +95,7 @@ pub struct Stage<'a> {
     /// What all that it reaches needs.
     needs: &'a mut Needs,
     builtins: Vec<(Sides, BuiltIn)>,
-    places: Vec<Place>,
+    places: Vec<(Sides, Place)>,
     has_push_constants: bool,
 }
 
@@ -197,12 +178,15 @@ impl<'a> Stage<'a> {
         match (builtin, operand(spirv::Decoration::Location)) {
             (Some(builtin), _) => self.admit_builtin(builtin, side, pointee)?,
             _ if side == COMPUTE_IN => refuse!("a compute shader has no inputs but builtins"),
-            (None, Some(first)) => self.take(Place {
-                side,
-                index: operand(spirv::Decoration::Index).unwrap_or(0),
-                locations: first.into()..self.location_count(pointee)?.saturating_add(first.into()),
-                components: self.components(pointee, operand(spirv::Decoration::Component))?,
-            })?,
+            (None, Some(location)) => {
+                let [component, index] = [spirv::Decoration::Component, spirv::Decoration::Index].map(operand);
+                let wanted = Place::new(self.keys, pointee, location, component, index)?;
+                let mut taken = self.places.iter().filter(|taken| taken.0 == side);
+                if let Some(location) = taken.find_map(|(_, taken)| taken.shared_location(&wanted)) {
+                    refuse!("{} has two variables at location {location}", self.name());
+                }
+                self.places.push((side, wanted));
+            }
             _ => refuse!("an input or output needs a Location or a BuiltIn in its `!spirv.Decorations`"),
         }
         let is_flat = decorations.iter().any(|it| it.kind == spirv::Decoration::Flat);
@@ -238,51 +222,6 @@ impl<'a> Stage<'a> {
         }
         capability.into_iter().for_each(|capability| self.needs.capability(capability));
         Ok(())
-    }
-
-    fn take(&mut self, wanted: Place) -> Result<(), Refusal> {
-        if let Some(taken) = self.places.iter().find(|taken| taken.overlaps(&wanted)) {
-            let location = taken.locations.start.max(wanted.locations.start);
-            refuse!("{} has two variables at location {location}", self.name());
-        }
-        self.places.push(wanted);
-        Ok(())
-    }
-
-    /// The 32-bit components that a variable takes of each of its locations, if it starts at `first`.
-    fn components(&self, ty: Key, first: Option<u32>) -> Result<Range<u64>, Refusal> {
-        let width = |scalar: Key| match self.keys[scalar] {
-            Global::Int { bits, .. } | Global::Float { bits } => Some(u64::from(bits.div_ceil(32))),
-            _ => None,
-        };
-        let (width, lanes) = match self.keys[ty] {
-            Global::Array { element, .. } => return self.components(element, first),
-            Global::Vector { lane, length } => (width(lane), length.into()),
-            _ => (width(ty), 1),
-        };
-        match (width, first.map(u64::from)) {
-            (_, None) => Ok(0..width.map_or(4, |width| width * lanes)),
-            (Some(width), Some(first)) if first % width == 0 && first + width * lanes <= 4 => {
-                Ok(first..first + width * lanes)
-            }
-            _ => refuse!("only a scalar or a vector that fits the rest of its location can start at a Component"),
-        }
-    }
-
-    fn location_count(&self, ty: Key) -> Result<u64, Refusal> {
-        Ok(match &self.keys[ty] {
-            Global::Bool => refuse!("an input or output cannot have Booleans in an array or a struct"),
-            Global::Vector { lane, length: 3.. }
-                if matches!(self.keys[*lane], Global::Int { bits: 64, .. } | Global::Float { bits: 64 }) =>
-            {
-                2
-            }
-            Global::Array { element, length, .. } => self.location_count(*element)?.saturating_mul(length.unwrap_or(1)),
-            Global::Struct { members, .. } => {
-                members.iter().try_fold(0, |sum, &member| Ok(self.location_count(member)?.saturating_add(sum)))?
-            }
-            _ => 1,
-        })
     }
 
     fn form(&self, ty: Key) -> Form {

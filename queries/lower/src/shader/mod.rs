@@ -6,6 +6,7 @@ mod entry;
 mod ids;
 mod images;
 mod interface;
+mod locations;
 mod maths;
 mod memory;
 mod resources;

@@ -1,10 +1,10 @@
 //! Accesses through a pointer: one for each root that it can have.
 
-use spvd_ir::{Access, Builder, ConstantKind, Op, Refusal, Scope, Type, Value, refuse};
+use spvd_ir::{Access, Builder, Compound, ConstantKind, Op, Pool, Refusal, Scope, Type, Value, refuse};
 
 use super::{
     BufferType, Resource, Rewriter, Shape, ShapeKind,
-    descend::{Cursor, Route, dispatch},
+    descend::{Cursor, Route},
     memory::{Base, Memory},
     offset::to_i32,
     shape::STORED_HANDLE,
@@ -49,7 +49,7 @@ impl<'r> Rewriter<'r> {
             (Some(tag), _) => {
                 let places: Vec<&Place> = places.by_ref().collect();
                 let cases: Vec<u32> = places.iter().map(|place| self.tag_of(place.root)).collect();
-                dispatch(b, tag, &cases, ty, &mut |b, arm| action(self, b, places[arm]))
+                b.switch(tag, &cases, ty, &mut |b, arm| action(self, b, places[arm]))
             }
         }
     }
@@ -110,6 +110,9 @@ impl<'r> Rewriter<'r> {
                 if let header = self.tracer.program.header(symbol)
                     && let Some(variable) = header.variable() =>
             {
+                if !header.defined && is_open_ended(b.pool, variable.ty) {
+                    refuse!("`@{}` is declared without its size, which a shader needs", header.name);
+                }
                 Ok((crate::declared_type(b.pool, header, variable.ty), space))
             }
             (_, Some(&ConstantKind::Literal { data, .. })) => Ok((b.pool.constant_type(data), 0)),
@@ -219,6 +222,15 @@ impl<'r> Rewriter<'r> {
             }
             _ => finish(b, &memory, cursor),
         })
+    }
+}
+
+/// Whether a variable that is declared with this type may be larger.
+fn is_open_ended(pool: &Pool, ty: Type) -> bool {
+    match pool.compound(ty) {
+        Some(Compound::Array { length: 0, .. } | Compound::Opaque(_)) => true,
+        Some(Compound::Struct { fields, .. }) => fields.last().is_some_and(|&last| is_open_ended(pool, last)),
+        _ => false,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use smallvec::SmallVec;
-use spvd_ir::{BinaryOp, Builder, IntPredicate, Op, Refusal, Type, Value};
+use spvd_ir::{BinaryOp, Builder, IntPredicate, Refusal, Type, Value};
 
 use super::{
     Shape, ShapeKind,
@@ -116,7 +116,7 @@ impl Cursor {
                     b.add(passed, one)
                 });
                 let cases: Vec<u32> = (0..arms.len() as u32).collect();
-                dispatch(b, passed, &cases, ty, &mut |b, arm| match &arms[arm].1 {
+                b.switch(passed, &cases, ty, &mut |b, arm| match &arms[arm].1 {
                     Some(inner) => inner.by(Route::Forked).reach(b, (size, ty), stop, action),
                     None => action(b, None),
                 })
@@ -253,34 +253,4 @@ impl Cursor {
         let term = Term { range: (0, per_element as i64 - 1), ..Term::new(left, unit) };
         (b.add(index, more), Offset { constant: rest.constant.rem_euclid(unit), terms: [term].into() })
     }
-}
-
-/// Builds a switch that runs `arm(n)` when `selector` is `cases[n]`, and gives the arms' result of type `ty`.
-pub(super) fn dispatch(
-    b: &mut Builder,
-    selector: Value,
-    cases: &[u32],
-    ty: Type,
-    arm: &mut dyn FnMut(&mut Builder, usize) -> Result<Value, Refusal>,
-) -> Result<Value, Refusal> {
-    match cases {
-        [_] => return arm(b, 0),
-        &[first, _] => {
-            let is_first = b.icmp(IntPredicate::Eq, selector, Value::i32(first));
-            return b.if_else(is_first, ty, |b, taken| arm(b, usize::from(!taken)));
-        }
-        _ => {}
-    }
-    let blocks: Vec<_> = cases.iter().map(|_| b.function.add_block()).collect();
-    let after = b.function.add_block();
-    let pairs = cases.iter().zip(&blocks).skip(1).flat_map(|(&case, &block)| [Value::i32(case), Value::Block(block)]);
-    b.emit(Op::Switch, Type::Void, [selector, Value::Block(blocks[0])].into_iter().chain(pairs));
-    let mut incoming = Vec::new();
-    for (index, block) in blocks.into_iter().enumerate() {
-        b.block = block;
-        incoming.push((arm(b, index)?, b.block));
-        b.jump(after);
-    }
-    b.block = after;
-    Ok(if ty == Type::Void { Value::Undef(ty) } else { b.phi(ty, incoming) })
 }

@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{
     address::{holds_address, is_handle},
-    flatten, must_inline,
+    flatten,
+    inline::must_inline,
 };
 
 /// A handle that a variable can hold.

@@ -67,6 +67,21 @@ define void @main() #0 {
 }
 
 #[test]
+fn a_buffers_last_array_may_follow_padding() {
+    let handle = r#"target("spirv.VulkanBuffer", <{ i32, target("spirv.Padding", 4), [0 x i32] }>, 12, 1)"#;
+    let text = "define void @main() #0 {
+  %h = call LIST @bind.list(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %list = call REF @llvm.spv.resource.getbasepointer(LIST %h)
+  %i = load i32, REF %list
+  %items = getelementptr i8, REF %list, i32 8
+  %at = getelementptr i32, REF %items, i32 %i
+  store i32 7, REF %at
+  ret void
+}";
+    assert_eq!(run(&compile(&module(CLANG_23, &[("list", handle)], text)), [1, 0, 0, 0]), [1, 0, 0, 7]);
+}
+
+#[test]
 fn an_index_whose_constant_part_was_folded_away_finds_its_array() {
     // `pair.second[i - 2]`, as the optimiser leaves it: the constant lands in the first array.
     let module = compile(&shader(

@@ -120,3 +120,13 @@ fn an_image_that_vulkan_lacks_is_refused() {
     let diagnostic = refusal(&bytes.replacen("load i32, ptr addrspace(11) %at", atomic, 1));
     assert!(diagnostic.message.contains("32 or 64 bits"), "{diagnostic}");
 }
+
+#[test]
+fn a_variable_of_unknown_size_is_refused() {
+    let text = "@dynamic = external addrspace(3) global [0 x i32]
+define void @main() #0 {
+  store i32 1, ptr addrspace(3) @dynamic ; here
+  ret void
+}";
+    assert_refused(text, "without its size");
+}
