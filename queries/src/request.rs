@@ -81,8 +81,9 @@ impl TargetEnv {
         ENVIRONMENTS.iter().map(|env| env.name)
     }
 
-    pub(crate) fn is_opencl_1(self) -> bool {
-        self.name.starts_with("opencl1.")
+    /// The major version, if it is OpenCL.
+    pub(crate) fn opencl(self) -> Option<u8> {
+        self.name.strip_prefix("opencl")?.split_once('.')?.0.parse().ok()
     }
 
     /// `spv1.N`

@@ -9,7 +9,9 @@ use crate::frontend;
 
 pub fn validate(module: &Module, caller: &Caller) -> Result<(), String> {
     let mut command = frontend::tool("spirv-val", caller);
-    command.args(["--target-env", &module.target_env().to_string()]);
+    // spirv-val has no rules for OpenCL 3.0, so those of SPIR-V alone apply.
+    let env = Some(module.target_env().to_string()).filter(|env| env != "opencl3.0");
+    command.args(env.iter().flat_map(|env| ["--target-env", env]));
     command.args(module.is_shader().then_some("--scalar-block-layout")).arg("-");
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     let verdict = command.spawn().and_then(|mut child| {

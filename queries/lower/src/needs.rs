@@ -51,13 +51,16 @@ const INTRODUCED: [(Capability, Version); 12] = [
     (Capability::UniformDecoration, Version(6)),
 ];
 
-/// What OpenCL 2.0 added.
-const OPENCL_2: [Capability; 5] = [
-    Capability::GenericPointer,
-    Capability::Groups,
-    Capability::Pipes,
-    Capability::DeviceEnqueue,
-    Capability::ImageReadWrite,
+/// The capabilities that not every OpenCL has, each with the major version from which a module may declare it.
+const OPENCL_SINCE: [(Capability, u8); 7] = [
+    (Capability::GenericPointer, 2),
+    (Capability::Groups, 2),
+    (Capability::Pipes, 2),
+    (Capability::DeviceEnqueue, 2),
+    (Capability::ImageReadWrite, 2),
+    // These need extensions of OpenCL, which `spirv-val` takes the earlier versions not to have.
+    (Capability::Int64Atomics, 3),
+    (Capability::ImageMipmap, 3),
 ];
 
 fn add<T: PartialEq>(set: &mut Vec<T>, member: T) {
@@ -99,10 +102,11 @@ impl Needs {
     }
 
     pub(crate) fn check(&self, target: &Target) -> Result<(), Refusal> {
-        if target.is_opencl_1
-            && let Some(capability) = self.capabilities.iter().find(|capability| OPENCL_2.contains(capability))
+        if let Some(major) = target.opencl
+            && let Some((capability, since)) =
+                OPENCL_SINCE.iter().find(|row| major < row.1 && self.capabilities.contains(&row.0))
         {
-            refuse!("this needs the capability {capability:?}, which OpenCL 1.2 lacks");
+            refuse!("this needs the capability {capability:?}, which the target lacks; `opencl{since}.0` allows it");
         }
         match target.version {
             Some(limit) if self.version > limit => refuse!("this needs {}, but the target has {limit}", self.version),

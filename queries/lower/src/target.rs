@@ -29,8 +29,8 @@ pub struct Target {
     pub flavour: Flavour,
     /// The version to write, which shaders always have. Without one, the module gets the lowest that it needs.
     pub version: Option<Version>,
-    /// Whether kernels must do without what OpenCL 2.0 added.
-    pub is_opencl_1: bool,
+    /// The major version of OpenCL whose rules kernels must keep to, if one was asked for.
+    pub opencl: Option<u8>,
     /// The width of a kernel's addresses.
     pub pointer_bits: u16,
     /// How the IR lays out its types.

@@ -121,7 +121,7 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
     let data_layout = common_setting(db, unit, "datalayout", parse_layout, DataLayout::eq)?;
     let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
     let (debug_lines, preserve_bindings) = (options.debug_lines, options.preserve_bindings);
-    let is_opencl_1 = env.is_some_and(TargetEnv::is_opencl_1);
-    let target = Target { flavour, version, is_opencl_1, pointer_bits, data_layout, debug_lines, preserve_bindings };
+    let opencl = env.and_then(TargetEnv::opencl);
+    let target = Target { flavour, version, opencl, pointer_bits, data_layout, debug_lines, preserve_bindings };
     Ok(Chosen { id: TargetId::new(db, target), env })
 }

@@ -41,10 +41,11 @@ impl From<Stop> for Vec<Error> {
     }
 }
 
-/// Source text for a message: cut short, and with control characters made visible.
+/// Source text for a message: cut short, and with control characters and unusual spaces made visible.
 pub(crate) fn quote(text: &str) -> String {
     const MAX_CHARS: usize = 60;
-    let visible = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
+    let visible =
+        |c: char| if c.is_control() || c.is_whitespace() { c.escape_default().to_string() } else { c.to_string() };
     let shown: String = text.chars().take(MAX_CHARS).map(visible).collect();
     format!("`{shown}{}`", if text.chars().nth(MAX_CHARS).is_some() { "..." } else { "" })
 }

@@ -46,6 +46,21 @@ fn what_the_target_lacks_is_refused_where_it_is_used() {
 }
 
 #[test]
+fn an_opencl_version_refuses_what_its_validator_would() {
+    let refusal = |env: &str, ir: &str| {
+        let (mut compiler, mut request) = (Compiler::new(), Request::new(["k.ll"]));
+        compiler.set_source("k.ll", ir);
+        request.options.target_env = env.parse().ok();
+        compiler.build(&request).result.err().map(|diagnostics| diagnostics[0].message.clone())
+    };
+    let atomic = "define void @f(ptr addrspace(1) %p) { atomicrmw add ptr addrspace(1) %p, i64 1 monotonic ret void }";
+    assert!(refusal("opencl2.2", atomic).unwrap().contains("Int64Atomics"));
+    assert_eq!([refusal("opencl3.0", atomic), refusal("spv1.0", atomic)], [None, None]);
+    let typed_image = r#"define void @f(target("spirv.Image", i32, 1, 0, 0, 0, 0, 0, 0) %image) { ret void }"#;
+    assert!(refusal("opencl1.2", typed_image).unwrap().contains("no type like"));
+}
+
+#[test]
 fn stripping_removes_names_from_the_words_only() {
     let (named, stripped) = (compile(KERNEL), compile_with(KERNEL, options(|options| options.strip = true)));
     assert!(named.disassemble().contains("OpName") && !stripped.disassemble().contains("OpName"));

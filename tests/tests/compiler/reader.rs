@@ -41,6 +41,11 @@ fn how_a_file_is_saved_changes_nothing() {
 }
 
 #[test]
+fn a_space_that_llvm_does_not_take_is_shown() {
+    assert_refused("define void @f() { ret«\u{A0}void }", r"found `\u{a0}`");
+}
+
+#[test]
 fn llvm_3_reads_as_its_later_spelling_does() {
     let old = "%S = type { i32, float }
         @v = addrspace(1) global [2 x i32] [i32 1, i32 2]

@@ -130,6 +130,38 @@ fn options_reach_the_compiler() {
 }
 
 #[test]
+fn every_target_can_be_validated() {
+    let shader = r#"define void @main() "hlsl.shader"="compute" { ret void }"#;
+    let here = Sandbox::with(&[("kernel.ll", &kernel(1)), ("shader.ll", shader)]);
+    for env in spvd_queries::TargetEnv::names() {
+        let input = if env.starts_with("vulkan") { "shader.ll" } else { "kernel.ll" };
+        here.run(&format!("spvd build {input} --target-env {env} --validate")).succeeds();
+    }
+}
+
+#[test]
+fn lines_and_unused_bindings_are_kept_on_request() {
+    let shader = r#"define void @main() "hlsl.shader"="compute" {
+  call target("spirv.Sampler") @llvm.spv.resource.handlefrombinding(i32 0, i32 7, i32 1, i32 0, ptr null)
+  ret void, !dbg !0
+}
+!0 = !DILocation(line: 12, column: 3, scope: !1)
+!1 = distinct !DISubprogram(name: "main", file: !2)
+!2 = !DIFile(filename: "a.hlsl", directory: "")"#;
+    with_both(&[("a.ll", shader)], |here, program| {
+        for (flag, text) in [("-g", "OpLine"), ("--preserve-bindings", "Binding 7")] {
+            let shows = |flag| {
+                here.run(&format!("{program} build a.ll -o - --emit asm --validate {flag}"))
+                    .succeeds()
+                    .text()
+                    .contains(text)
+            };
+            assert_eq!([shows(""), shows(flag)], [false, true], "{flag}");
+        }
+    });
+}
+
+#[test]
 fn c_and_rust_sources_hold_the_words() {
     let c = "#include <stdio.h>\n#include \"2d-blur.h\"\n\
              int main(void) { return !fwrite(module_2d_blur_spv, sizeof module_2d_blur_spv, 1, stdout); }\n";

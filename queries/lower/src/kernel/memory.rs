@@ -89,7 +89,7 @@ impl Writer<'_> {
         let [target, source, size, .., volatile] = inst.args[..] else { refuse!("`llvm.memcpy` needs four arguments") };
         if !(self.type_of(target).is_ptr()
             && self.type_of(source).is_ptr()
-            && matches!(self.type_of(size), Type::Int(_)))
+            && matches!(self.type_of(size), Type::Int(8..)))
         {
             refuse!("`llvm.memcpy` cannot have these argument types");
         }

@@ -72,7 +72,9 @@ impl Context<'_> {
         let is_sampled = name == "spirv.SampledImage";
         let name = if is_sampled { "spirv.Image" } else { name };
         let &(_, op, allowed) = HANDLES.iter().find(|row| row.0 == name).ok_or_else(unknown)?;
-        let is_number = |ty: &Type| matches!(ty, Type::Void | Type::Int(8..) | Type::Float(_));
+        // OpenCL's own images have no sampled type.
+        let may_have_type = self.target.opencl.is_none();
+        let is_number = |ty: &Type| *ty == Type::Void || may_have_type && matches!(ty, Type::Int(8..) | Type::Float(_));
         let ints_fit =
             allowed.len() == ints.len() && allowed.iter().zip(ints).all(|(allowed, int)| allowed.contains(int));
         if !ints_fit || !types.iter().all(is_number) {

@@ -134,7 +134,7 @@ fn opencl_1_gets_copies_but_no_group_functions() {
 
     let mut compiler = Compiler::new();
     compiler.set_source("test.ll", clang(&["-S", "-emit-llvm"], "int f(int x) { return work_group_all(x); }"));
-    assert!(compiler.build(&request).result.unwrap_err()[0].message.contains("OpenCL 1.2 lacks"));
+    assert!(compiler.build(&request).result.unwrap_err()[0].message.contains("`opencl2.0` allows it"));
 }
 
 #[test]

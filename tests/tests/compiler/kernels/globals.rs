@@ -82,6 +82,8 @@ fn sizes_and_argument_lists_must_be_fixed() {
     assert_refused("define void @f(i32 %n) { %p = alloca i8, i32 %n ret void }", "not constant");
     let variadic = "declare void @g(i32, ...) define void @f() { call void (i32, ...) @g(i32 1, i32 2) ret void }";
     assert_refused(variadic, "variable argument list");
+    let copy = "define void @f(ptr %p, i1 %n) { call void @llvm.memcpy.p0(ptr %p, ptr %p, i1 %n, i1 false) ret void }";
+    assert_refused(copy, "argument types");
 }
 
 #[test]
