@@ -9,6 +9,7 @@ use crate::{Global, context::Context};
 
 pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<Cow<'f, Function>, Refusal> {
     let (pool, flavour, mut body) = (context.pool, context.target.flavour, Cow::Borrowed(body));
+    passes::check_allocas(&body)?;
     if context.target.is_kernel() {
         passes::expand_intrinsics(pool, flavour, &mut body)?;
         passes::lay_out_memory(&context.layout, &mut body)?;

@@ -7,7 +7,7 @@ use spvd_ir::{
     Value, refuse,
 };
 
-use crate::address::holds_address;
+use crate::{address::holds_address, check_allocas};
 
 /// How many instructions inlining may add to one function.
 const MAX_INLINED_INSTRUCTIONS: usize = 1 << 20;
@@ -113,7 +113,7 @@ impl Inliner<'_> {
         if call.ty != body.result || !call.args.iter().map(|&arg| b.type_of(arg)).eq(body.params.iter().copied()) {
             refuse!("this call does not match the definition of `@{}`", name());
         }
-        Ok(())
+        check_allocas(body)
     }
 
     /// Appends a copy of `body`, and leaves the builder in a new block where `call` is a phi of its results.

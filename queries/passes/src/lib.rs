@@ -1,6 +1,7 @@
 //! The IR-to-IR passes of the spvd compiler.
 
 mod address;
+mod allocas;
 mod expansion;
 mod flavour;
 mod inline;
@@ -12,6 +13,7 @@ mod promote;
 mod stages;
 mod structurize;
 
+pub use allocas::check_allocas;
 pub use flavour::Flavour;
 pub use intrinsics::expand_intrinsics;
 pub use legalize::{legal_type, legalize};

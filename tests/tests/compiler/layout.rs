@@ -173,3 +173,36 @@ fn a_kernel_can_call_a_kernel() {
         assert_eq!(out, [9]);
     }
 }
+
+#[test]
+fn an_alloca_in_a_loop_is_one_variable_only_if_no_turn_sees_an_earlier_one() {
+    let function = |carried: &str, more: &str| {
+        format!(
+            "define void @f(i1 %c, ptr %first) {{
+entry:
+  br label %loop
+loop:
+  %last = phi ptr [ %first, %entry ], [ {carried}, %inner ]
+  «%new = alloca [4 x i32]
+  %second = getelementptr i32, ptr %new, i32 1
+  load volatile i32, ptr %last
+  br label %inner
+inner:
+  %at = phi ptr [ %new, %loop ], [ %second, %inner ]
+  store i32 1, ptr %at
+  {more}
+  br i1 %c, label %inner, label %loop
+}}"
+        )
+    };
+    let shader =
+        r#" define void @main() "hlsl.shader"="compute" { %a = alloca i32 call void @f(i1 true, ptr %a) ret void }"#;
+    for caller in ["", shader] {
+        compile(&(function("%first", "").replace('«', "") + caller));
+        crate::reader::assert_refused(&(function("%at", "") + caller), "each turn of a loop");
+        crate::reader::assert_refused(
+            &(function("%first", "store ptr %second, ptr %first") + caller),
+            "each turn of a loop",
+        );
+    }
+}
