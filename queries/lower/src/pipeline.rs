@@ -22,6 +22,7 @@ pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<C
         let declared = passes::logical_pointers(env, &shapes, &held_by, &mut body)?;
         context.declared = declared.into_iter().map(|binding| context.key(Global::Resource(binding))).collect();
     }
+    passes::return_after_calls(&mut body);
     passes::legalize(pool, flavour, &mut body)?;
     if context.target.is_kernel() {
         crate::kernel::mark_hinted_loops(pool, &mut body);

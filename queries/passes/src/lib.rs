@@ -12,6 +12,7 @@ mod pointers;
 mod promote;
 mod stages;
 mod structurize;
+mod traps;
 
 pub use allocas::check_allocas;
 pub use flavour::Flavour;
@@ -25,3 +26,4 @@ pub use pointers::{
 pub use promote::flatten;
 pub use stages::{builtin_input, convert_stage_booleans, declared_type, stop_at_discard};
 pub use structurize::structurize;
+pub use traps::return_after_calls;

@@ -265,18 +265,23 @@ fn ldexp_takes_an_exponent_of_any_width() {
 
 #[test]
 fn a_trap_keeps_what_it_guards_from_running() {
-    let body = "%byte = load i8, ptr addrspace(1) %p
-        %bad = icmp eq i8 %byte, 1
-        br i1 %bad, label %fail, label %go
-        fail:
-        call void @llvm.trap()
-        unreachable
-        go:
-        store i8 9, ptr addrspace(1) %p";
-    for (before, after) in [(0, 9), (1, 1)] {
-        let mut bytes = [before];
-        run_on("", body, &mut bytes);
-        assert_eq!(bytes, [after]);
+    let panic = "define internal void @panic() noreturn {\ncall void @llvm.trap()\nunreachable\n}";
+    for failure in ["call void @llvm.trap()", "call void @panic()", "call void @panic()\nbr label %end\nend:"] {
+        let body = format!(
+            "%byte = load i8, ptr addrspace(1) %p
+            %bad = icmp eq i8 %byte, 1
+            br i1 %bad, label %fail, label %go
+            fail:
+            {failure}
+            unreachable
+            go:
+            store i8 9, ptr addrspace(1) %p"
+        );
+        for (before, after) in [(0, 9), (1, 1)] {
+            let mut bytes = [before];
+            run_on(panic, &body, &mut bytes);
+            assert_eq!(bytes, [after], "{failure}");
+        }
     }
 }
 
