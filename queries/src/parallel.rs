@@ -1,6 +1,7 @@
 //! Spreads queries over threads. They only warm salsa's memos, so no result depends on who ran what.
 
 use std::{
+    hint::black_box,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{Condvar, Mutex, PoisonError, mpsc},
     thread::{self, ScopedJoinHandle},
@@ -98,6 +99,8 @@ pub(crate) fn run<T: Send>(
             let (db, finished) = (db.clone(), finished.clone());
             let worker = move || {
                 home.into_iter().for_each(cores::leave);
+                // A thread's first allocation is slow. Inside a query, it would put those that wait for it to sleep.
+                drop(black_box(Box::new(0)));
                 Journal::begin(explaining);
                 _ = finished.send(catch_unwind(AssertUnwindSafe(|| drain(&db))).map(|()| Journal::take()));
             };

@@ -75,9 +75,9 @@ impl Runner {
     }
 
     fn start_some(&mut self) {
-        let limit =
-            self.limit.get_or_insert_with(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)).get();
-        while self.running.len() < limit
+        let cores = || thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        while !self.queue.is_empty()
+            && self.running.len() < self.limit.get_or_insert_with(cores).get()
             && let Some(source) = self.queue.pop_front()
         {
             let Some(order) = self.queued.remove(&source) else { continue };

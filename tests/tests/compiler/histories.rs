@@ -95,7 +95,7 @@ impl Program {
             3 => function.linkage = rng.choice(["", "weak", "linkonce_odr", "internal"]).unwrap(),
             4 => function.takes_pointer ^= true,
             5 => function.group ^= 1,
-            6 => function.padding = rng.choice([0, 300, 70_000]).unwrap(),
+            6 => function.padding = rng.choice([0, 300, 170_000]).unwrap(),
             7 => function.name = rng.u32(..1000),
             8 => self.functions.swap(chosen, rng.usize(..count)),
             9 if count > 2 => _ = self.functions.remove(chosen),
