@@ -165,13 +165,15 @@ pub(crate) fn syntax_problems(db: &dyn Db, file: File) -> Vec<Problem> {
     checked_items(db, file).flat_map(problems_of).collect()
 }
 
-/// A function or variable that the linker must consider.
+/// A function, variable or alias that the linker must consider.
 #[derive(PartialEq)]
 pub(crate) struct Visible {
     pub symbol: Symbol,
     pub linkage: Linkage,
     pub defined: bool,
     pub is_function: bool,
+    /// What it stands for, if it is an alias.
+    pub alias_of: Option<Value>,
     /// The flavour in which it is an entry point.
     pub entry_point: Option<Flavour>,
 }
@@ -181,12 +183,13 @@ pub(crate) struct Visible {
 pub(crate) fn visible(db: &dyn Db, file: File) -> Vec<Visible> {
     let describe = |(kind, symbol): (ItemKind, Symbol)| {
         kind.namespace().filter(|&namespace| namespace == Namespace::Global)?;
-        let header = &signature(db, db.sources().item(symbol)).as_ref().ok()?.header;
+        let Signature { header, address } = signature(db, db.sources().item(symbol)).as_ref().ok()?;
         let entry_point =
             [Flavour::Shader, Flavour::Kernel].into_iter().find(|&flavour| spvd_lower::is_entry_point(header, flavour));
-        let is_visible = header.linkage != Linkage::Internal && header.kind != HeaderKind::Alias;
         let (linkage, defined, is_function) = (header.linkage, header.defined, header.function().is_some());
-        (is_visible || entry_point.is_some()).then_some(Visible { symbol, linkage, defined, is_function, entry_point })
+        let alias_of = (header.kind == HeaderKind::Alias).then_some(*address);
+        let visible = Visible { symbol, linkage, defined, is_function, alias_of, entry_point };
+        (linkage != Linkage::Internal || entry_point.is_some()).then_some(visible)
     };
     db.sources().outline(db, file).filter_map(describe).collect()
 }

@@ -2,7 +2,8 @@
 
 use std::{cell::Cell, sync::Arc};
 
-use spvd_ir::{Function, Header, Linkage, Metadata, Name, Origin, Pool, Program, Refusal, Symbol, Type, Value};
+use rustc_hash::FxHashSet;
+use spvd_ir::{Function, Header, Linkage, Metadata, Name, Op, Origin, Pool, Program, Refusal, Symbol, Type, Value};
 use spvd_lower::{Declaration, Environment, Fragment, Global, Key, Keys, Outline, Role, Target};
 use spvd_passes::Held;
 
@@ -89,15 +90,29 @@ pub(crate) fn instantiate<'db>(
     target: TargetId<'db>,
     link: Link<'db>,
 ) -> Result<(Instance<'db>, &'db Uses), &'db Refusal> {
-    for link in [None, Some(link)] {
-        let instance = Instance::new(db, symbol, role, target, link);
-        match uses(db, instance) {
-            Ok(uses) => return Ok((instance, uses)),
-            Err(Unlowered::Refused(refusal)) => return Err(refusal),
-            Err(Unlowered::NeedsLink) => {}
-        }
+    let mut instance = Instance::new(db, symbol, role, target, None);
+    let is_linking = target.target(db).is_kernel() && link.files(db).nth(1).is_some();
+    if matches!(uses(db, instance), Err(Unlowered::NeedsLink)) || is_linking && hides_linked_callee(db, instance, link)
+    {
+        instance = Instance::new(db, symbol, role, target, Some(link));
     }
-    unreachable!("a function that has a link does not ask for one")
+    match uses(db, instance) {
+        Ok(uses) => Ok((instance, uses)),
+        Err(Unlowered::Refused(refusal)) => Err(refusal),
+        Err(Unlowered::NeedsLink) => unreachable!("a function that has a link does not ask for one"),
+    }
+}
+
+/// Whether a function that was lowered alone may have taken for a builtin what another file defines.
+#[salsa::tracked(returns(copy))]
+fn hides_linked_callee<'db>(db: &'db dyn Db, instance: Instance<'db>, link: Link<'db>) -> bool {
+    let world = World::new(db, None, Some(link));
+    let Some(Content::Body(body)) = world.content(instance.symbol(db)) else { return false };
+    let kept: FxHashSet<Key> = uses(db, instance).iter().flat_map(|uses| &uses.outline.keys).copied().collect();
+    let is_kept = |callee| kept.contains(&db.keys().intern(Global::Function(callee, Role::Callee)));
+    body.placed().any(|(_, inst)| {
+        matches!(inst.op, Op::Call(callee) if !world.header(callee).defined && world.is_linked(callee) && !is_kept(callee))
+    })
 }
 
 /// Two plain arguments would be interned reclaimably, and each use of a constant would then need revalidating.
@@ -194,6 +209,10 @@ impl Program for World<'_> {
 impl Environment for World<'_> {
     fn keys(&self) -> &Keys {
         self.db.keys()
+    }
+
+    fn is_linked(&self, declared: Symbol) -> bool {
+        self.link.is_some_and(|link| self.header(link::definition(self.db, link, declared)).defined)
     }
 
     fn held_by(&self, target: &Target, mut variable: Symbol) -> Vec<Held> {

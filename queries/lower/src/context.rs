@@ -11,6 +11,8 @@ pub trait Environment: Program {
     fn keys(&self) -> &Keys;
     /// The file, line and column that an instruction's `!dbg` names.
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)>;
+    /// Whether a declared function is known to be defined in another of the module's files.
+    fn is_linked(&self, declared: Symbol) -> bool;
     /// The handles that a global variable can hold.
     fn held_by(&self, target: &Target, variable: Symbol) -> Vec<Held>;
 }

@@ -3,11 +3,10 @@
 use std::{borrow::Cow, sync::Arc};
 
 use rspirv::spirv::{ExecutionModel, LinkageType};
-use spvd_ir::{Function, Header, Linkage, Refusal, Symbol, Value, refuse};
+use spvd_ir::{Function, Header, Linkage, Refusal, Symbol, refuse};
 
 use crate::{
-    Code, Environment, Flavour, Global, Key, Mode, Needs, Target, context::Context, kernel, pipeline, shader,
-    writer::Writer,
+    Code, Environment, Flavour, Key, Mode, Needs, Target, context::Context, kernel, pipeline, shader, writer::Writer,
 };
 
 /// SPIR-V forbids calling an entry point, so a function that is both is lowered once for each role.
@@ -60,14 +59,6 @@ pub fn is_entry_point(header: &Header, flavour: Flavour) -> bool {
             Flavour::Kernel => function.kernel,
             Flavour::Shader => header.attribute("hlsl.shader").is_some(),
         })
-}
-
-/// The type that users of a function or variable take it to have. Linking needs it to be the same in each file.
-pub fn linked_type(env: &dyn Environment, target: &Target, symbol: Symbol) -> Result<Key, Refusal> {
-    let (mut context, header) = (Context::new(env, target), env.header(symbol));
-    let Some(function) = header.function() else { return Ok(context.constant(Value::Global(symbol, header.space))?.1) };
-    let (result, params) = context.signature(function)?;
-    Ok(context.key(Global::FunctionType { result, params: params.into() }))
 }
 
 /// Lowers the function `symbol`. Without a body, it becomes an import.

@@ -61,7 +61,8 @@ impl Builder<'_> {
     fn keep_push_constants(&mut self) {
         let world = World::new(self.db, None, None);
         for global in self.link.sources(self.db).iter().flat_map(|&file| items::visible(self.db, file)) {
-            if !global.is_function && world.header(global.symbol).space == spaces::PUSH_CONSTANT {
+            let header = world.header(global.symbol);
+            if header.variable().is_some() && header.space == spaces::PUSH_CONSTANT {
                 self.declare(self.db.keys().intern(Global::Variable(global.symbol)), global.symbol);
             }
         }

@@ -213,7 +213,7 @@ impl<'db> Builder<'db> {
         }
     }
 
-    /// The function or variable of another file that this one yields to.
+    /// What stands for a function or variable that yields to one of another file.
     fn linked(&mut self, key: Key) -> Option<Key> {
         let (symbol, role) = match self.db.keys()[key] {
             Global::Function(symbol, role) => (symbol, Some(role)),
@@ -221,14 +221,12 @@ impl<'db> Builder<'db> {
             _ => return None,
         };
         let linked = Some(self.resolution.resolve(symbol)).filter(|&linked| linked != symbol)?;
-        // Equal IR types can still differ in what their pointers are declared to point to.
-        let ty = |symbol| spvd_lower::linked_type(&World::new(self.db, None, None), self.target, symbol).ok();
-        if ty(symbol) != ty(linked) {
-            let message =
-                format!("`{}` has different pointer types in two linked files", self.db.sources().spelling(symbol));
+        let key = spvd_lower::linked_key(&World::new(self.db, None, None), self.target, (symbol, role), linked);
+        if key.is_none() {
+            let message = format!("`{}` has different types in two linked files", self.db.sources().spelling(symbol));
             self.problems.push(Problem::new(Place::Item(symbol), message).against(Place::Item(linked)));
         }
-        Some(self.db.keys().intern(role.map_or(Global::Variable(linked), |role| Global::Function(linked, role))))
+        key
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) -> Option<&'db Outline> {

@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Header, HeaderKind, Linkage, Param, ParamFlags, Pool, Symbol};
+use spvd_ir::{Compound, Header, HeaderKind, Linkage, Param, ParamFlags, Pool, Symbol, Value};
 use spvd_lower::{Flavour, Global, Role};
 
 use crate::{
@@ -76,32 +76,53 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
             Entry::Occupied(_) => {}
         }
     }
-    let header =
-        |global: &Visible| items::signature(db, db.sources().item(global.symbol)).as_ref().ok().map(|it| &it.header);
+    let header = |symbol| items::signature(db, db.sources().item(symbol)).as_ref().ok().map(|it| &it.header);
     let mut replaced = FxHashMap::default();
-    for global in globals().filter(|global| strength(global) < STRONGEST) {
+    for global in globals() {
         let winner = chosen[name(global)];
-        if winner.symbol != global.symbol {
-            replaced.insert(global.symbol, winner.symbol);
-            if header(global).zip(header(winner)).is_some_and(|(a, b)| !same_type(db.pool(), a, b)) {
-                report(global, winner, "has different types in two linked files");
+        let target = match (global.alias_of, winner.alias_of) {
+            _ if winner.symbol == global.symbol || strength(global) == STRONGEST => continue,
+            // The reader has replaced its uses already, which is right only if the winner is as good as any other.
+            (Some(_), _) if strength(winner) == STRONGEST => {
+                report(global, winner, "is an alias, which another file cannot override");
+                continue;
             }
+            (Some(_), _) => continue,
+            (None, None) => winner.symbol,
+            (None, Some(Value::Global(target, _))) => target,
+            (None, Some(_)) => {
+                report(global, winner, "is an alias of an expression, which only its own file can use");
+                continue;
+            }
+        };
+        replaced.insert(global.symbol, target);
+        if header(global.symbol).zip(header(target)).is_some_and(|(a, b)| !can_link(db.pool(), a, b)) {
+            report(global, winner, "has different types in two linked files");
         }
     }
-    Resolution { replaced, ..resolution }
+    // An alias's target may itself yield.
+    let settle = |(&symbol, target): (&Symbol, &Symbol)| (symbol, *replaced.get(target).unwrap_or(target));
+    Resolution { replaced: replaced.iter().map(settle).collect(), ..resolution }
 }
 
-fn same_type(pool: &Pool, a: &Header, b: &Header) -> bool {
+fn can_link(pool: &Pool, user: &Header, owner: &Header) -> bool {
     let passed =
         |param: &Param| (pool.erase(param.ty), param.pointee.filter(|_| param.flags.contains(ParamFlags::BYVAL)));
-    match (&a.kind, &b.kind) {
+    match (&user.kind, &owner.kind) {
         (HeaderKind::Function(a), HeaderKind::Function(b)) => {
             a.variadic == b.variadic
                 && passed(&a.result) == passed(&b.result)
                 && a.params.iter().map(passed).eq(b.params.iter().map(passed))
         }
-        (HeaderKind::Variable(x), HeaderKind::Variable(y)) => {
-            a.space == b.space && pool.erase(x.ty) == pool.erase(y.ty)
+        (HeaderKind::Variable(used), HeaderKind::Variable(owned)) => {
+            // C declares an array without its length, and Clang defines one as a struct if its initializer is short.
+            let is_struct = |ty| matches!(pool.compound(ty), Some(Compound::Struct { .. }));
+            let is_view = match pool.compound(used.ty) {
+                Some(Compound::Array { length: 0, .. }) => true,
+                Some(Compound::Array { .. } | Compound::Struct { .. }) => pool.contains(owned.ty, &is_struct),
+                _ => false,
+            };
+            user.space == owner.space && (is_view || pool.erase(used.ty) == pool.erase(owned.ty))
         }
         _ => false,
     }
@@ -121,7 +142,7 @@ pub(crate) fn roots<'db>(db: &'db dyn Db, link: Link<'db>, flavour: Flavour) -> 
         match global.is_function {
             true if global.entry_point == Some(flavour) => Some(Global::Function(global.symbol, Role::Entry)),
             true => is_exported.then_some(Global::Function(global.symbol, Role::Callee)),
-            false => is_exported.then_some(Global::Variable(global.symbol)),
+            false => (is_exported && global.alias_of.is_none()).then_some(Global::Variable(global.symbol)),
         }
     })
 }

@@ -95,3 +95,60 @@ fn a_shared_library_is_parsed_and_lowered_once() {
     assert_eq!(build_all(value("", 1)), [(3, 2), (2, 1), (2, 1)]);
     assert_eq!(build_all(value("", 2)), [(1, 1), (0, 0), (0, 0)]);
 }
+
+#[test]
+fn an_alias_defines_its_name_for_other_files() {
+    let alias = "@value = alias i32 (), ptr @inner define internal i32 @inner() { ret i32 2 }";
+    assert_eq!(result_of(&[MAIN, alias]), 2);
+    assert_eq!(result_of(&[&value("weak", 1), MAIN, alias]), 2);
+    let user = "@cell = external addrspace(1) global i32
+        define i32 @value() { %x = load i32, ptr addrspace(1) @cell ret i32 %x }";
+    let owner = "@inner = internal addrspace(1) global i32 7 @cell = alias i32, ptr addrspace(1) @inner";
+    assert_eq!(result_of(&[MAIN, user, owner]), 7);
+
+    let refusal = |sources: &[&str]| link(sources, &[]).result.unwrap_err().remove(0).message;
+    assert!(refusal(&[alias, &value("", 1)]).contains("defined twice"));
+    assert!(refusal(&[&alias.replace("= alias", "= weak alias"), &value("", 1)]).contains("cannot override"));
+    let part = owner.replace("ptr addrspace(1) @inner", "getelementptr (i8, ptr addrspace(1) @inner, i32 2)");
+    assert!(refusal(&[user, &part]).contains("alias of an expression"));
+}
+
+#[test]
+fn an_array_links_as_c_declares_and_clang_defines_it() {
+    let user = |length: u32| {
+        format!(
+            "@table = external addrspace(2) constant [{length} x i32]
+            define i32 @value() {{
+              %at = getelementptr [{length} x i32], ptr addrspace(2) @table, i32 0, i32 1
+              %x = load i32, ptr addrspace(2) %at ret i32 %x
+            }}"
+        )
+    };
+    let whole = "@table = addrspace(2) constant [2 x i32] [i32 4, i32 5]";
+    let short =
+        "@table = addrspace(2) constant <{ i32, i32, [18 x i32] }> <{ i32 1, i32 6, [18 x i32] zeroinitializer }>";
+    assert_eq!(result_of(&[MAIN, &user(0), whole]), 5);
+    assert_eq!(result_of(&[MAIN, &user(20), short]), 6);
+    for owner in [whole, short] {
+        assert!(link(&[&user(30), owner], &[]).result.unwrap_err()[0].message.contains("has different types"));
+    }
+}
+
+#[test]
+fn a_linked_definition_wins_over_a_builtin() {
+    for name in ["_Z3absi", "_Z4signi"] {
+        let user =
+            format!("declare i32 @{name}(i32) define i32 @value() {{ %x = call i32 @{name}(i32 -3) ret i32 %x }}");
+        let owner = format!("define i32 @{name}(i32 %x) {{ ret i32 8 }}");
+        assert_eq!(result_of(&[MAIN, &user, &owner]), 8);
+
+        let (mut compiler, request) = (Compiler::new(), Request::new(["source0.ll", "source1.ll"]));
+        compiler.set_source("source0.ll", user.as_str());
+        for other in ["", &owner, ""] {
+            compiler.set_source("source1.ll", other);
+            let [warm, clean] = [compiler.build(&request), link(&[&user, other], &[])]
+                .map(|build| build.result.map(|module| module.words().to_vec()));
+            assert_eq!(warm, clean);
+        }
+    }
+}

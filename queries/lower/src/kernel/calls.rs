@@ -12,7 +12,9 @@ impl Writer<'_> {
     pub fn kernel_call(&mut self, callee: Symbol, inst: &Inst) -> Written {
         let header = self.cx.env.header(callee);
         if !header.defined {
-            if let Some(written) = self.builtin(&header.name, inst) {
+            if !self.cx.env.is_linked(callee)
+                && let Some(written) = self.builtin(&header.name, inst)
+            {
                 return written;
             }
             if !self.cx.retyped.contains_key(&callee) && self.cx.evident_handles(callee, header).is_some() {
@@ -50,7 +52,7 @@ impl Writer<'_> {
 
     pub fn kernel_intrinsic(&mut self, name: &str, inst: &Inst) -> Written {
         match name {
-            "memcpy" | "memcpy.inline" => self.copy_memory(inst),
+            "memcpy" => self.copy_memory(inst),
             _ => match name.strip_prefix("spv.").and_then(|name| self.target_intrinsic(name, inst)) {
                 Some(written) => written,
                 None => refuse!("`llvm.{name}` is not supported in kernels"),
