@@ -11,7 +11,7 @@ use spvd_syntax::{ItemKind, Span};
 
 use crate::{database::Db, items::Reader, sources::Source};
 
-/// A build reports no more than this many.
+/// Of one kind for one file.
 const MAX_DIAGNOSTICS: usize = 100;
 /// How much of a long line is shown on each side of the place, and of the place itself.
 const MAX_CONTEXT_BYTES: usize = 160;
@@ -158,6 +158,9 @@ impl Diagnostic {
                     Self::new(&format!("`{}` is defined twice", db.sources().spelling(symbol)), at, Some(first))
                 }
                 (_, ItemKind::Assembly) => Self::new("module-level assembly cannot be expressed in SPIR-V", at, None),
+                _ if source.text[entry.range()].contains('\0') => {
+                    Self::new("this is not LLVM IR, or not in UTF-8: it holds zero bytes", at, None)
+                }
                 _ => Self::new(
                     "this is not LLVM IR; a source file must go through its front end first (`clang -S -emit-llvm`)",
                     at,

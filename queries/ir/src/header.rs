@@ -47,6 +47,7 @@ pub struct VariableHeader {
     pub constant: bool,
     /// Whether only its content matters, not its address.
     pub unnamed_addr: bool,
+    pub thread_local: bool,
     /// In bytes, or 0.
     pub align: u32,
 }

@@ -137,7 +137,7 @@ pub(crate) fn do_while<const N: usize>(
 }
 
 /// The alignment that a call promises for one of its pointers.
-pub(crate) fn argument_alignment(pool: &Pool, call: &Inst, position: usize) -> u32 {
+pub fn argument_alignment(pool: &Pool, call: &Inst, position: usize) -> u32 {
     let promised = pool.notes(call.notes).iter().find_map(|note| match *note {
         Note::ArgAlign { arg, align } if arg as usize == position => Some(align),
         _ => None,

@@ -15,6 +15,7 @@ mod structurize;
 mod traps;
 
 pub use allocas::check_allocas;
+pub use expansion::argument_alignment;
 pub use flavour::Flavour;
 pub use intrinsics::expand_intrinsics;
 pub use legalize::{legal_type, legalize};

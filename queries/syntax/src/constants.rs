@@ -11,7 +11,7 @@ use crate::{
     parser::{Globals, Parser},
 };
 
-const VALUE_WORDS: [&str; 17] = [
+const VALUE_WORDS: [&str; 20] = [
     "true",
     "false",
     "null",
@@ -25,6 +25,9 @@ const VALUE_WORDS: [&str; 17] = [
     "icmp",
     "fcmp",
     "select",
+    "extractelement",
+    "insertelement",
+    "shufflevector",
     "blockaddress",
     "dso_local_equivalent",
     "no_cfi",
@@ -107,7 +110,7 @@ impl Parser<'_> {
             "zeroinitializer" => Value::zero(self.require_sized(ty, self.token.span)?),
             "null" if matches!(ty, Type::Ptr(_)) || self.pool.target(ty).is_some() => Value::Zero(ty),
             "none" => Value::Zero(Type::Token),
-            "c" => return self.byte_string(),
+            "c" => return self.byte_string(ty),
             "splat" => return self.splat(ty),
             "dso_local_equivalent" | "no_cfi" => {
                 self.bump();
@@ -119,11 +122,17 @@ impl Parser<'_> {
         Ok(simple)
     }
 
-    fn byte_string(&mut self) -> Parsed<Value> {
+    fn byte_string(&mut self, ty: Type) -> Parsed<Value> {
         self.bump();
-        let text = self.text();
+        let (text, span) = (self.text(), self.token.span);
         self.string()?;
         let bytes = unescape(&text.as_bytes()[1..text.len() - 1]);
+        if self.pool.member_count(ty) != Some(bytes.len() as u64) && text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Stop::new(
+                span,
+                "this string has bytes that are not UTF-8; write each as an escape, such as `\\E9`",
+            ));
+        }
         let members: Box<[Value]> = bytes.iter().map(|&byte| Value::Int(8, byte.into())).collect();
         Ok(self.pool.aggregate(self.pool.array(Type::I8, bytes.len() as u64), members))
     }

@@ -41,11 +41,10 @@ impl From<Stop> for Vec<Error> {
     }
 }
 
-/// Source text for a message: cut short, and with control characters and unusual spaces made visible.
+/// Source text for a message: cut short, and with invisible characters made visible.
 pub(crate) fn quote(text: &str) -> String {
     const MAX_CHARS: usize = 60;
-    let visible =
-        |c: char| if c.is_control() || c.is_whitespace() { c.escape_default().to_string() } else { c.to_string() };
+    let visible = |c: char| if c.is_ascii_graphic() { c.to_string() } else { c.escape_debug().to_string() };
     let shown: String = text.chars().take(MAX_CHARS).map(visible).collect();
     format!("`{shown}{}`", if text.chars().nth(MAX_CHARS).is_some() { "..." } else { "" })
 }

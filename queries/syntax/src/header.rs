@@ -27,6 +27,23 @@ const LINKAGES: [(&str, Linkage); 12] = [
     ("appending", Linkage::Appending),
 ];
 
+/// The other words that may precede `global`. An unknown one may be a misspelt linkage or address space.
+const VARIABLE_KEYWORDS: [&str; 13] = [
+    "dso_local",
+    "dso_preemptable",
+    "default",
+    "protected",
+    "dllimport",
+    "dllexport",
+    "thread_local",
+    "unnamed_addr",
+    "local_unnamed_addr",
+    "externally_initialized",
+    "linker_private_weak",
+    "linker_private_weak_def_auto",
+    "linkonce_odr_auto_hide",
+];
+
 /// Attachments that cannot change the output.
 const IGNORED_ATTACHMENTS: [&str; 4] = ["!dbg", "!prof", "!type", "!srcloc"];
 
@@ -133,7 +150,14 @@ impl Parser<'_> {
         let mut kernel = false;
         let mut result = Param::of(Type::Void);
         while self.token.kind == Kind::Word && !is_type_word(self.text()) {
-            kernel |= self.word() == "spir_kernel";
+            match self.word() {
+                "spir_kernel" | "cc76" => kernel = true,
+                "cc" => kernel |= self.slice(self.peek().span) == "76",
+                word if word.starts_with("spir") && word != "spir_func" => {
+                    return Err(self.unexpected("`spir_kernel` or `spir_func`"));
+                }
+                _ => {}
+            }
             if !self.linkage(&mut header) {
                 self.param_attribute(&mut result)?;
             }
@@ -200,11 +224,12 @@ impl Parser<'_> {
         let mut header = Header { name: self.name().into(), ..empty_header() };
         self.bump();
         self.expect(b'=')?;
-        let mut unnamed_addr = false;
+        let (mut unnamed_addr, mut thread_local) = (false, false);
         let constant = loop {
             let word = self.word();
             header.defined &= !matches!(word, "external" | "extern_weak");
             unnamed_addr |= word == "unnamed_addr";
+            thread_local |= word == "thread_local";
             match word {
                 "global" | "constant" => break word == "constant",
                 "alias" => {
@@ -214,13 +239,19 @@ impl Parser<'_> {
                 }
                 "ifunc" => return Err(Stop::new(self.token.span, "SPIR-V has no indirect functions")),
                 "addrspace" => header.space = self.address_space()?,
-                _ if word.is_empty() || is_type_word(word) => return Err(self.unexpected("`global` or `constant`")),
                 _ if self.linkage(&mut header) => {}
-                _ => self.skip_word()?,
+                _ if VARIABLE_KEYWORDS.contains(&word) => self.skip_word()?,
+                _ => return Err(self.unexpected("`global` or `constant`")),
             }
         };
         self.bump();
-        header.kind = HeaderKind::Variable(VariableHeader { ty: self.sized_type()?, constant, unnamed_addr, align: 0 });
+        header.kind = HeaderKind::Variable(VariableHeader {
+            ty: self.sized_type()?,
+            constant,
+            unnamed_addr,
+            thread_local,
+            align: 0,
+        });
         Ok(header)
     }
 

@@ -193,3 +193,18 @@ fn a_file_given_by_mistake_is_recognised() {
         assert!(build(bytes).unwrap_err()[0].message.contains(what));
     }
 }
+
+#[test]
+fn a_misspelt_keyword_that_would_change_the_meaning_is_refused() {
+    assert_refused("define «spir_kernal void @k() { ret void }", "`spir_kernel`");
+    assert_refused("@h = «adrspace(1) global i32 0", "`global` or `constant`");
+    assert_eq!(build("define cc 76 void @k() { ret void }"), build("define spir_kernel void @k() { ret void }"));
+}
+
+#[test]
+fn a_message_names_a_wrong_encoding() {
+    let message = |bytes: &[u8]| build(bytes).unwrap_err().remove(0).message;
+    assert!(message(b"@s = constant [1 x i8] c\"\xE9\"").contains("not UTF-8"));
+    assert!(message(&SAVED.bytes().flat_map(|byte| [0, byte]).collect::<Vec<u8>>()).contains("not in UTF-8"));
+    assert!(message("@a = global i32 0\n\u{FEFF}@b = global i32 0".as_bytes()).contains("\\u{feff}"));
+}

@@ -51,6 +51,12 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
     if header.function().is_some_and(|function| function.result.ty != Type::Void) {
         refuse!("a kernel must return `void`");
     }
+    for param in header.function().into_iter().flat_map(|function| &function.params) {
+        let ty = context.pool.erase(param.ty);
+        if context.pool.member_count(ty).is_some() && !ty.is_vector() && context.legal_type(ty) != ty {
+            refuse!("the host cannot pass `{}` by value as the IR lays it out; use `byval`", context.pool.show(ty));
+        }
+    }
     let (arguments, mut modes) = (Arguments::of(context, symbol, header), Vec::new());
     for (kind, mode) in ATTACHED {
         let Some(operands) = arguments.node(kind) else { continue };

@@ -1,7 +1,8 @@
 //! A kernel's variables, loads, stores and address arithmetic. Their types are plain by now.
 
 use rspirv::spirv::{Decoration, MemoryAccess, Op as Spv};
-use spvd_ir::{Access, Flags, Inst, InstId, Note, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{Access, Flags, Inst, InstId, Op, Refusal, Type, Value, refuse};
+use spvd_passes::argument_alignment;
 
 use crate::{
     Global, Key, Word,
@@ -84,9 +85,8 @@ impl Writer<'_> {
         Ok(self.op(op, self.cx.pointer_type(class, reached), [base.id].into_iter().chain(operands)))
     }
 
-    /// `llvm.memcpy`, in its present form or with the alignment argument that it had before LLVM 7.
     pub(super) fn copy_memory(&mut self, inst: &Inst) -> Written {
-        let [target, source, size, .., volatile] = inst.args[..] else { refuse!("`llvm.memcpy` needs four arguments") };
+        let [target, source, size, volatile] = inst.args[..] else { refuse!("`llvm.memcpy` needs four arguments") };
         if !(self.type_of(target).is_ptr()
             && self.type_of(source).is_ptr()
             && matches!(self.type_of(size), Type::Int(8..)))
@@ -96,13 +96,7 @@ impl Writer<'_> {
         if size.is_zero() || size.is_undef() {
             return Ok(None);
         }
-        let notes = self.cx.pool.notes(inst.notes);
-        let align_of = |position| {
-            notes.iter().find_map(|note| {
-                if let Note::ArgAlign { arg, align } = *note { (arg == position).then_some(align) } else { None }
-            })
-        };
-        let align = align_of(0).min(align_of(1)).unwrap_or(1);
+        let align = argument_alignment(self.cx.pool, inst, 0).min(argument_alignment(self.cx.pool, inst, 1));
         let access = Access { volatile: volatile == Value::TRUE, ..Access::aligned(align) };
         self.value(target).and_then(|target| self.check_writable(target))?;
         let operands = self.ids(&[target, source, size])?;

@@ -1,7 +1,9 @@
 //! A second try at a function that was refused. Few need it, so the others do not pay for the search.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvd_ir::{Access, BlockId, Builder, ConstantKind, Function, Header, Op, Symbol, Type, Value};
+use spvd_ir::{
+    Access, BlockId, Builder, ConstantKind, Function, Header, Inst, Op, Refusal, Symbol, Type, Value, refuse,
+};
 
 use crate::{Role, context::Context};
 
@@ -10,30 +12,68 @@ impl Context<'_> {
     pub fn repair(&mut self, (symbol, role): (Symbol, Role), header: &Header, body: &Function) -> Option<Function> {
         let mut repaired = body.clone();
         self.type_handles(symbol, header, &mut repaired);
-        if role == Role::Entry || !self.may_leak_pointers(symbol, &repaired) {
+        let minds_addresses = body.placed().any(|(_, inst)| self.check_comparison(body, inst).is_err());
+        if !minds_addresses && (role == Role::Entry || !self.may_leak_pointers(symbol, &repaired)) {
             self.copy_private_constants(&mut repaired);
         }
         (repaired != *body).then_some(repaired)
     }
 
-    /// Whether a private pointer may outlive the function: by its result, or by a store there or in a callee.
+    /// Refuses to compare a private constant's address with one from elsewhere, which may be that of a copy.
+    pub fn check_comparison(&self, function: &Function, inst: &Inst) -> Result<(), Refusal> {
+        let (Op::ICmp(_), &[left, right]) = (inst.op, &inst.args[..]) else { return Ok(()) };
+        let is_named = |root| matches!(root, Value::Global(..)) && self.private_constant(root).is_some();
+        let is_foreign = |root| match function.definition(root) {
+            Some(inst) => matches!(inst.op, Op::Load(_) | Op::Call(_) | Op::Extract(_)),
+            None => matches!(root, Value::Param(_)),
+        };
+        let [left, right] = [left, right].map(|pointer| root(function, pointer));
+        if is_named(left) && is_foreign(right) || is_named(right) && is_foreign(left) {
+            refuse!("a constant of address space 0 has no single address to compare; declare it in address space 2");
+        }
+        Ok(())
+    }
+
+    /// Whether a private pointer may outlive the function: by its result, or by a write there or in a callee.
     fn may_leak_pointers(&self, symbol: Symbol, function: &Function) -> bool {
         let (mut seen, mut pending) = (FxHashSet::from_iter([symbol]), vec![function]);
         // Otherwise a callee reaches no private memory that outlives this function.
         let takes_pointers = function.params.iter().any(|&param| self.holds_private_pointer(param));
+        let (mut stores_pointer, mut copies_out) = (false, false);
         while let Some(body) = pending.pop() {
+            let is_pointer = |&arg: &Value| self.holds_private_pointer(body.type_of(self.pool, arg));
+            let outlives = |target: Value| {
+                let may_be_callers = takes_pointers || std::ptr::eq(body, function);
+                !is_own(body, target) && (may_be_callers || !is_pointer(&target) || root(body, target).is_constant())
+            };
             for (_, inst) in body.placed() {
-                let is_pointer = |&arg: &Value| self.holds_private_pointer(body.type_of(self.pool, arg));
                 match inst.op {
-                    Op::Store(_) if is_pointer(&inst.args[1]) && !is_own(body, inst.args[0]) => return true,
-                    Op::Call(callee) if takes_pointers && inst.args.iter().any(is_pointer) && seen.insert(callee) => {
+                    Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) if inst.args.last().is_some_and(is_pointer) => {
+                        if outlives(inst.args[0]) {
+                            return true;
+                        }
+                        stores_pointer = true;
+                    }
+                    Op::Intrinsic(name) if matches!(&self.pool[name], "memcpy" | "memcpy.inline" | "memmove") => {
+                        let [target, source, ..] = inst.args[..] else { continue };
+                        copies_out |= outlives(target) && self.may_lead_to_pointer(body, source);
+                    }
+                    Op::Call(callee) if inst.args.iter().any(is_pointer) && seen.insert(callee) => {
                         pending.extend(self.env.body(callee));
                     }
                     _ => {}
                 }
             }
         }
-        self.holds_private_pointer(function.result)
+        stores_pointer && copies_out || self.holds_private_pointer(function.result)
+    }
+
+    fn may_lead_to_pointer(&self, function: &Function, pointer: Value) -> bool {
+        let root = root(function, pointer);
+        match function.definition(root).map(|inst| inst.op) {
+            Some(Op::Alloca(ty, _)) => self.holds_private_pointer(ty) || self.pool.member(ty, 0) == Some(Type::I8),
+            _ => !root.is_constant(),
+        }
     }
 
     fn holds_private_pointer(&self, ty: Type) -> bool {
@@ -44,7 +84,10 @@ impl Context<'_> {
     fn private_constant(&self, address: Value) -> Option<(Type, u32)> {
         match (address, self.pool.constant_kind(address)) {
             (Value::Global(symbol, 0), _) => {
-                let variable = self.env.header(symbol).variable().filter(|variable| variable.constant)?;
+                let header = self.env.header(symbol);
+                // One that is declared without its size cannot be copied.
+                let is_whole = |ty| header.defined || self.layout.size(ty) > 0;
+                let variable = header.variable().filter(|variable| variable.constant && is_whole(variable.ty))?;
                 Some((self.pool.erase(variable.ty), variable.align))
             }
             (_, Some(&ConstantKind::Literal { data, align })) if self.pool.constant_type(address) == Type::Ptr(0) => {
@@ -75,12 +118,15 @@ impl Context<'_> {
     }
 }
 
-/// Whether `pointer` leads into one of the function's own variables.
-fn is_own(function: &Function, mut pointer: Value) -> bool {
-    loop {
-        match function.definition(pointer) {
-            Some(inst) if matches!(inst.op, Op::Gep(_) | Op::Cast(_)) => pointer = inst.args[0],
-            inst => return inst.is_some_and(|inst| matches!(inst.op, Op::Alloca(..))),
-        }
+/// The pointer from which `pointer` is reached by offsets and casts.
+fn root(function: &Function, mut pointer: Value) -> Value {
+    while let Some(inst) = function.definition(pointer).filter(|inst| matches!(inst.op, Op::Gep(_) | Op::Cast(_))) {
+        pointer = inst.args[0];
     }
+    pointer
+}
+
+/// Whether `pointer` leads into one of the function's own variables.
+pub(super) fn is_own(function: &Function, pointer: Value) -> bool {
+    function.definition(root(function, pointer)).is_some_and(|inst| matches!(inst.op, Op::Alloca(..)))
 }

@@ -15,9 +15,10 @@ pub(crate) fn memory_decorations(constant: bool, align: u32) -> impl Iterator<It
 }
 
 /// No variable outside a function can be private or generic, so those of these spaces live in memory that can hold one.
+/// So does a constant of local memory, which nothing could initialize.
 pub(super) fn variable_class(space: Space, constant: bool) -> Result<StorageClass, Refusal> {
     Ok(match storage_class(space)? {
-        StorageClass::Function if constant => StorageClass::UniformConstant,
+        StorageClass::Function | StorageClass::Workgroup if constant => StorageClass::UniformConstant,
         StorageClass::Function | StorageClass::Generic => StorageClass::CrossWorkgroup,
         class => class,
     })
@@ -45,9 +46,15 @@ impl Context<'_> {
         let header = self.env.header(symbol);
         let Some(variable) = header.variable() else { refuse!("`@{}` is no variable", header.name) };
         let (class, ty) = self.variable_type(header.space, variable)?;
+        if variable.thread_local && !variable.constant && class != StorageClass::Input {
+            refuse!("a kernel cannot have a `thread_local` variable: all work-items would share it");
+        }
         let initializer = match header.defined.then(|| self.env.initializer(symbol)).flatten() {
             Some(value) if !value.is_undef() && class == StorageClass::Input => {
                 refuse!("an input variable cannot have an initializer")
+            }
+            Some(value) if !value.is_undef() && !value.is_zero() && class == StorageClass::Workgroup => {
+                refuse!("OpenCL does not initialize local memory; store this value in the kernel")
             }
             Some(value) if !value.is_undef() => {
                 Some(self.initial_value(value).and_then(|value| self.constant_as(value, ty))?)

@@ -72,16 +72,21 @@ impl Writer<'_> {
     /// Passes on what an instruction's flags allow, and forbids what they do not.
     pub(super) fn decorate_flags(&mut self, inst: &Inst, id: Word) {
         let Op::Binary(op) = inst.op else { return };
-        let may_fuse = inst.flags.intersects(Flags::CONTRACT | Flags::REASSOC);
+        let may_fuse = |inst: &Inst| inst.flags.intersects(Flags::CONTRACT | Flags::REASSOC);
         if !self.cx.target.is_kernel() {
-            if op.is_float() && !may_fuse {
+            if op.is_float() && !may_fuse(inst) {
                 self.decorate(id, Decoration::NoContraction, []);
             }
         } else if op.is_float() {
-            let is_product =
-                |&arg| self.function.definition(arg).is_some_and(|arg| matches!(arg.op, Op::Binary(BinaryOp::FMul)));
-            if matches!(op, BinaryOp::FAdd | BinaryOp::FSub) && !may_fuse && inst.args.iter().any(is_product) {
-                self.cx.needs.mode(Mode(ExecutionMode::ContractionOff, [][..].into()));
+            // A product can reach a sum through memory or a call, so any strict sum counts.
+            let is_strict_product = |&arg| {
+                (self.function.definition(arg))
+                    .is_some_and(|arg| arg.op == Op::Binary(BinaryOp::FMul) && !may_fuse(arg))
+            };
+            if matches!(op, BinaryOp::FAdd | BinaryOp::FSub)
+                && (!may_fuse(inst) || inst.args.iter().any(is_strict_product))
+            {
+                self.cx.needs.mode(Mode::plain(ExecutionMode::ContractionOff));
             }
             let mode: u32 = FAST_MATH.iter().filter(|row| inst.flags.contains(row.0)).map(|row| row.1.bits()).sum();
             if mode != 0 {
@@ -120,6 +125,7 @@ impl Writer<'_> {
         if !compared.is_ptr() {
             return self.direct(op, inst.ty, &inst.args);
         }
+        self.cx.check_comparison(self.function, inst)?;
         let (left, right) = (self.address_bits(inst.args[0])?, self.address_bits(inst.args[1])?);
         let ty = self.cx.ty(inst.ty)?;
         Ok(self.op(op, ty, words![left, right]))

@@ -19,7 +19,7 @@ enum Shape {
 
 use Shape::*;
 
-const INTRINSICS: [(&str, Shape, Cl, Option<Gl>); 41] = [
+const INTRINSICS: [(&str, Shape, Cl, Option<Gl>); 40] = [
     ("fmuladd", Floats(3), Cl::mad, Some(Gl::Fma)),
     ("fma", Floats(3), Cl::fma, Some(Gl::Fma)),
     ("sqrt", Floats(1), Cl::sqrt, Some(Gl::Sqrt)),
@@ -61,7 +61,6 @@ const INTRINSICS: [(&str, Shape, Cl, Option<Gl>); 41] = [
     ("ctpop", Ints(1), Cl::popcount, None),
     ("ctlz", IntAndFlag, Cl::clz, None),
     ("cttz", IntAndFlag, Cl::ctz, None),
-    ("powi", Scale, Cl::pown, None),
 ];
 
 impl Writer<'_> {

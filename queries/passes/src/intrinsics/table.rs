@@ -57,7 +57,9 @@ pub(super) fn expansion(name: &str, result: Type, flavour: Flavour) -> Option<(&
         "vector.insert" => ("V:Vwc", vectors::insert),
         "vector.extract" => ("w:Vc", vectors::extract),
         "vector.reverse" | "experimental.vector.reverse" => ("V:V", vectors::reverse),
-        "vector.splice" | "experimental.vector.splice" => ("V:VVc", vectors::splice),
+        "vector.splice" | "vector.splice.left" | "vector.splice.right" | "experimental.vector.splice" => {
+            ("V:VVc", vectors::splice)
+        }
         "vector.interleave2" | "experimental.vector.interleave2" => ("w:VV", vectors::interleave),
         "vector.deinterleave2" | "experimental.vector.deinterleave2" => ("?:V", vectors::deinterleave),
         "stepvector" | "experimental.stepvector" => ("I:", vectors::steps),

@@ -57,10 +57,14 @@ pub(super) fn reverse(b: &mut Builder, call: &Call) -> Built {
     pick(b, call, call.inst.ty, |index| last - index)
 }
 
-/// A negative offset counts back from the end of the first vector.
+/// A negative offset, or one to the right, counts back from the end of the first vector.
 pub(super) fn splice(b: &mut Builder, call: &Call) -> Built {
     let offset = call.inst.args[2].as_signed().expect("the signature was checked");
-    let start = if offset < 0 { length(b, call, 0).wrapping_add_signed(offset) } else { offset as u64 };
+    let start = match offset {
+        _ if call.name.ends_with("right") => length(b, call, 0).wrapping_sub(offset as u64),
+        ..0 => length(b, call, 0).wrapping_add_signed(offset),
+        _ => offset as u64,
+    };
     pick(b, call, call.inst.ty, |index| index.saturating_add(start))
 }
 

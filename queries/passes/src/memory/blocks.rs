@@ -1,4 +1,4 @@
-//! `memset` and `memmove`, for which SPIR-V has no instruction, and copies of nothing, which it forbids.
+//! `memset` and `memmove`, for which SPIR-V has no instruction.
 
 use spvd_ir::{Access, BinaryOp, Builder, CastOp, Inst, IntPredicate, Layout, Op, Refusal, Space, Type, Value};
 

@@ -20,11 +20,7 @@ pub fn lay_out_memory(layout: &Layout, function: &mut Cow<Function>) -> Result<(
         Op::Alloca(ty, _) | Op::Gep(ty) => !storage.is_plain(ty),
         Op::Load(access) => !storage.is_plain(inst.ty) && !access.is_atomic(),
         Op::Store(access) => !storage.is_plain(function.type_of(pool, inst.args[1])) && !access.is_atomic(),
-        Op::Intrinsic(name) => match &pool[name] {
-            "memset" | "memmove" => true,
-            "memcpy" => inst.args.get(2).is_some_and(|length| length.is_zero() || length.is_undef()),
-            _ => false,
-        },
+        Op::Intrinsic(name) => matches!(&pool[name], "memset" | "memmove"),
         _ => false,
     };
     expand_where(pool, function, wanted, |b, inst| match inst.op {

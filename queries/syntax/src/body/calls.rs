@@ -41,10 +41,24 @@ impl<'a> Body<'a> {
         }
         Ok(match callee {
             Callee::DebugIntrinsic => None,
-            Callee::Intrinsic(name) => Some(self.inst_of(Op::Intrinsic(name), result, args)),
+            Callee::Intrinsic(name) => {
+                self.take_alignment_argument(name, &mut args);
+                Some(self.inst_of(Op::Intrinsic(name), result, args))
+            }
             Callee::Function(symbol, header) => Some(self.direct_call((symbol, header), result, args)),
             Callee::Unsupported(what) => Some(self.unsupported(what, result, Args::new())),
         })
+    }
+
+    /// Before LLVM 7, the memory intrinsics had an argument for what is now an attribute of their pointers.
+    fn take_alignment_argument(&mut self, name: Name, args: &mut Args) {
+        if let [_, _, _, Value::Int(32, align), _] = args[..]
+            && matches!(&self.parser.pool[name], "memcpy" | "memmove" | "memset")
+        {
+            args.remove(3);
+            let align = if align.is_power_of_two() { align as u32 } else { 1 };
+            self.notes.extend([0, 1].map(|arg| Note::ArgAlign { arg, align }));
+        }
     }
 
     /// The result type, which may be given alone, in the callee's type, or in a pointer to that.

@@ -184,3 +184,17 @@ fn kernels_enqueue_blocks() {
         assert_eq!(found, [0, 5, 10, 15, 0, 16, 1, 15]);
     }
 }
+
+#[test]
+fn a_compare_exchange_writes_what_it_expected_only_if_it_fails() {
+    // The object is its own expected value, so a write on success would undo the exchange.
+    assert_values(
+        "global atomic_int *object = (global atomic_int *)cell; cell[0] = 3; cell[1] = 4;",
+        &[
+            ("atomic_compare_exchange_strong(object, cell, 9)", 1),
+            ("cell[0]", 9),
+            ("atomic_compare_exchange_strong(object, cell + 1, 5)", 0),
+            ("cell[1]", 9),
+        ],
+    );
+}

@@ -91,3 +91,62 @@ fn a_variable_whose_type_has_no_null_has_no_initializer() {
     let ir = r#"@sampler = addrspace(1) global target("spirv.Sampler") zeroinitializer"#;
     assert_shows(ir, &["CrossWorkgroup\n"]);
 }
+
+#[test]
+fn a_copy_of_a_private_constant_is_never_told_from_it() {
+    let copied_out = "@c = constant i32 1
+        define void @f(ptr %out) {
+          %own = alloca ptr  store ptr @c, ptr %own
+          call void @llvm.memcpy(ptr %out, ptr %own, i64 8, i1 false) ret void
+        }";
+    let published = "@c = constant i32 1 @slot = addrspace(1) global ptr null
+        define void @keep(ptr %p) { store ptr %p, ptr addrspace(1) @slot ret void }
+        define void @f() { call void @keep(ptr @c) ret void }";
+    let compared = "@c = constant i32 1 define i1 @f(ptr %p) { %is = icmp eq ptr %p, @c ret i1 %is }";
+    let sizeless =
+        "@c = external constant [0 x i32] declare void @g(ptr) define void @f() { call void @g(ptr @c) ret void }";
+    for ir in [copied_out, published, compared, sizeless] {
+        assert_refused(ir, "address space 0");
+    }
+}
+
+#[test]
+fn a_constant_of_local_memory_has_its_value() {
+    let ir = "@c = addrspace(3) constant i32 3
+        define spir_kernel void @test(ptr addrspace(1) %out) {
+          %x = load i32, ptr addrspace(3) @c store i32 %x, ptr addrspace(1) %out ret void
+        }";
+    assert_eq!(run_ir(ir), [3]);
+}
+
+#[test]
+fn what_opencl_would_silently_change_is_refused() {
+    assert_refused("@m = addrspace(3) global i32 5", "does not initialize local memory");
+    assert_refused("@own = thread_local addrspace(1) global i32 0", "`thread_local`");
+    assert_refused("define spir_kernel void @k({ <6 x i32>, i32 } %s) { ret void }", "use `byval`");
+}
+
+#[test]
+fn memory_intrinsics_may_have_the_alignment_argument_of_llvm_6() {
+    let ir = "define spir_kernel void @test(ptr addrspace(1) %a) {
+          %b = getelementptr i32, ptr addrspace(1) %a, i32 1  %c = getelementptr i32, ptr addrspace(1) %a, i32 2
+          call void @llvm.memset.p1i8.i32(ptr addrspace(1) %a, i8 1, i32 3, i32 4, i1 false)
+          call void @llvm.memmove.p1i8.p1i8.i32(ptr addrspace(1) %b, ptr addrspace(1) %a, i32 2, i32 0, i1 false)
+          call void @llvm.memcpy.p1i8.p1i8.i32(ptr addrspace(1) %c, ptr addrspace(1) %b, i32 1, i32 4, i1 false)
+          ret void
+        }";
+    assert_eq!(run_ir(ir), [0x010101, 0x0101, 0x01]);
+}
+
+#[test]
+fn a_splice_goes_left_or_right() {
+    for (side, expected) in [("left", [2, 3, 4, 5]), ("right", [4, 5, 6, 7])] {
+        let ir = format!(
+            "define spir_kernel void @test(ptr addrspace(1) %out) {{
+              %v = call <4 x i32> @llvm.vector.splice.{side}.v4i32(<4 x i32> <i32 1, i32 2, i32 3, i32 4>, <4 x i32> <i32 5, i32 6, i32 7, i32 8>, i32 1)
+              store <4 x i32> %v, ptr addrspace(1) %out, align 4 ret void
+            }}"
+        );
+        assert_eq!(run_ir(&ir), expected);
+    }
+}

@@ -66,3 +66,20 @@ fn loops_keep_their_unrolling_hints() {
     assert_c_shows(&["-O0"], &source, &[" DontUnroll", " Unroll"]);
     assert_values(prelude, &[("sum", 4)]);
 }
+
+#[test]
+fn only_a_product_and_a_sum_that_both_allow_it_are_fused() {
+    let is_off = |product: &str, between: &str, sum: &str| {
+        let ir = format!(
+            "define spir_kernel void @k(ptr addrspace(1) %p, float %x) {{
+              %product = fmul {product} float %x, %x {between}
+              %sum = fadd {sum} float %{}, %x  store float %sum, ptr addrspace(1) %p ret void
+            }}",
+            if between.is_empty() { "product" } else { "kept" }
+        );
+        assert_shows(&ir, &[]).contains("ContractionOff")
+    };
+    assert!(is_off("", "store float %product, ptr addrspace(1) %p %kept = load float, ptr addrspace(1) %p", ""));
+    assert!(is_off("", "", "contract") && is_off("contract", "", ""));
+    assert!(!is_off("contract", "", "contract"));
+}

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     code::words,
+    kernel::repair::is_own,
     writer::{Writer, Written},
 };
 
@@ -198,7 +199,7 @@ impl Writer<'_> {
         Ok(None)
     }
 
-    /// Compares bits, so floats go as integers. On success it writes back the value that `expected` held already.
+    /// Compares bits, so floats go as integers.
     fn compare_exchange_function(&mut self, call: &Call) -> Written {
         let (&[object, expected, mut desired], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
         let [success, failure, scope] = with_defaults(rest, [SEQ_CST, SEQ_CST, DEVICE])?;
@@ -209,6 +210,7 @@ impl Writer<'_> {
             let float = self.arg(desired)?;
             desired = Arg::Computed(ty, self.compute(Spv::Bitcast, ty, words![float])?);
         }
+        let is_unshared = matches!(expected, Arg::Given(pointer) if is_own(self.function, pointer));
         let expected = self.operand(Slot::Writes(&Slot::Ints), ty, expected)?;
         let comparator = Arg::Computed(ty, self.compute(Spv::Load, ty, [expected])?);
         let (scope, op) = (self.memory_scope(scope)?, Spv::AtomicCompareExchange);
@@ -217,8 +219,18 @@ impl Writer<'_> {
         let mut operands = [object, scope, success, failure, desired, comparator];
         order_success(&mut operands);
         let old = self.step(op, ty, &operands)?;
-        let found = self.arg(old)?;
-        self.statement(Spv::Store, words![expected, found]);
+        let (found, wanted) = (self.arg(old)?, self.arg(comparator)?);
+        if is_unshared {
+            self.statement(Spv::Store, words![expected, found]);
+        } else {
+            // Success may have published `expected`, so only failure writes it. A copy of no bytes needs no branch.
+            let (kept, size) = (self.variable(found.ty, None), Type::Int(self.cx.target.pointer_bits));
+            self.statement(Spv::Store, words![kept, found]);
+            let failed = self.compute(Spv::INotEqual, Type::BOOL, words![found, wanted])?;
+            let [all, none] = [ty.lane_bits() / 8, 0].map(|bytes| self.value(self.cx.pool.int(size, bytes.into())));
+            let bytes = self.compute(Spv::Select, size, words![failed, all?, none?])?;
+            self.statement(Spv::CopyMemorySized, words![expected, kept, bytes]);
+        }
         self.checked(Spv::IEqual, call.result, &[old, comparator])
     }
 }
