@@ -50,6 +50,8 @@ pub struct Fragment {
     pub locals: u32,
     pub names: Code,
     pub annotations: Code,
+    /// More annotations, for a module that has [`Needs::lets_mark_out`].
+    pub if_marked: Code,
     pub body: Code,
 }
 

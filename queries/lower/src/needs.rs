@@ -33,6 +33,10 @@ pub struct Needs {
     /// For each entry point that reaches this code.
     pub modes: Vec<Mode>,
     pub stage_uses: Vec<StageUse>,
+    /// Whether a value that is marked as non-uniform goes where its function cannot follow it.
+    pub lets_mark_out: bool,
+    /// The capabilities that it needs if some code of the module does that.
+    pub(crate) if_marked: Vec<Capability>,
 }
 
 /// The version that brought in each capability, which rspirv's grammar does not tell.
@@ -77,6 +81,10 @@ impl Needs {
         add(&mut self.capabilities, capability);
     }
 
+    pub(crate) fn capability_if_marked(&mut self, capability: Capability) {
+        add(&mut self.if_marked, capability);
+    }
+
     pub fn extension(&mut self, extension: &'static str) {
         add(&mut self.extensions, extension);
     }
@@ -98,6 +106,8 @@ impl Needs {
         other.extensions.iter().for_each(|extension| self.extension(extension));
         other.modes.iter().for_each(|mode| self.mode(mode.clone()));
         other.stage_uses.iter().for_each(|&used| self.stage_use(used));
+        other.if_marked.iter().for_each(|&capability| self.capability_if_marked(capability));
+        self.lets_mark_out |= other.lets_mark_out;
         self.version(other.version);
     }
 

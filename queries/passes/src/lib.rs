@@ -21,8 +21,8 @@ pub use intrinsics::expand_intrinsics;
 pub use legalize::{legal_type, legalize};
 pub use memory::{lay_out_memory, storage_constant, storage_type};
 pub use pointers::{
-    Binding, BufferType, Field, Held, HeldHandles, Resource, Shape, ShapeKind, Shapes, logical_pointers, spaces,
-    stores_handles,
+    Binding, BufferType, Field, Held, HeldHandles, Resource, Shape, ShapeKind, Shapes, Uniformity, lets_mark_out,
+    logical_pointers, spaces, stores_handles,
 };
 pub use promote::flatten;
 pub use stages::{builtin_input, convert_stage_booleans, declared_type, stop_at_discard};

@@ -83,6 +83,7 @@ fn assemble(
 struct Functions<'db> {
     fragments: Vec<(&'db Fragment, u32, &'db [u32])>,
     bound: u64,
+    is_marked: bool,
 }
 
 impl<'db> Functions<'db> {
@@ -95,7 +96,7 @@ impl<'db> Functions<'db> {
             bound += u64::from(fragment.locals);
             (fragment, first_local, &layout.ids[placed.ids.clone()])
         };
-        Self { fragments: functions.map(number).collect(), bound }
+        Self { fragments: functions.map(number).collect(), bound, is_marked: layout.is_marked }
     }
 
     fn words(&self) -> usize {
@@ -109,6 +110,9 @@ impl<'db> Functions<'db> {
         for &(fragment, first_local, ids) in &self.fragments {
             let parts: [&Code; 3] = [&fragment.names, &fragment.annotations, &fragment.body];
             parts[part as usize].write(out, first_local, ids);
+            if self.is_marked && matches!(part, Part::Annotations) {
+                fragment.if_marked.write(out, first_local, ids);
+            }
         }
     }
 }

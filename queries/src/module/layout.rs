@@ -41,6 +41,8 @@ pub(crate) struct Layout<'db> {
     pub first_local: u32,
     /// Whether it has no entry point and exports nothing.
     pub is_empty: bool,
+    /// Whether indices of unknown uniformity count as non-uniform.
+    pub is_marked: bool,
 }
 
 #[derive(salsa::SalsaValue)]
@@ -153,6 +155,7 @@ impl<'db> Builder<'db> {
             ids: std::mem::take(&mut self.function_ids),
             first_local: self.nodes.len() as u32,
             is_empty,
+            is_marked: self.needs.lets_mark_out,
         })
     }
 
@@ -287,6 +290,7 @@ impl<'db> Builder<'db> {
             self.write_source_language();
         }
 
+        self.needs.settle_uniformity(self.target);
         self.needs.capabilities.sort();
         self.needs.extensions.sort();
         for &capability in &self.needs.capabilities {

@@ -2,17 +2,36 @@
 
 use rspirv::spirv::{self, Capability, Dim, Op as Spv, StorageClass};
 use spvd_ir::{Inst, Name, Refusal, Type, Value, refuse};
-use spvd_passes::{Binding, BufferType, Resource, Shape, ShapeKind, Shapes};
+use spvd_passes::{Binding, BufferType, Resource, Shape, ShapeKind, Shapes, Uniformity};
 
 use super::{calls::expect, images::ImageType};
 use crate::{
-    Declaration, Decoration, Global, Key, Version, Word,
+    Declaration, Decoration, Global, Key, Needs, Target, Version, Word,
     code::words,
     context::Context,
     writer::{Typed, Writer, Written},
 };
 
 const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
+
+impl Needs {
+    fn index_non_uniformly(&mut self, target: &Target, capability: Capability) {
+        self.capability(Capability::ShaderNonUniform);
+        self.capability(capability);
+        if !target.has(Version(5)) {
+            self.extension(DESCRIPTOR_INDEXING);
+        }
+    }
+
+    /// For a whole module: asks for what its indices of unknown uniformity need, if they count as non-uniform.
+    pub fn settle_uniformity(&mut self, target: &Target) {
+        for capability in std::mem::take(&mut self.if_marked) {
+            if self.lets_mark_out {
+                self.index_non_uniformly(target, capability);
+            }
+        }
+    }
+}
 
 /// The keys of a binding's variable.
 #[derive(Clone, Copy)]
@@ -105,9 +124,13 @@ impl Context<'_> {
             (_, Some((false, true))) => (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing),
             _ => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
         };
-        let needed: &[Capability] = if resource.non_uniform { &[ShaderNonUniform, non_uniform] } else { &[dynamic] };
-        needed.iter().for_each(|&capability| self.needs.capability(capability));
-        if resource.non_uniform || image.is_some_and(|image| image.dim == Dim::DimBuffer) {
+        match resource.uniformity {
+            Uniformity::NonUniform => return self.needs.index_non_uniformly(self.target, non_uniform),
+            Uniformity::Unknown => self.needs.capability_if_marked(non_uniform),
+            Uniformity::Uniform => {}
+        }
+        self.needs.capability(dynamic);
+        if image.is_some_and(|image| image.dim == Dim::DimBuffer) {
             self.extension_before(Version(5), DESCRIPTOR_INDEXING);
         }
     }
@@ -116,14 +139,20 @@ impl Context<'_> {
 impl Writer<'_> {
     /// The resource that a handle stands for. For an image or a sampler, [`Writer::value`] gives it loaded.
     pub(super) fn resource(&self, handle: Value) -> Option<Resource> {
-        let resource = Resource::read(self.cx.pool, self.function.definition(handle)?)?;
-        Some(Resource { non_uniform: resource.non_uniform && !resource.index.is_constant(), ..resource })
+        Resource::read(self.cx.pool, self.function.definition(handle)?)
     }
 
     /// Marks `id`, which is made from `handles`, as non-uniform if one of them is.
     pub(super) fn inherit_non_uniform(&mut self, id: Word, handles: &[Value]) {
-        if handles.iter().any(|&handle| self.resource(handle).is_some_and(|resource| resource.non_uniform)) {
-            self.decorate(id, spirv::Decoration::NonUniform, []);
+        let worst = handles.iter().filter_map(|&handle| Some(self.resource(handle)?.uniformity)).max();
+        self.decorate_uniformity(id, worst.unwrap_or(Uniformity::Uniform));
+    }
+
+    fn decorate_uniformity(&mut self, id: Word, uniformity: Uniformity) {
+        match uniformity {
+            Uniformity::Uniform => {}
+            Uniformity::Unknown => self.decorate_if_marked(id),
+            Uniformity::NonUniform => self.decorate(id, spirv::Decoration::NonUniform, []),
         }
     }
 
@@ -140,9 +169,7 @@ impl Writer<'_> {
         let pointer = self.access_chain(Typed { id: keys.variable.into(), ty: keys.pointer }, pointee, indices);
         if element.is_some() && !resource.index.is_constant() {
             self.cx.allow_indexing(resource);
-            if resource.non_uniform {
-                self.decorate(pointer.id, spirv::Decoration::NonUniform, []);
-            }
+            self.decorate_uniformity(pointer.id, resource.uniformity);
         }
         Ok(pointer)
     }
@@ -160,9 +187,7 @@ impl Writer<'_> {
         }
         let (pointer, ty) = (self.resource_pointer(resource)?, self.cx.ty(resource.binding.ty)?);
         let loaded = self.op(Spv::Load, ty, words![pointer]);
-        if resource.non_uniform && !resource.index.is_constant() {
-            self.decorate(loaded.id, spirv::Decoration::NonUniform, []);
-        }
+        self.decorate_uniformity(loaded.id, resource.uniformity);
         Ok(Some(loaded))
     }
 

@@ -64,6 +64,7 @@ pub(crate) struct Writer<'a> {
     body: Code,
     names: Code,
     annotations: Code,
+    if_marked: Code,
     /// The decorations of the instruction being written, so that none is given twice.
     decorated: Vec<(Word, Decoration)>,
     longest_instruction: usize,
@@ -90,6 +91,7 @@ impl<'a> Writer<'a> {
             body: Code::with_capacity(function.insts.len() * 8),
             names: Code::default(),
             annotations: Code::default(),
+            if_marked: Code::default(),
             decorated: Vec::new(),
             longest_instruction: 0,
             variables: 0,
@@ -147,6 +149,7 @@ impl<'a> Writer<'a> {
             locals: self.locals,
             names: self.names,
             annotations: self.annotations,
+            if_marked: self.if_marked,
             body: Code::concat(&[&self.head, &self.body]),
         }
     }

@@ -112,6 +112,11 @@ impl Writer<'_> {
         self.decorate_with(id, Decoration::new(kind, operands));
     }
 
+    /// Decorates `id` as non-uniform in the modules that let such a mark out of a function.
+    pub fn decorate_if_marked(&mut self, id: Word) {
+        self.if_marked.push(&mut self.slots, Spv::Decorate, words![id, spirv::Decoration::NonUniform as u32]);
+    }
+
     pub fn decorate_with(&mut self, id: Word, decoration: Decoration) {
         let repeatable = matches!(decoration.kind, spirv::Decoration::FuncParamAttr | spirv::Decoration::UserSemantic);
         let repeats = |known: &Decoration| known.kind == decoration.kind && (!repeatable || *known == decoration);

@@ -29,7 +29,7 @@ pub(super) type PlaceAction<'a, 'r> = dyn FnMut(&mut Rewriter<'r>, &mut Builder,
 impl Place {
     pub(super) fn resource(&self, b: &mut Builder) -> Option<Resource> {
         let Root::Resource(binding, _) = self.root else { return None };
-        Some(Resource { binding, index: to_i32(b, self.index), non_uniform: self.non_uniform })
+        Some(Resource { binding, index: to_i32(b, self.index), uniformity: self.uniformity })
     }
 }
 

@@ -2,6 +2,8 @@
 
 use spvd_ir::{Builder, Inst, Name, Op, Pool, Symbol, Type, Value};
 
+use super::Uniformity;
+
 /// A resource, or an array of them, in a descriptor set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
@@ -38,8 +40,8 @@ pub struct Resource {
     pub binding: Binding,
     /// The `i32` index into an array of resources.
     pub index: Value,
-    /// Whether invocations may differ in `index`.
-    pub non_uniform: bool,
+    /// That of `index`.
+    pub uniformity: Uniformity,
 }
 
 impl Resource {
@@ -56,11 +58,12 @@ impl Resource {
     pub(super) fn emit(self, b: &mut Builder) -> Value {
         let Binding { ty, set, number, implicit, counter, count, name, holder } = self.binding;
         let holder = holder.map_or(Value::FALSE, |holder| Value::Global(holder, 0));
-        let flags = [implicit, counter, self.non_uniform].map(|flag| Value::Int(1, flag.into()));
+        let flags = [implicit, counter].map(|flag| Value::Int(1, flag.into()));
         let args = [self.index, Value::Text(name), holder]
             .into_iter()
             .chain([set, number, count].map(Value::i32))
-            .chain(flags);
+            .chain(flags)
+            .chain([Value::i32(self.uniformity as u32)]);
         b.intrinsic(Self::INTRINSIC, ty, args)
     }
 
@@ -68,16 +71,20 @@ impl Resource {
     pub fn read(pool: &Pool, inst: &Inst) -> Option<Self> {
         let (
             Op::Intrinsic(intrinsic),
-            &[index, Value::Text(name), holder, set, number, count, implicit, counter, non_uniform],
+            &[index, Value::Text(name), holder, set, number, count, implicit, counter, uniformity],
         ) = (inst.op, &inst.args[..])
         else {
             return None;
         };
         let [set, number, count] = [set, number, count].map(|value| value.as_unsigned().unwrap_or(0) as u32);
-        let [implicit, counter, non_uniform] = [implicit, counter, non_uniform].map(|flag| flag == Value::TRUE);
+        let [implicit, counter] = [implicit, counter].map(|flag| flag == Value::TRUE);
+        let uniformity = [Uniformity::Unknown, Uniformity::NonUniform]
+            .into_iter()
+            .find(|&it| uniformity == Value::i32(it as u32) && !index.is_constant())
+            .unwrap_or(Uniformity::Uniform);
         let holder = if let Value::Global(holder, _) = holder { Some(holder) } else { None };
         let binding = Binding { ty: inst.ty, set, number, implicit, counter, count, name, holder };
-        (&pool[intrinsic] == Self::INTRINSIC).then_some(Self { binding, index, non_uniform })
+        (&pool[intrinsic] == Self::INTRINSIC).then_some(Self { binding, index, uniformity })
     }
 }
 

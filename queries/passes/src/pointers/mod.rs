@@ -20,6 +20,7 @@ mod shapes;
 pub mod spaces;
 mod texel;
 mod trace;
+mod uniformity;
 mod words;
 
 use std::borrow::Cow;
@@ -39,6 +40,7 @@ pub use self::{
     held::{Held, HeldHandles, stores_handles},
     shape::{Field, Shape, ShapeKind},
     shapes::Shapes,
+    uniformity::{Uniformity, lets_mark_out},
 };
 use crate::address::{holds_address, is_address, is_handle};
 

@@ -13,12 +13,12 @@ use super::{
     Binding, BufferType, Held, Shapes,
     offset::{Offset, Term},
     spaces,
+    uniformity::{self, Uniformity},
 };
 use crate::address::{VariableIndex, is_address, is_handle, keeps_address, walk_indices};
 
 /// How many roots one pointer or handle may have. Each access through it is made once for each.
 const MAX_ROOTS: usize = 256;
-const NON_UNIFORM: &str = "spv.resource.nonuniformindex";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Root {
@@ -36,14 +36,20 @@ pub(super) struct Place {
     pub offset: Offset,
     /// The index into an array of resources.
     pub index: Value,
-    pub non_uniform: bool,
+    pub uniformity: Uniformity,
     /// The texel, for a pointer into an image.
     pub coordinate: Option<Value>,
 }
 
 impl Place {
     fn at(root: Root) -> Self {
-        Self { root, offset: Offset::default(), index: Value::i32(0), non_uniform: false, coordinate: None }
+        Self {
+            root,
+            offset: Offset::default(),
+            index: Value::i32(0),
+            uniformity: Uniformity::Uniform,
+            coordinate: None,
+        }
     }
 }
 
@@ -69,10 +75,10 @@ impl Pointer {
             return;
         };
         known.offset = known.offset.joined(&place.offset);
-        known.non_uniform |= place.non_uniform;
+        known.uniformity = known.uniformity.max(place.uniformity);
         if known.index != place.index {
             // Invocations may come different ways, whatever each index is by itself.
-            (known.index, known.non_uniform) = (Value::Undef(Type::I32), true);
+            (known.index, known.uniformity) = (Value::Undef(Type::I32), Uniformity::NonUniform);
         }
     }
 
@@ -92,6 +98,7 @@ pub(super) struct Tracer<'a> {
     pub pointers: Vec<Option<Box<Pointer>>>,
     held: FxHashMap<Value, Rc<Vec<Held>>>,
     globals: FxHashMap<Symbol, Place>,
+    uniformities: Vec<Uniformity>,
     /// The handles that the function stores in global variables.
     pub stored: Vec<(Symbol, Held)>,
 }
@@ -104,7 +111,8 @@ impl<'a> Tracer<'a> {
         function: &Function,
     ) -> Self {
         let (pointers, held, globals) = (vec![None; function.insts.len()], FxHashMap::default(), FxHashMap::default());
-        Self { program, shapes, held_by_global, pointers, held, globals, stored: Vec::new() }
+        let uniformities = uniformity::of_handles(program.pool(), function);
+        Self { program, shapes, held_by_global, pointers, held, globals, uniformities, stored: Vec::new() }
     }
 
     fn pool(&self) -> &'a Pool {
@@ -247,7 +255,7 @@ impl<'a> Tracer<'a> {
                     Ok(pointer)
                 }
                 (Some(kind @ ("handlefrombinding" | "handlefromimplicitbinding")), [_, _, _, _, ..]) => {
-                    self.bind(function, inst, kind != "handlefrombinding").map(Pointer::to)
+                    self.bind(id, inst, kind != "handlefrombinding").map(Pointer::to)
                 }
                 (
                     Some(kind @ ("counterhandlefrombinding" | "counterhandlefromimplicitbinding")),
@@ -276,15 +284,19 @@ impl<'a> Tracer<'a> {
     }
 
     /// set and binding (or order and set), count, index, and then a name, a non-uniform flag or both
-    fn bind(&self, function: &Function, inst: &Inst, implicit: bool) -> Result<Place, Refusal> {
+    fn bind(&self, id: InstId, inst: &Inst, implicit: bool) -> Result<Place, Refusal> {
         let [first, second, count] = [constant(inst.args[0])?, constant(inst.args[1])?, constant(inst.args[2])?];
         let (set, number) = if implicit { (second, first) } else { (first, second) };
         let name = self.text(inst.args[inst.args.len() - 1]);
         let count = if count == u32::MAX { 0 } else { count };
         let binding = Binding { ty: inst.ty, set, number, implicit, counter: false, count, name, holder: None };
         let index = if binding.is_array() { inst.args[3] } else { Value::i32(0) };
-        let is_marked = inst.args.get(4) == Some(&Value::TRUE) || is_non_uniform(self.pool(), function, index);
-        Ok(Place { index, non_uniform: is_marked && !index.is_constant(), ..Place::at(Root::Resource(binding, None)) })
+        let uniformity = match inst.args.get(4) {
+            _ if index.is_constant() => Uniformity::Uniform,
+            Some(&Value::TRUE) => Uniformity::NonUniform,
+            _ => self.uniformities.get(id.index()).copied().unwrap_or(Uniformity::Unknown),
+        };
+        Ok(Place { index, uniformity, ..Place::at(Root::Resource(binding, None)) })
     }
 
     fn text(&self, pointer: Value) -> Name {
@@ -329,8 +341,11 @@ impl<'a> Tracer<'a> {
 
 impl Held {
     fn place(&self) -> Place {
-        let index = self.index.map_or(Value::Undef(Type::I32), Value::i32);
-        Place { index, non_uniform: self.index.is_none(), ..Place::at(Root::Resource(self.binding, None)) }
+        let (index, uniformity) = match self.index {
+            Some(index) => (Value::i32(index), Uniformity::Uniform),
+            None => (Value::Undef(Type::I32), Uniformity::NonUniform),
+        };
+        Place { index, uniformity, ..Place::at(Root::Resource(self.binding, None)) }
     }
 }
 
@@ -344,24 +359,4 @@ fn constant(value: Value) -> Result<u32, Refusal> {
         Some(value) => Ok(value as u32),
         None => refuse!("a resource's set, binding, count and member must be constants"),
     }
-}
-
-/// Whether `index` is computed from a value that the source marks as non-uniform.
-fn is_non_uniform(pool: &Pool, function: &Function, index: Value) -> bool {
-    let mut seen: SmallVec<[InstId; 8]> = index.as_inst().into_iter().collect();
-    for next in 0.. {
-        let Some(inst) = seen.get(next).map(|&id| &function[id]) else { break };
-        match inst.op {
-            Op::Intrinsic(name) if &pool[name] == NON_UNIFORM => return true,
-            Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Phi | Op::Freeze if seen.len() < 256 => {
-                for arg in inst.args.iter().filter_map(|arg| arg.as_inst()) {
-                    if !seen.contains(&arg) {
-                        seen.push(arg);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    false
 }

@@ -5,6 +5,7 @@ mod functions;
 mod random;
 mod refusals;
 mod resources;
+mod uniformity;
 
 use spvd_queries::{Compiler, Diagnostic, Module, Request};
 use spvd_tests::vulkan::{self, Resources};
