@@ -197,7 +197,9 @@ impl Writer<'_> {
             return Ok(ImageOperands::CONST_OFFSET);
         }
         if !gathers {
-            refuse!("Vulkan can sample a texture only with an offset that is a constant");
+            refuse!(
+                "Vulkan can sample a texture only with an offset that is a constant; if it comes from a loop's counter, optimise so that the loop is unrolled"
+            );
         }
         self.cx.needs.capability(Capability::ImageGatherExtended);
         Ok(ImageOperands::OFFSET)

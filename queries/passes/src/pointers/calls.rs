@@ -2,13 +2,35 @@
 
 use spvd_ir::{Access, BinaryOp, Builder, Inst, Op, Ordering, Refusal, RmwOp, Scope, Symbol, Type, Value, refuse};
 
-use super::{BufferType, Resource, Rewriter, access::Datum};
+use super::{
+    BufferType, Resource, Rewriter, Uniformity,
+    access::{Datum, PlaceAction},
+    offset::to_i32,
+    trace::{Pointer, Root},
+};
 use crate::{
     address::{holds_address, is_address},
     expansion::NOTHING,
 };
 
-impl Rewriter<'_> {
+/// The intrinsics that take derivatives of their coordinates, without `spv.resource.`.
+const DIFFERENTIATING: [&str; 8] = [
+    "sample",
+    "sample.clamp",
+    "samplebias",
+    "samplebias.clamp",
+    "samplecmp",
+    "samplecmp.clamp",
+    "calculate.lod",
+    "calculate.lod.unclamped",
+];
+
+fn takes_derivatives(b: &Builder, inst: &Inst) -> bool {
+    matches!(inst.op, Op::Intrinsic(name)
+        if b.pool[name].strip_prefix("spv.resource.").is_some_and(|name| DIFFERENTIATING.contains(&name)))
+}
+
+impl<'r> Rewriter<'r> {
     /// A call of a function that has no body to inline.
     pub fn call(&mut self, b: &mut Builder, callee: Symbol, inst: &Inst) -> Result<Value, Refusal> {
         // Clang guards the initializer of a `static` local as in C++. Each invocation has its own, so a flag will do.
@@ -94,7 +116,9 @@ impl Rewriter<'_> {
             inst.args[position] = real;
             this.reissue(b, &inst, position + 1, token)
         };
-        self.each_place(b, &pointer, inst.ty, &mut |this, b, place| match place.resource(b) {
+        let has_choice = pointer.tag.is_some() && pointer.places.iter().filter(|it| it.root != Root::Null).count() > 1;
+        let visit = if has_choice && takes_derivatives(b, inst) { Self::every_place } else { Self::each_place };
+        visit(self, b, &pointer, inst.ty, &mut |this, b, place| match place.resource(b) {
             Some(resource) if !ty.is_ptr() => {
                 let handle = resource.emit(b);
                 finish(this, b, handle)
@@ -106,5 +130,27 @@ impl Rewriter<'_> {
                 this.with_scalar(b, place, (scalar, inst.ty), !matches!(inst.op, Op::Load(_)), &mut finish)
             }
         })
+    }
+
+    /// As [`Self::each_place`], but runs `action` on them all and picks a result, since a branch would part a quad.
+    fn every_place(
+        &mut self,
+        b: &mut Builder,
+        pointer: &Pointer,
+        ty: Type,
+        action: &mut PlaceAction<'_, 'r>,
+    ) -> Result<Value, Refusal> {
+        let mut picked = None;
+        for place in pointer.places.iter().filter(|place| place.root != Root::Null) {
+            let (is_this, mut place) = (self.is_at(b, pointer, place), place.clone());
+            if !matches!(place.index, Value::Int(..)) {
+                // The index that is meant for another array may lie outside this one.
+                let index = to_i32(b, place.index);
+                (place.index, place.uniformity) = (b.select(is_this, index, Value::i32(0)), Uniformity::NonUniform);
+            }
+            let result = action(self, b, &place)?;
+            picked = Some(picked.filter(|_| ty != Type::Void).map_or(result, |other| b.select(is_this, result, other)));
+        }
+        Ok(picked.unwrap_or(Value::Undef(ty)))
     }
 }

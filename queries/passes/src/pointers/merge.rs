@@ -83,7 +83,7 @@ impl Rewriter<'_> {
     }
 
     /// Whether `pointer` has the root of `place`.
-    fn is_at(&mut self, b: &mut Builder, pointer: &Pointer, place: &Place) -> Value {
+    pub fn is_at(&mut self, b: &mut Builder, pointer: &Pointer, place: &Place) -> Value {
         let (tag, wanted) = (self.tag(pointer), self.tag_of(place.root));
         b.icmp(IntPredicate::Eq, tag, Value::i32(wanted))
     }

@@ -23,8 +23,12 @@ fn variables(rows: &[(&str, u32, &str, u32, u32)]) -> String {
     rows.iter().copied().enumerate().map(declare).collect()
 }
 
-/// Covers 4 by 4 pixels. Its outputs are 7 at location 0, `true` at 1, and twice the pixel's position at 2.
 fn draw(pixel: &str, target: &str) -> Image {
+    draw_with(pixel, target, Resources::new())
+}
+
+/// Covers 4 by 4 pixels. Its outputs are 7 at location 0, `true` at 1, and twice the pixel's position at 2.
+pub(super) fn draw_with(pixel: &str, target: &str, resources: Resources) -> Image {
     let globals = variables(&[
         ("corner", INPUT, "<4 x float>", LOCATION, 0),
         ("position", OUTPUT, "<4 x float>", BUILTIN, 0),
@@ -44,7 +48,7 @@ fn draw(pixel: &str, target: &str) -> Image {
     let corners = [[-1.0, -1.0, 0.5, 1.0], [3.0, -1.0, 0.5, 1.0], [-1.0, 3.0, 0.5, 1.0]];
     let attributes = &[Attribute::Float(&corners)];
     let draw = Draw { vertex: vertex.words(), fragment: fragment.words(), attributes, vertex_count: 3, size: [4, 4] };
-    vulkan::draw(&draw, Resources::new())
+    vulkan::draw(&draw, resources)
 }
 
 fn pixel_shader(body: &str) -> String {

@@ -136,10 +136,47 @@ fn reads_that_vulkan_lacks_are_refused() {
     let sample = pixel_shader(PLAIN, &[format!("float sample({at}, <2 x i32> %step)")]);
     let step =
         "  %lane = call i32 @llvm.spv.subgroup.size()\n  %step = insertelement <2 x i32> undef, i32 %lane, i32 0\n";
-    assert_refused(&sample.replace("  %r0", &format!("{step}  %r0")), "offset that is a constant");
+    assert_refused(&sample.replace("  %r0", &format!("{step}  %r0")), "so that the loop is unrolled");
     assert_refused(&sample.replace("%step", "zeroinitializer").replace("pixel", "vertex"), "a vertex shader cannot");
     let gather = |channel| [format!("<4 x float> gather({at}, i32 {channel}, <2 x i32> zeroinitializer)")];
     assert_refused(&pixel_shader(PLAIN, &gather(4)), "from 0 to 3");
     assert_refused(&pixel_shader(r#""spirv.Image", float, 0, 2, 1, 0, 1, 0"#, &gather(0)), "cannot gather");
     assert_refused(&pixel_shader(r#""spirv.Image", float, 1, 2, 0, 0, 2, 3"#, &gather(0)), "with a sampler");
+}
+
+#[test]
+fn a_chosen_texture_is_differentiated_outside_any_branch() {
+    let choice = |count: u32| {
+        format!(
+            "  %lane = call i32 @llvm.spv.subgroup.local.invocation.id()
+  %odd = trunc i32 %lane to i1
+  %a = call %Image @llvm.spv.resource.handlefrombinding.tspirv.Image_f32t(i32 0, i32 0, i32 1, i32 0, ptr @name)
+  %b = call %Image @llvm.spv.resource.handlefrombinding.tspirv.Image_f32t(i32 0, i32 2, i32 {count}, i32 %lane, ptr @name)
+  %t = select i1 %odd, %Image %b, %Image %a
+  %s = call %Sampler @llvm.spv.resource.handlefrombinding.tspirv.Samplert(i32 0, i32 1, i32 1, i32 0, ptr @name)\n"
+        )
+    };
+    for operation in operations("float", 1, 0) {
+        let text = listing(
+            &shader("pixel", &types(PLAIN), &format!("{}  %r = call {}", choice(4), call(&operation))),
+            "vulkan1.3",
+        );
+        let differentiates = text.contains("ImplicitLod") || text.contains("OpImageQueryLod");
+        assert_eq!(text.contains("OpBranchConditional"), !differentiates, "{text}");
+        assert_eq!(text.contains(" NonUniform\n"), differentiates, "{text}");
+    }
+
+    let globals = types(PLAIN)
+        + "\n@colour = external addrspace(8) global <4 x float>, !spirv.Decorations !{!{i32 30, i32 0}}
+@pixel = external addrspace(7) global <4 x float>, !spirv.Decorations !{!{i32 11, i32 15}}";
+    let column = "fptoui float %x to i32";
+    let body = format!(
+        "  %x = load float, ptr addrspace(7) @pixel\n{}  %r = call {}\n  store <4 x float> %r, ptr addrspace(8) @colour",
+        choice(1).replace("call i32 @llvm.spv.subgroup.local.invocation.id()", column),
+        call("<4 x float> sample(%s, <2 x float> zeroinitializer, <2 x i32> zeroinitializer)")
+    );
+    let [a, b] = [1.0, 2.0].map(|value| Image::from_fn([1, 1], |_, _| [value; 4]));
+    let resources = Resources::new().texture(0, 0, &a).sampler(0, 1, Sampler::Nearest).texture(0, 2, &b);
+    let image = super::stages::draw_with(&shader("pixel", &globals, &body), "vulkan1.3", resources);
+    assert_eq!([0, 1, 2, 3].map(|x| image.at(x, 0)[0]), [1.0, 2.0, 1.0, 2.0]);
 }
