@@ -27,6 +27,36 @@ impl Shapes<'_> {
         (self.without_padding(element)? == last).then(|| (length.saturating_add(1), self.layout.size(element)))
     }
 
+    /// An array whose stride is no multiple of a row, such as Clang 22's matrices, in a form that needs no such stride.
+    pub(super) fn without_short_stride(&self, element: &Rc<Shape>, length: u64, stride: u64) -> Option<Rc<Shape>> {
+        if stride.is_multiple_of(ROW) || !(1..=u32::MAX.into()).contains(&length) {
+            return None;
+        }
+        if length == 1 {
+            let strides = [stride, element.host_size().next_multiple_of(ROW)];
+            return Some(self.sequence(Type::Void, None, element.clone(), 1, strides));
+        }
+        let lane = element.ty.lane();
+        if !(lane.is_int() || lane.is_float()) || stride != element.size {
+            return None;
+        }
+        let (size, lanes) = (self.layout.store_size(lane), length * u64::from(element.ty.lanes()));
+        let (per_row, vector) = (ROW / size, |lanes: u64| self.shape(lane.repeated(lanes as u16), Storage::Uniform));
+        if lanes <= per_row.min(4) {
+            return Some(vector(lanes));
+        }
+        if per_row > 4 {
+            return None;
+        }
+        let rows = self.sequence(Type::Void, None, vector(per_row), lanes / per_row, [ROW; 2]);
+        if lanes.is_multiple_of(per_row) {
+            return Some(rows);
+        }
+        let field = |shape, offset, position| Field { shape, offset, host_offset: offset, position };
+        let rest = field(vector(lanes % per_row), rows.size, 1);
+        Some(self.structure(Type::Void, vec![field(rows, 0, 0), rest], false))
+    }
+
     /// Whether the data layout gives some vector in `ty` more bytes than its lanes have.
     pub(super) fn is_inflated(&self, ty: Type) -> bool {
         self.layout.pool.contains(ty, &|ty| ty.is_vector() && self.layout.size(ty) != self.layout.store_size(ty))
@@ -44,14 +74,17 @@ impl Shapes<'_> {
                 continue;
             }
             let size = self.layout.store_size(member).min(UNBOUNDED);
-            let packed_after = |end: u64| {
-                let start =
-                    end.next_multiple_of(if member.scalar().is_some() { self.layout.size(member.lane()) } else { ROW });
+            let packed_after = |end: u64, align: u64| {
+                let start = end.next_multiple_of(if member.scalar().is_some() { align } else { ROW });
                 if start % ROW + size > ROW { start.next_multiple_of(ROW) } else { start }
             };
             if let Some(field) = fields.next_if(|field| field.position == position) {
-                // Any other offset is one that the source asks for.
-                field.host_offset = if packed_after(counted_end) == counted { packed_after(end) } else { counted };
+                // Clang aligns a vector as its data layout does, and HLSL as its lanes. Where Clang has counted right
+                // so far, that cannot be told from a `packoffset`, and any other offset is one.
+                let is_miscounted =
+                    counted_end != end && packed_after(counted_end, self.layout.align(member)) == counted;
+                field.host_offset =
+                    if is_miscounted { packed_after(end, self.layout.size(member.lane())) } else { counted };
                 end = field.host_offset + field.shape.host_size();
             }
             (counted_end, counted, position) = (counted + size, counted + size, position + 1);

@@ -137,7 +137,10 @@ impl<'a> Shapes<'a> {
             (_, Some(&Compound::Array { element, length })) => {
                 let stride = if length == 0 { self.element_stride(element) } else { layout.size(element) };
                 let element = self.shape(self.without_padding(element).unwrap_or(element), storage);
-                self.sequence(ty, None, element, length, [stride; 2])
+                match storage {
+                    Storage::Uniform if let Some(shape) = self.without_short_stride(&element, length, stride) => shape,
+                    _ => self.sequence(ty, None, element, length, [stride; 2]),
+                }
             }
             (_, Some(Compound::Struct { fields, packed })) => match self.peeled_array(fields) {
                 Some((length, stride)) if *packed => {
