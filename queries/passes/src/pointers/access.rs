@@ -135,8 +135,11 @@ impl<'r> Rewriter<'r> {
             // Front ends promise more for a vector than a buffer keeps, so only the part that its lanes need counts.
             let needed =
                 if ty.scalar().is_some() { memory.layout.store_size(ty.lane()).next_power_of_two() } else { 4 };
-            cursor.offset.widen_to(memory.layout.store_size(ty));
-            cursor.offset.assume_aligned(b, promised.min(needed).min(8) as i64);
+            let size = memory.layout.store_size(ty);
+            let align =
+                cursor.offset.credible_alignment(promised.min(needed).min(size.next_power_of_two()).min(8) as i64);
+            cursor.offset.widen_to(size);
+            cursor.offset.assume_aligned(b, align);
         }
         Ok((memory, cursor))
     }

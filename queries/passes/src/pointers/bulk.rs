@@ -51,13 +51,14 @@ impl Rewriter<'_> {
                 Note::ArgAlign { arg, align } if arg == wanted => align.into(),
                 _ => 1,
             });
-            aligns.max().unwrap_or(1).clamp(1, 4)
+            aligns.max().unwrap_or(1).clamp(1, length.as_unsigned().map_or(4, |length| 1 << length.clamp(1, 4).ilog2()))
         };
         let aligns: [i64; 2] = [align_of(0), align_of(1)];
         let mut aligned = |b: &mut Builder, pointer, align| {
             let mut pointer = self.tracer.pointer(pointer)?;
             for place in &mut pointer.places {
                 place.offset.widen_to(length.as_unsigned().unwrap_or(u64::MAX));
+                let align = place.offset.credible_alignment(align);
                 place.offset.assume_aligned(b, align);
             }
             Ok(pointer)

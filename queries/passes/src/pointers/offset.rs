@@ -140,6 +140,13 @@ impl Offset {
         b.add(sum, Value::i32(self.constant.div_euclid(unit) as u32))
     }
 
+    /// As much of a promised alignment as the strides bear out. Clang promises that of a packed struct's first member
+    /// for every element of an array, even if the struct's size is no multiple of it.
+    pub fn credible_alignment(&self, promised: i64) -> i64 {
+        let strides = self.terms.iter().map(|term| term.stride);
+        strides.filter(|stride| !stride.unsigned_abs().is_power_of_two()).fold(promised, gcd)
+    }
+
     /// Uses the promise that it is a multiple of the power of two `align`.
     pub fn assume_aligned(&mut self, b: &mut Builder, align: i64) {
         let unit = self.alignment(align);

@@ -316,3 +316,24 @@ fn a_long_copy_is_a_loop() {
     let io = run(&module, [0; 2001]);
     assert_eq!((&io[..1999], &io[1999..]), (&[0x0101_0101; 1999][..], &[0x0101, 0][..]));
 }
+
+#[test]
+fn an_alignment_that_the_stride_contradicts_is_not_believed() {
+    let handle = r#"target("spirv.VulkanBuffer", [0 x <{ i32, i16 }>], 12, 1)"#;
+    let cases = [
+        ("store i32 -1, REF %at, align 4", [1, 0xffff_0000, 0xffff, 0]),
+        ("call void @llvm.memset.p11.i32(REF align 4 %at, i8 -1, i32 6, i1 false)", [1, 0xffff_0000, u32::MAX, 0]),
+    ];
+    for (access, expected) in cases {
+        let text = format!(
+            "define void @main() #0 {{
+  %h = call ITEMS @bind.items(i32 0, i32 0, i32 1, i32 0, ptr null)
+  %i = call i32 @get(i32 0)
+  %at = call REF @at.items(ITEMS %h, i32 %i)
+  {access}
+  ret void
+}}"
+        );
+        assert_eq!(run(&compile(&module(CLANG_23, &[("items", handle)], &text)), [1, 0, 0, 0]), expected, "{access}");
+    }
+}
