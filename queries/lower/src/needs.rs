@@ -33,6 +33,8 @@ pub struct Needs {
     /// For each entry point that reaches this code.
     pub modes: Vec<Mode>,
     pub stage_uses: Vec<StageUse>,
+    /// Whether a shader orders its plain accesses to buffers and images for other invocations.
+    pub orders_resources: bool,
     /// Whether a value that is marked as non-uniform goes where its function cannot follow it.
     pub lets_mark_out: bool,
     /// The capabilities that it needs if some code of the module does that.
@@ -107,6 +109,7 @@ impl Needs {
         other.modes.iter().for_each(|mode| self.mode(mode.clone()));
         other.stage_uses.iter().for_each(|&used| self.stage_use(used));
         other.if_marked.iter().for_each(|&capability| self.capability_if_marked(capability));
+        self.orders_resources |= other.orders_resources;
         self.lets_mark_out |= other.lets_mark_out;
         self.version(other.version);
     }

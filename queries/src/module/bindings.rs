@@ -1,4 +1,4 @@
-//! Numbers the resources whose source names no binding, and keeps unused ones on request.
+//! What only a whole module tells of its resources: implicit bindings, unused ones, aliases and coherence.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{Program, Symbol};
@@ -37,6 +37,9 @@ impl Builder<'_> {
         }
 
         self.mark_aliases(&resources);
+        if self.needs.orders_resources {
+            self.mark_coherent(&resources);
+        }
 
         let explicit = resources.iter().filter(|(_, binding, _)| !binding.implicit);
         let taken: FxHashSet<(u32, u32)> = explicit.map(|(_, binding, _)| (binding.set, binding.number)).collect();
@@ -72,12 +75,23 @@ impl Builder<'_> {
     fn mark_aliases(&mut self, resources: &[(Key, Binding, Symbol)]) {
         let buffers = resources.iter().filter_map(|(key, binding, _)| {
             BufferType::of(self.db.pool(), binding.ty).filter(|buffer| !buffer.uniform)?;
-            Some(((binding.set, binding.number, binding.implicit), self.ids.get(*key)?))
+            // Each linked file counts its implicit bindings from zero.
+            let name = binding.implicit.then(|| &self.db.pool()[binding.name]);
+            Some(((binding.set, binding.number, name), self.ids.get(*key)?))
         });
         let mut buffers: Vec<_> = buffers.collect();
         buffers.sort_unstable();
         for &(_, id) in buffers.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).flatten() {
             self.sections.decorate(id, &Decoration::new(spirv::Decoration::Aliased, []));
+        }
+    }
+
+    /// In the GLSL450 memory model, barriers and orderings cover plain accesses only to `Coherent` variables.
+    fn mark_coherent(&mut self, resources: &[(Key, Binding, Symbol)]) {
+        let writable =
+            resources.iter().filter(|(_, binding, _)| !binding.counter && binding.is_writable(self.db.pool()));
+        for id in writable.filter_map(|&(key, ..)| self.ids.get(key)) {
+            self.sections.decorate(id, &Decoration::new(spirv::Decoration::Coherent, []));
         }
     }
 }

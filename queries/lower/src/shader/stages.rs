@@ -71,6 +71,7 @@ impl Writer<'_> {
         if synchronised || scope == Scope::Workgroup {
             self.cx.needs.stage_use(StageUse::Workgroup);
         }
+        self.cx.needs.orders_resources |= memory.intersects(DEVICE_MEMORY);
         let semantics = (memory | MemorySemantics::ACQUIRE_RELEASE).bits();
         let operands = [Scope::Workgroup as u32, scope as u32, semantics].map(|number| self.cx.u32(number).into());
         match synchronised {

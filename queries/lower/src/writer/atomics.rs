@@ -139,6 +139,7 @@ impl Writer<'_> {
             (false, true) => MemorySemantics::RELEASE,
             (false, false) => return self.cx.u32(MemorySemantics::RELAXED.bits()),
         };
+        self.cx.needs.orders_resources |= !kernel;
         let device_memory = match kernel {
             true => MemorySemantics::CROSS_WORKGROUP_MEMORY,
             false => MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY,

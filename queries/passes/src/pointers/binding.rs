@@ -27,6 +27,12 @@ impl Binding {
         self.count != 1
     }
 
+    /// Whether it is a buffer or an image that a shader can write.
+    pub fn is_writable(&self, pool: &Pool) -> bool {
+        matches!(pool.target(self.ty), Some(("spirv.Image" | "spirv.SignedImage", _, [_, _, _, _, 2, ..])))
+            || BufferType::of(pool, self.ty).is_some_and(|buffer| buffer.writable)
+    }
+
     /// A number that tells it from other bindings in every function, for a handle in memory.
     pub(super) fn code(&self) -> Option<u32> {
         (self.set < 1 << 10 && self.number < 1 << 21)

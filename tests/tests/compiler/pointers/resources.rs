@@ -203,3 +203,60 @@ fn signed_and_narrow_texels_are_converted() {
     let module = texel_shader(narrow, "%old = load <2 x half>, REF %at\nstore <2 x half> %old, REF %at");
     assert_eq!(["OpTypeImage %float", "OpFConvert"].map(|op| count(&module, op)), [1, 2]);
 }
+
+#[test]
+fn an_ordering_makes_writable_resources_coherent() {
+    let handles = [
+        ("texels", r#"target("spirv.Image", float, 5, 2, 0, 0, 2, 3)"#),
+        ("fixed", r#"target("spirv.VulkanBuffer", [0 x float], 12, 0)"#),
+    ];
+    let cases = [
+        ("store atomic i32 1, REF %flag release, align 4", 2),
+        ("%seen = load atomic i32, REF %flag acquire, align 4", 2),
+        ("fence syncscope(\"workgroup\") acq_rel", 2),
+        ("call void @llvm.spv.device.memory.barrier()", 2),
+        ("call void @llvm.spv.all.memory.barrier.with.group.sync()", 2),
+        ("call void @llvm.spv.group.memory.barrier.with.group.sync()", 0),
+        ("%old = atomicrmw add REF %flag, i32 1 monotonic", 0),
+    ];
+    for (ordering, coherent) in cases {
+        let text = format!(
+            "define void @order() {{
+  %io = call WORDS @bind.words(i32 0, i32 0, i32 1, i32 0, ptr @io.name)
+  %flag = call REF @at.words(WORDS %io, i32 1)
+  {ordering}
+  ret void
+}}
+define void @main() #0 {{
+  %in = call FIXED @bind.fixed(i32 0, i32 1, i32 1, i32 0, ptr null)
+  %out = call TEXELS @bind.texels(i32 0, i32 2, i32 1, i32 0, ptr null)
+  %from = call REF @at.fixed(FIXED %in, i32 0)
+  %to = call REF @at.texels(TEXELS %out, i32 0)
+  %value = load float, REF %from
+  store float %value, REF %to
+  call void @put(i32 0, i32 1)
+  call void @order()
+  ret void
+}}"
+        );
+        assert_eq!(count(&compile(&module(CLANG_23, &handles, &text)), " Coherent"), coherent, "{ordering}");
+    }
+}
+
+#[test]
+fn implicit_bindings_that_share_only_their_turn_are_no_aliases() {
+    let module = compile(&shader(
+        r#"@a = private unnamed_addr constant [2 x i8] c"a\00"
+define void @main() #0 {
+  %a = call WORDS @implicit.words(i32 0, i32 0, i32 1, i32 0, ptr @a)
+  %b = call WORDS @implicit.words(i32 0, i32 0, i32 1, i32 0, ptr @io.name)
+  %first = call REF @at.words(WORDS %a, i32 0)
+  %second = call REF @at.words(WORDS %b, i32 0)
+  store i32 1, REF %first
+  store i32 2, REF %second
+  ret void
+}"#,
+    ));
+    assert_eq!(bindings(&module), [(0, 0, "a".to_owned()), (0, 1, "io".to_owned())]);
+    assert_eq!(count(&module, "Aliased"), 0);
+}
