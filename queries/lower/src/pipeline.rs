@@ -17,7 +17,6 @@ pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<C
         let (env, target) = (context.env, context.target);
         passes::flatten(env, &context.layout, &mut body)?;
         passes::expand_intrinsics(pool, flavour, &mut body)?;
-        passes::convert_stage_booleans(env, &mut body)?;
         context.needs.lets_mark_out = passes::lets_mark_out(pool, &body);
         let (shapes, held_by) = (passes::Shapes::new(&context.layout), |variable| env.held_by(target, variable));
         let declared = passes::logical_pointers(env, &shapes, &held_by, &mut body)?;

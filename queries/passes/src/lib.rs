@@ -25,6 +25,6 @@ pub use pointers::{
     logical_pointers, spaces, stores_handles,
 };
 pub use promote::flatten;
-pub use stages::{builtin_input, convert_stage_booleans, declared_type, stop_at_discard};
+pub use stages::{builtin_input, stop_at_discard};
 pub use structurize::structurize;
 pub use traps::return_after_calls;

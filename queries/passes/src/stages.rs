@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Header, Inst, IntPredicate, Metadata, Op, Pool, Program, Refusal, Type, Value};
+use spvd_ir::{Function, Header, Inst, Metadata, Op, Pool, Refusal, Type};
 
 use crate::{
     expansion::{NOTHING, expand_where},
@@ -30,32 +30,11 @@ pub fn declared_type(pool: &Pool, header: &Header, ty: Type) -> Type {
     }
 }
 
-/// Makes each load and store of a whole input or output use its [`declared_type`].
-pub fn convert_stage_booleans(program: &dyn Program, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    let pool = program.pool();
-    let declared = |function: &Function, inst: &Inst| {
-        let (Op::Load(_) | Op::Store(_), Some(&Value::Global(symbol, INPUT | OUTPUT))) = (inst.op, inst.args.first())
-        else {
-            return None;
-        };
-        let (header, ty) = (program.header(symbol), inst.args.get(1).map_or(inst.ty, |&it| function.type_of(pool, it)));
-        Some(declared_type(pool, header, ty))
-            .filter(|&declared| declared != ty && header.variable().is_some_and(|it| it.ty == ty))
-    };
-    let wanted = |function: &Function, inst: &Inst| declared(function, inst).is_some();
-    expand_where(pool, function, wanted, |b, inst| {
-        let ty = declared(b.function, inst).expect("it is wanted");
-        if let [pointer, value] = inst.args[..] {
-            let value = b.resize(value, ty, false);
-            return Ok(b.emit(inst.op, Type::Void, [pointer, value]));
-        }
-        let loaded = b.emit(inst.op, ty, [inst.args[0]]);
-        Ok(if ty.is_bool() {
-            b.resize(loaded, inst.ty, false)
-        } else {
-            b.icmp(IntPredicate::Ne, loaded, Value::zero(ty))
-        })
-    })
+/// Whether a variable is an input or output that the stages match by its location.
+pub(crate) fn has_location(pool: &Pool, header: &Header) -> bool {
+    let is_builtin = |decoration: &Metadata| decoration.operands().first().and_then(Metadata::as_u32) == Some(BUILTIN);
+    matches!(header.space, INPUT | OUTPUT)
+        && !header.attachment(pool, "spirv.Decorations").is_some_and(|list| list.operands().iter().any(is_builtin))
 }
 
 /// Puts `unreachable` after each `llvm.spv.discard`, for targets on which it ends the invocation.

@@ -54,6 +54,14 @@ impl<'db> Builder<'db> {
         }
     }
 
+    /// Writes a second variable like one that is written already, and gives its id.
+    pub fn declare_again(&mut self, variable: &'db Declaration) -> u32 {
+        let id = self.nodes.len() as u32;
+        self.nodes.push(Node::Declaration { declaration: variable, state: State::Open });
+        self.write(id, variable);
+        id
+    }
+
     /// The walk is iterative, because a chain of initializers can be as long as the file.
     fn walk(&mut self, root: Frame<'db>) {
         let (mut stack, mut announced) = (vec![root], Vec::new());

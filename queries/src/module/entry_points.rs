@@ -1,10 +1,10 @@
 //! Each entry point's interface and execution modes, derived from what its call tree uses.
 
-use rustc_hash::FxHashMap;
-use spvd_ir::{Refusal, refuse};
+use rustc_hash::FxHashSet;
+use spvd_ir::Refusal;
 use spvd_lower::{
     Decoration, EntryPoint, Mode, Needs, Stage, Version,
-    spirv::{self, ExecutionModel, Op, StorageClass},
+    spirv::{self, Op, StorageClass},
     string_words,
 };
 
@@ -15,17 +15,17 @@ use super::{
 
 impl Builder<'_> {
     pub fn write_entry_points(&mut self) {
+        self.separate_flat_inputs();
         // By id, the last entry point that reached it.
         let mut reached_by = vec![0; self.nodes.len()];
-        // The inputs that must be Flat, and those that must not.
-        let mut flat_inputs = FxHashMap::default();
+        let mut decorated = FxHashSet::default();
         for position in 0..self.functions.len() {
             let (id, outline) = (self.functions[position].id, self.functions[position].outline);
             if let Some(entry_point) = &outline.entry_point {
                 let reached = self.reach(id, &mut reached_by);
                 let mut needs = self.needs_of(&reached);
                 if !self.target.is_kernel() {
-                    if let Err(refusal) = self.fit_stage(entry_point, &reached, &mut needs, &mut flat_inputs) {
+                    if let Err(refusal) = self.fit_stage(entry_point, &reached, &mut needs, &mut decorated) {
                         self.refuse(self.functions[position].symbol, &refusal);
                     }
                     self.needs.include(&needs);
@@ -36,7 +36,7 @@ impl Builder<'_> {
     }
 
     /// The functions and variables that `entry` uses, however indirectly, in order of first use.
-    fn reach(&self, entry: u32, reached_by: &mut [u32]) -> Vec<u32> {
+    pub fn reach(&self, entry: u32, reached_by: &mut [u32]) -> Vec<u32> {
         let (mut reached, mut next) = (vec![entry], 0);
         reached_by[entry as usize] = entry;
         while let Some(&id) = reached.get(next) {
@@ -66,21 +66,17 @@ impl Builder<'_> {
         entry_point: &EntryPoint,
         reached: &[u32],
         needs: &mut Needs,
-        flat_inputs: &mut FxHashMap<u32, bool>,
+        decorated: &mut FxHashSet<(u32, spirv::Decoration)>,
     ) -> Result<(), Refusal> {
         let mut stage = Stage::new(self.db.keys(), self.target, entry_point, needs);
         stage.admit_operations()?;
         for &id in reached {
             let Node::Declaration { declaration, .. } = self.nodes[id as usize] else { continue };
-            let flat = declaration.op == Op::Variable && stage.admit_variable(declaration)?;
-            if flat || entry_point.model == ExecutionModel::Vertex && declaration.class() == Some(StorageClass::Input) {
-                match flat_inputs.insert(id, flat) {
-                    None if flat => self.sections.decorate(id, &Decoration::new(spirv::Decoration::Flat, [])),
-                    Some(known) if known != flat => refuse!(
-                        "a vertex and a pixel shader of one module cannot share an integer input, which only the second needs Flat"
-                    ),
-                    _ => {}
-                }
+            if declaration.op == Op::Variable
+                && let Some(kind) = stage.admit_variable(declaration)?
+                && decorated.insert((id, kind))
+            {
+                self.sections.decorate(id, &Decoration::new(kind, []));
             }
         }
         Ok(())

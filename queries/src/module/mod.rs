@@ -4,6 +4,7 @@ mod bindings;
 mod declarations;
 pub(crate) mod emit;
 mod entry_points;
+mod flat_inputs;
 mod ids;
 pub(crate) mod layout;
 pub(crate) mod link;

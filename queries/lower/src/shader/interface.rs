@@ -151,8 +151,8 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    /// Admits a variable that the entry point reaches, and says whether it must be `Flat`.
-    pub fn admit_variable(&mut self, variable: &Declaration) -> Result<bool, Refusal> {
+    /// Admits a variable that the entry point reaches, and gives the decoration that the stage adds to it.
+    pub fn admit_variable(&mut self, variable: &Declaration) -> Result<Option<spirv::Decoration>, Refusal> {
         let side = match (self.entry_point.model, variable.class()) {
             (ExecutionModel::Vertex, Some(StorageClass::Input)) => VERTEX_IN,
             (ExecutionModel::Vertex, Some(StorageClass::Output)) => VERTEX_OUT,
@@ -166,9 +166,9 @@ impl<'a> Stage<'a> {
             (_, Some(StorageClass::PushConstant)) if std::mem::replace(&mut self.has_push_constants, true) => {
                 refuse!("a shader can use only one block of push constants")
             }
-            _ => return Ok(false),
+            _ => return Ok(None),
         };
-        let Some(&Global::Pointer { pointee, .. }) = variable.ty.map(|ty| &self.keys[ty]) else { return Ok(false) };
+        let Some(&Global::Pointer { pointee, .. }) = variable.ty.map(|ty| &self.keys[ty]) else { return Ok(None) };
         let decorations = variable.details.as_ref().map_or(&[][..], |details| &details.decorations);
         let operand = |kind| decorations.iter().find(|known| known.kind == kind).map(|known| known.operands[0]);
         let builtin = operand(spirv::Decoration::BuiltIn);
@@ -182,15 +182,33 @@ impl<'a> Stage<'a> {
                 let [component, index] = [spirv::Decoration::Component, spirv::Decoration::Index].map(operand);
                 let wanted = Place::new(self.keys, pointee, location, component, index)?;
                 let mut taken = self.places.iter().filter(|taken| taken.0 == side);
-                if let Some(location) = taken.find_map(|(_, taken)| taken.shared_location(&wanted)) {
-                    refuse!("{} has two variables at location {location}", self.name());
+                if let Some((location, other)) = taken.find_map(|(_, it)| Some((it.shared_location(&wanted)?, it))) {
+                    let why = match wanted.takes_several_locations() || other.takes_several_locations() {
+                        true => "; a matrix or an array takes several, so leave room after it with `vk::location`",
+                        false => "",
+                    };
+                    refuse!("{} has two variables at location {location}{why}", self.name());
                 }
                 self.places.push((side, wanted));
             }
             _ => refuse!("an input or output needs a Location or a BuiltIn in its `!spirv.Decorations`"),
         }
-        let is_flat = decorations.iter().any(|it| it.kind == spirv::Decoration::Flat);
-        Ok(side == PIXEL_IN && !is_flat && !self.can_interpolate(pointee))
+        // Its value changes when a `discard` makes the pixel a helper.
+        let changes = builtin == Some(BuiltIn::HelperInvocation as u32)
+            && self.target.can_demote()
+            && self.needs.stage_uses.contains(&StageUse::Discard);
+        let added = match side {
+            PIXEL_IN if changes => Some(spirv::Decoration::Volatile),
+            PIXEL_IN if Self::must_be_flat(self.keys, variable) => Some(spirv::Decoration::Flat),
+            _ => None,
+        };
+        Ok(added.filter(|&kind| decorations.iter().all(|it| it.kind != kind)))
+    }
+
+    /// Whether `variable` is an input that a pixel shader cannot interpolate.
+    pub fn must_be_flat(keys: &Keys, variable: &Declaration) -> bool {
+        matches!(variable.ty.map(|ty| &keys[ty]),
+            Some(&Global::Pointer { class: StorageClass::Input, pointee }) if !can_interpolate(keys, pointee))
     }
 
     fn admit_builtin(&mut self, number: u32, side: Sides, ty: Key) -> Result<(), Refusal> {
@@ -236,15 +254,13 @@ impl<'a> Stage<'a> {
             _ => Other,
         }
     }
+}
 
-    fn can_interpolate(&self, ty: Key) -> bool {
-        match &self.keys[ty] {
-            Global::Int { .. } | Global::Float { bits: 64 } => false,
-            Global::Vector { lane: member, .. } | Global::Array { element: member, .. } => {
-                self.can_interpolate(*member)
-            }
-            Global::Struct { members, .. } => members.iter().all(|&member| self.can_interpolate(member)),
-            _ => true,
-        }
+fn can_interpolate(keys: &Keys, ty: Key) -> bool {
+    match &keys[ty] {
+        Global::Int { .. } | Global::Float { bits: 64 } => false,
+        Global::Vector { lane: member, .. } | Global::Array { element: member, .. } => can_interpolate(keys, *member),
+        Global::Struct { members, .. } => members.iter().all(|&member| can_interpolate(keys, member)),
+        _ => true,
     }
 }

@@ -25,6 +25,10 @@ impl Place {
         Ok(Self { locations, components: components(keys, ty, component)?, index: index.unwrap_or(0) })
     }
 
+    pub fn takes_several_locations(&self) -> bool {
+        self.locations.end - self.locations.start > 1
+    }
+
     /// The first location in which the two take the same component.
     pub fn shared_location(&self, other: &Self) -> Option<u64> {
         let shared = |a: &Range<u64>, b: &Range<u64>| (a.start.max(b.start)..a.end.min(b.end)).next();

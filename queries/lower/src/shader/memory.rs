@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
 use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, refuse};
-use spvd_passes::{Shape, Shapes, builtin_input, declared_type, spaces};
+use spvd_passes::{Shape, Shapes, builtin_input, spaces};
 
 use super::images::ImageType;
 use crate::{
@@ -64,10 +64,8 @@ impl Context<'_> {
     fn address_type(&mut self, symbol: Symbol) -> Result<(Key, std::rc::Rc<Shape>), Refusal> {
         let header = self.env.header(symbol);
         let Some(variable) = header.variable() else { refuse!("a shader cannot take the address of a function") };
-        let (class, shapes) = (class_of_space(header.space), Shapes::new(&self.layout));
+        let (class, shape) = (class_of_space(header.space), Shapes::new(&self.layout).global(header, variable.ty));
         let is_block = class == StorageClass::PushConstant;
-        let ty = declared_type(self.pool, header, variable.ty);
-        let shape = if is_block { shapes.block(ty) } else { shapes.variable(ty) };
         let pointee = if is_block { self.block_type(&shape, class, false, [].into())? } else { self.ty(shape.ty)? };
         Ok((self.pointer_type(class, pointee), shape))
     }

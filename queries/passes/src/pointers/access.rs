@@ -1,6 +1,8 @@
 //! Accesses through a pointer: one for each root that it can have.
 
-use spvd_ir::{Access, Builder, Compound, ConstantKind, Op, Pool, Refusal, Scope, Type, Value, refuse};
+use std::rc::Rc;
+
+use spvd_ir::{Access, Builder, Compound, ConstantKind, IntPredicate, Op, Pool, Refusal, Scope, Type, Value, refuse};
 
 use super::{
     BufferType, Resource, Rewriter, Shape, ShapeKind,
@@ -12,6 +14,9 @@ use super::{
     texel::Texel,
     trace::{Place, Pointer, Root},
 };
+use crate::stages::declared_type;
+
+pub(super) const PARTIAL_BOOLEANS: &str = "an output of Booleans can only be written by a `store` of its own type";
 
 /// What an access moves.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,8 +70,7 @@ impl<'r> Rewriter<'r> {
         let (shapes, pool) = (self.tracer.shapes, b.pool);
         let (base, shape, extent, space, is_writable) = match (place.root, place.resource(b)) {
             (Root::Variable(variable), _) => {
-                let (ty, space) = self.variable_type(b, variable)?;
-                let shape = if space == spaces::PUSH_CONSTANT { shapes.block(ty) } else { shapes.variable(ty) };
+                let (ty, shape, space) = self.variable_type(b, variable)?;
                 let is_writable = !matches!(space, spaces::INPUT | spaces::PUSH_CONSTANT);
                 (Base::Variable(variable), shape, shapes.layout.size(ty), space, is_writable)
             }
@@ -102,10 +106,10 @@ impl<'r> Rewriter<'r> {
         Ok((memory, cursor))
     }
 
-    /// The type that the IR gives a variable, and its address space.
-    fn variable_type(&self, b: &Builder, variable: Value) -> Result<(Type, u16), Refusal> {
-        match (variable, b.pool.constant_kind(variable)) {
-            (Value::Inst(id), _) => Ok((super::allocated_type(b.pool, &b.function[id])?, 0)),
+    /// A variable's type, its shape and its address space.
+    fn variable_type(&self, b: &Builder, variable: Value) -> Result<(Type, Rc<Shape>, u16), Refusal> {
+        let ty = match (variable, b.pool.constant_kind(variable)) {
+            (Value::Inst(id), _) => super::allocated_type(b.pool, &b.function[id])?,
             (Value::Global(symbol, space), _)
                 if let header = self.tracer.program.header(symbol)
                     && let Some(variable) = header.variable() =>
@@ -113,11 +117,21 @@ impl<'r> Rewriter<'r> {
                 if !header.defined && is_open_ended(b.pool, variable.ty) {
                     refuse!("`@{}` is declared without its size, which a shader needs", header.name);
                 }
-                Ok((crate::declared_type(b.pool, header, variable.ty), space))
+                let shape = self.tracer.shapes.global(header, variable.ty);
+                return Ok((declared_type(b.pool, header, variable.ty), shape, space));
             }
-            (_, Some(&ConstantKind::Literal { data, .. })) => Ok((b.pool.constant_type(data), 0)),
+            (_, Some(&ConstantKind::Literal { data, .. })) => b.pool.constant_type(data),
             _ => refuse!("this pointer leads to no variable, buffer or texel"),
-        }
+        };
+        Ok((ty, self.tracer.shapes.variable(ty), 0))
+    }
+
+    /// If `place` is in an input or output whose Booleans are converted: its type in the IR, and as declared.
+    pub fn stage_booleans(&self, place: &Place) -> Option<(Type, Type)> {
+        let Root::Variable(Value::Global(symbol, spaces::INPUT | spaces::OUTPUT)) = place.root else { return None };
+        let header = self.tracer.program.header(symbol);
+        let ty = header.variable()?.ty;
+        Some((ty, declared_type(self.tracer.program.pool(), header, ty))).filter(|&(ty, declared)| ty != declared)
     }
 
     /// As [`Self::open`], with what the alignment of an access of type `ty` says of a run-time offset.
@@ -156,6 +170,16 @@ impl<'r> Rewriter<'r> {
             }
             let (memory, cursor) = this.open_aligned(b, place, datum, access, false)?;
             match datum {
+                Datum::Typed(ty)
+                    if let Some((whole, declared)) = this.stage_booleans(place)
+                        && ty == whole =>
+                {
+                    let loaded = memory.load(b, &cursor, declared)?;
+                    Ok(match declared.is_bool() {
+                        true => b.resize(loaded, ty, false),
+                        false => b.icmp(IntPredicate::Ne, loaded, Value::zero(declared)),
+                    })
+                }
                 Datum::Typed(ty) => memory.load(b, &cursor, ty),
                 Datum::Bytes(size) => memory.load_bytes(b, &cursor, size),
                 Datum::Handle => at_handle(b, &memory, &cursor, ty, &mut |b, pointer| b.load(ty, pointer, access)),
@@ -177,6 +201,13 @@ impl<'r> Rewriter<'r> {
             }
             let (memory, cursor) = this.open_aligned(b, place, datum, access, true)?;
             match datum {
+                _ if let Some((whole, declared)) = this.stage_booleans(place) => {
+                    if datum != Datum::Typed(whole) && (datum, whole) != (Datum::Typed(Type::I8), Type::BOOL) {
+                        refuse!("{PARTIAL_BOOLEANS}");
+                    }
+                    let value = b.resize(value, declared, false);
+                    memory.store(b, &cursor, value)
+                }
                 Datum::Typed(_) => memory.store(b, &cursor, value),
                 Datum::Bytes(size) => memory.store_bytes(b, &cursor, value, size),
                 Datum::Handle => at_handle(b, &memory, &cursor, Type::Void, &mut |b, pointer| {

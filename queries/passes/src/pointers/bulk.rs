@@ -6,7 +6,7 @@ use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Note, Refusal, Type
 
 use super::{
     Rewriter, ShapeKind,
-    access::Datum,
+    access::{Datum, PARTIAL_BOOLEANS},
     descend::{Cursor, Route},
     memory::Memory,
     offset::{Offset, Term, to_i32},
@@ -81,6 +81,9 @@ impl Rewriter<'_> {
         let backward = if is_move { self.compare(b, IntPredicate::Ugt, &inst.args)? } else { Value::FALSE };
         self.each_place(b, &destination, Type::Void, &mut |this, b, place| {
             let (memory, cursor) = this.open(b, place, transfer.access, true)?;
+            if this.stage_booleans(place).is_some() {
+                refuse!("{PARTIAL_BOOLEANS}");
+            }
             let Some(length) = length.as_unsigned().filter(|&length| !is_move && length <= i32::MAX as u64) else {
                 return this.write_in_loop(b, &transfer, (&memory, &cursor), length, backward);
             };

@@ -238,3 +238,92 @@ fn an_inline_type_keeps_its_room_and_has_no_value() {
     assert_eq!(words, [0, 0, 0, 7, 0, 0]);
     assert_refused(&ir.replace("store i32 7", "%word = load volatile %Word"), "spirv.Type");
 }
+
+#[test]
+fn helper_invocation_is_volatile_where_discard_changes_it() {
+    let read = "  %helper = load i32, ptr addrspace(7) @helper\n  %red = uitofp i32 %helper to float\n  %green = freeze float 1.0";
+    let discard = "  call void @llvm.spv.discard()\n";
+    for (before, target, expected) in [(discard, "vulkan1.3", 1), ("", "vulkan1.3", 0), (discard, "vulkan1.2", 0)] {
+        assert_eq!(listing(&pixel_shader(&format!("{before}{read}")), target).matches(" Volatile").count(), expected);
+    }
+}
+
+#[test]
+fn a_boolean_output_is_written_whole_through_any_pointer() {
+    let globals = variables(&[
+        ("a", OUTPUT, "i1", LOCATION, 0),
+        ("b", OUTPUT, "i1", LOCATION, 1),
+        ("which", INPUT, "i1", LOCATION, 0),
+    ]);
+    let writing = |write: &str| {
+        let choice =
+            "  %c = load i1, ptr addrspace(7) @which\n  %p = select i1 %c, ptr addrspace(8) @a, ptr addrspace(8) @b";
+        shader("pixel", &globals, &format!("{choice}\n  {write}"))
+    };
+    for store in ["store i1 true, ptr addrspace(8) %p", "store i8 1, ptr addrspace(8) %p"] {
+        let text = listing(&writing(store), "vulkan1.3");
+        let counts = ["OpStore %a %uint_1\n", "OpStore %b %uint_1\n", "OpLoad"].map(|it| text.matches(it).count());
+        assert_eq!(counts, [1; 3], "{text}");
+    }
+    assert_refused(
+        &writing("call void @llvm.memset.p8.i32(ptr addrspace(8) %p, i8 1, i32 1, i1 false)"),
+        "its own type",
+    );
+}
+
+#[test]
+fn a_matrix_takes_a_location_for_each_vector() {
+    let vertex = |lanes: u32, next: u32| {
+        let matrix = format!("<{lanes} x float>");
+        let globals = variables(&[
+            ("matrix", INPUT, &matrix, LOCATION, 0),
+            ("corner", INPUT, "<4 x float>", LOCATION, next),
+            ("position", OUTPUT, "<4 x float>", BUILTIN, 0),
+            ("picked", OUTPUT, "float", LOCATION, 0),
+        ]);
+        let body = format!(
+            "  %all = load {matrix}, ptr addrspace(7) @matrix
+  %one = extractelement {matrix} %all, i32 7
+  store float %one, ptr addrspace(8) @picked
+  %corner = load <4 x float>, ptr addrspace(7) @corner
+  store <4 x float> %corner, ptr addrspace(8) @position"
+        );
+        shader("vertex", &globals, &body)
+    };
+    let globals = variables(&[("picked", INPUT, "float", LOCATION, 0), ("colour", OUTPUT, "float", LOCATION, 0)]);
+    let copy = "  %one = load float, ptr addrspace(7) @picked\n  store float %one, ptr addrspace(8) @colour";
+    let fragment = compile(&shader("pixel", &globals, copy));
+    let vectors = [0.0, 10.0, 20.0, 30.0].map(|first| [[first, first + 1.0, first + 2.0, first + 3.0]; 3]);
+    let corners = [[-1.0, -1.0, 0.5, 1.0], [3.0, -1.0, 0.5, 1.0], [-1.0, 3.0, 0.5, 1.0]];
+    for (lanes, locations, expected) in [(16, 4, 13.0), (9, 3, 21.0)] {
+        let module = compile(&vertex(lanes, locations));
+        let attributes: Vec<_> =
+            vectors[..locations as usize].iter().chain([&corners]).map(|it| Attribute::Float(it)).collect();
+        let draw = Draw {
+            vertex: module.words(),
+            fragment: fragment.words(),
+            attributes: &attributes,
+            vertex_count: 3,
+            size: [1, 1],
+        };
+        assert_eq!(vulkan::draw(&draw, Resources::new()).at(0, 0)[0], expected);
+        assert_refused(&vertex(lanes, 1), "location 1; a matrix");
+    }
+}
+
+#[test]
+fn a_vertex_and_a_pixel_shader_each_get_their_lane_index() {
+    let lane = "  %lane = call i32 @llvm.spv.subgroup.local.invocation.id()";
+    let both = |body: &str| {
+        let more = format!(
+            "define void @ask() {{\n{lane}\n  ret void\n}}
+define void @shade() \"hlsl.shader\"=\"pixel\" {{\n{body}\n  ret void\n}}"
+        );
+        shader("vertex", &more, body)
+    };
+    for target in TARGETS {
+        let text = listing(&both(lane), target);
+        assert_eq!(["BuiltIn SubgroupLocalInvocationId", " Flat"].map(|it| text.matches(it).count()), [2, 1]);
+    }
+    assert_refused(&both("  call void @ask()"), "the builtin SubgroupLocalInvocationId to be Flat");
+}

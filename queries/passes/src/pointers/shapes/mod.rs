@@ -5,14 +5,19 @@ mod cbuffer;
 use std::{cell::RefCell, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Compound, Layout, Type};
+use spvd_ir::{Compound, Header, Layout, Type};
 
 use self::cbuffer::ROW;
 use super::{
     BufferType, Field, Shape, ShapeKind,
     shape::{STORED_HANDLE, UNBOUNDED},
+    spaces,
 };
-use crate::{Flavour, address::is_address};
+use crate::{
+    Flavour,
+    address::is_address,
+    stages::{declared_type, has_location},
+};
 
 /// Who else sees the memory, which decides what it may hold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +52,21 @@ impl<'a> Shapes<'a> {
         }
     }
 
+    /// A global variable, to which the IR gives the type `ty`.
+    pub fn global(&self, header: &Header, ty: Type) -> Rc<Shape> {
+        let ty = declared_type(self.layout.pool, header, ty);
+        // A long vector is a matrix, and would otherwise take a location for each number.
+        let width = [4, 3].into_iter().find(|&width| ty.lanes() > 4 && ty.lanes().is_multiple_of(width));
+        match width.map(|width| ty.lane().repeated(width)) {
+            _ if header.space == spaces::PUSH_CONSTANT => self.block(ty),
+            Some(part) if Flavour::Shader.has(part) && has_location(self.layout.pool, header) => {
+                let (length, stride) = (ty.lanes() / part.lanes(), self.layout.store_size(part));
+                self.sequence(Type::Void, None, self.variable(part), length.into(), [stride; 2])
+            }
+            _ => self.variable(ty),
+        }
+    }
+
     /// The struct that is declared for a buffer.
     pub fn buffer(&self, buffer: BufferType) -> Rc<Shape> {
         match buffer.uniform {
@@ -57,7 +77,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// The struct that is declared for a storage buffer or push constants.
-    pub fn block(&self, contents: Type) -> Rc<Shape> {
+    fn block(&self, contents: Type) -> Rc<Shape> {
         self.blocks.borrow_mut().entry(contents).or_insert_with(|| self.most_portable_block(contents)).clone()
     }
 
