@@ -2,14 +2,16 @@
 //!
 //! Where the destination's members are known, each is written with its own type. Otherwise a loop moves words.
 
-use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Note, Refusal, Type, Value, refuse};
+use std::cell::Cell;
+
+use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Note, Refusal, Scope, Type, Value, refuse};
 
 use super::{
     Rewriter, ShapeKind,
     access::{Datum, PARTIAL_BOOLEANS},
     descend::{Cursor, Route},
     memory::Memory,
-    offset::{Offset, Term, to_i32},
+    offset::{Offset, Term, gcd, to_i32},
     trace::{Place, Pointer, Root},
     words::from_words,
 };
@@ -84,28 +86,63 @@ impl Rewriter<'_> {
             if this.stage_booleans(place).is_some() {
                 refuse!("{PARTIAL_BOOLEANS}");
             }
-            let Some(length) = length.as_unsigned().filter(|&length| !is_move && length <= i32::MAX as u64) else {
-                return this.write_in_loop(b, &transfer, (&memory, &cursor), length, backward);
-            };
-            cursor.reach(b, (length, Type::Void), &|shape| shape.size <= length, &mut |b, cursor| match cursor {
-                Some(cursor) if cursor.offset.terms.is_empty() => {
-                    let start = cursor.offset.constant;
-                    let whole = Cursor { offset: Offset::default(), ..cursor.clone() };
-                    this.write_members(
-                        b,
-                        &transfer,
-                        (&memory, &whole),
-                        &Offset::constant(-start),
-                        (start, start + length as i64),
-                    )
+            match length.as_unsigned().filter(|&length| !is_move && length <= i32::MAX as u64) {
+                Some(length) => this.write_fixed(b, &transfer, (&memory, &cursor), length),
+                None if let Some(stride) = struct_stride(b, &transfer, (&memory, place), length, is_move) => {
+                    this.write_structs(b, &transfer, (&memory, &cursor), (length, stride), backward)
                 }
-                Some(cursor) => {
-                    this.write_in_loop(b, &transfer, (&memory, cursor), Value::i32(length as u32), backward)
-                }
-                None => Ok(NOTHING),
-            })
+                None => this.write_in_loop(b, &transfer, (&memory, &cursor), length, backward),
+            }
         })?;
         Ok(())
+    }
+
+    fn write_fixed(
+        &mut self,
+        b: &mut Builder,
+        transfer: &Transfer,
+        (memory, cursor): (&Memory, &Cursor),
+        length: u64,
+    ) -> Result<Value, Refusal> {
+        cursor.reach(b, (length, Type::Void), &|shape| shape.size <= length, &mut |b, cursor| match cursor {
+            Some(cursor) if cursor.offset.terms.is_empty() => {
+                let start = cursor.offset.constant;
+                let whole = Cursor { offset: Offset::default(), ..cursor.clone() };
+                self.write_members(
+                    b,
+                    transfer,
+                    (memory, &whole),
+                    &Offset::constant(-start),
+                    (start, start + length as i64),
+                )
+            }
+            Some(cursor) => self.write_in_loop(b, transfer, (memory, cursor), Value::i32(length as u32), Value::FALSE),
+            None => Ok(NOTHING),
+        })
+    }
+
+    /// Writes `length` bytes, `stride` at a time.
+    fn write_structs(
+        &mut self,
+        b: &mut Builder,
+        transfer: &Transfer,
+        (memory, cursor): (&Memory, &Cursor),
+        (length, stride): (Value, i64),
+        backward: Value,
+    ) -> Result<Value, Refusal> {
+        let length = to_i32(b, length);
+        let count = b.binary_with(BinaryOp::UDiv, length, stride as u64);
+        b.repeat(count, |b, turn| {
+            let term = Term { is_index: true, ..Term::new(in_direction(b, turn, count, backward), stride) };
+            let at = Offset { constant: 0, terms: [term].into() };
+            let source = match &transfer.source {
+                Source::Memory(pointer) => Source::Memory(moved(pointer, &at)),
+                &Source::Fill(word) => Source::Fill(word),
+            };
+            let one = Transfer { source, align: gcd(transfer.align, stride), ..*transfer };
+            self.write_fixed(b, &one, (memory, &cursor.moved(&at)), stride as u64).map(drop)
+        })?;
+        Ok(NOTHING)
     }
 
     fn write_one(
@@ -209,8 +246,7 @@ impl Rewriter<'_> {
         length: Value,
         backward: Value,
     ) -> Result<Value, Refusal> {
-        let mut bytes = Offset::default();
-        bytes.add_index(b.pool, b.function, VariableIndex { value: length, stride: 1, length: None }, true);
+        let bytes = as_offset(b, length);
         let is_wide = cursor.shape.contains(&|shape| shape.ty.lane_bits() == 64);
         let widest = transfer.align.min(if is_wide { 8 } else { 4 });
         let small = bytes.alignment(widest);
@@ -224,9 +260,7 @@ impl Rewriter<'_> {
                 (b.binary_with(BinaryOp::LShr, done, shift), b.binary_with(BinaryOp::LShr, length, shift));
             let count = b.sub(all, first);
             b.repeat(count, |b, turn| {
-                let last = b.sub(count, Value::i32(1));
-                let mirrored = b.sub(last, turn);
-                let turn = b.select(backward, mirrored, turn);
+                let turn = in_direction(b, turn, count, backward);
                 let at = Offset::stepped(0, b.add(first, turn), unit);
                 let datum = if unit < 4 {
                     Datum::Bytes(unit as u64)
@@ -245,6 +279,49 @@ impl Source {
     fn places(&self) -> &[Place] {
         if let Self::Memory(pointer) = self { &pointer.places } else { &[] }
     }
+}
+
+/// A length, with what can be seen of its factors.
+fn as_offset(b: &Builder, length: Value) -> Offset {
+    let mut bytes = Offset::default();
+    bytes.add_index(b.pool, b.function, VariableIndex { value: length, stride: 1, length: None }, true);
+    bytes
+}
+
+fn in_direction(b: &mut Builder, turn: Value, count: Value, backward: Value) -> Value {
+    let last = b.sub(count, Value::i32(1));
+    let mirrored = b.sub(last, turn);
+    b.select(backward, mirrored, turn)
+}
+
+/// The stride of a groupshared array of structs, if `length` is a whole number of them. Words would cut across their
+/// members, and part of a groupshared scalar cannot always be written.
+fn struct_stride(
+    b: &Builder,
+    transfer: &Transfer,
+    (memory, to): (&Memory, &Place),
+    length: Value,
+    is_move: bool,
+) -> Option<i64> {
+    if memory.shared_with != Some(Scope::Workgroup) {
+        return None;
+    }
+    let bytes = as_offset(b, length);
+    let mut unit = gcd(bytes.step(), bytes.constant);
+    // What is moved in one turn must not overlap where it goes, unless exactly.
+    for from in transfer.source.places().iter().filter(|from| is_move && from.root == to.root) {
+        unit = gcd(unit, gcd(gcd(from.offset.step(), to.offset.step()), from.offset.constant - to.offset.constant));
+    }
+    let found = Cell::new(None);
+    memory.shape.contains(&|shape| {
+        if let ShapeKind::Sequence { element, stride, .. } = &shape.kind
+            && matches!(element.kind, ShapeKind::Struct(_))
+        {
+            found.set(Some(*stride as i64).filter(|&stride| stride <= i32::MAX.into() && unit % stride == 0));
+        }
+        found.get().is_some()
+    });
+    found.get()
 }
 
 fn may_overlap(a: Root, b: Root) -> bool {

@@ -169,6 +169,12 @@ impl Rewriter<'_> {
         let result = match (inst.op, &inst.args[..]) {
             (Op::Load(_), _) if holds_address(pool, inst.ty) => refuse!("{ESCAPES}"),
             (Op::Store(_), &[to, handle]) if is_handle(pool, b.type_of(handle)) => self.store_handle(b, to, handle)?,
+            (Op::Store(access), &[to, Value::Zero(null @ Type::Ptr(_))]) if !access.is_atomic() => {
+                // A null pointer leads nowhere, so it is only its bytes.
+                let length = Value::Int(64, self.tracer.shapes.layout.size(null));
+                let args = [to, Value::Int(8, 0), length, Value::Int(1, access.volatile.into())];
+                self.intrinsic(b, "memset", &Inst::new(inst.op, Type::Void, args, inst.origin), None)?
+            }
             (Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), &[.., value])
                 if holds_address(pool, b.type_of(value)) =>
             {

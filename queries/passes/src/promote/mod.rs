@@ -1,5 +1,6 @@
 //! Turns local variables into SSA values, so that the pointers, handles and constants in them can be followed.
 
+mod choices;
 mod simplify;
 mod split;
 mod ssa;
@@ -24,11 +25,12 @@ pub fn flatten(program: &dyn Program, layout: &Layout, function: &mut Cow<Functi
     if function.insts.len() != size {
         simplify::simplify(pool, function.to_mut())?;
     }
-    for _ in 0..MAX_ROUNDS {
+    for round in 0..MAX_ROUNDS {
         if !function.placed().any(|(_, inst)| may_change(pool, function, inst)) {
             break;
         }
-        let was_split = split::split_addresses(program, layout, function)?;
+        let was_split = round == 0 && choices::split_choices(layout, function)?;
+        let was_split = split::split_addresses(program, layout, function)? || was_split;
         let slots = find_slots(layout, function);
         if !was_split && slots.types.is_empty() {
             break;
@@ -44,6 +46,7 @@ fn may_change(pool: &Pool, function: &Function, inst: &Inst) -> bool {
     match inst.op {
         Op::Alloca(..) => true,
         Op::Load(_) if inst.ty == Type::I64 => true,
+        Op::Phi | Op::Select | Op::Insert(_) => choices::is_wanted(pool, inst),
         Op::Intrinsic(_) => inst.ty == Type::Void && split::is_copy(pool, inst),
         _ => accessed_type(pool, function, inst).is_some_and(|ty| pool.is_aggregate(ty) && holds_address(pool, ty)),
     }

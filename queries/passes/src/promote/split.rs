@@ -1,10 +1,12 @@
-//! Takes apart the loads, stores and copies of aggregates that hold pointers or handles, so that each moves alone.
+//! Takes apart the loads, stores, copies and clearing of aggregates that hold pointers or handles, so that each moves
+//! alone.
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 use spvd_ir::{
-    Access, Builder, Function, Inst, InstId, Layout, Op, Pool, Program, Refusal, Rewrite, Type, Value, refuse, rewrite,
+    Access, Builder, Compound, Function, Inst, InstId, Layout, Op, Pool, Program, Refusal, Rewrite, Type, Value,
+    refuse, rewrite,
 };
 
 use super::{Addresses, accessed_type};
@@ -15,6 +17,13 @@ const MAX_MEMBERS: u64 = 1 << 12;
 
 pub(super) fn is_copy(pool: &Pool, inst: &Inst) -> bool {
     matches!(inst.op, Op::Intrinsic(name) if matches!(&pool[name], "memcpy" | "memcpy.inline" | "memmove"))
+}
+
+/// The local variable's address and the length, if `inst` is a short `memset` of one to zero.
+fn cleared(pool: &Pool, addresses: &Addresses, inst: &Inst) -> Option<(Value, u64)> {
+    let (Op::Intrinsic(name), &[to, byte, length, ..]) = (inst.op, &inst.args[..]) else { return None };
+    let is_clear = matches!(&pool[name], "memset" | "memset.inline") && byte.is_zero() && addresses.local(to).is_some();
+    Some((to, length.as_unsigned().filter(|&length| is_clear && length <= MAX_MEMBERS)?))
 }
 
 /// Gives whether anything was split.
@@ -42,6 +51,7 @@ pub(super) fn split_addresses(
             true => {
                 inst.args.iter().take(2).find_map(|&pointer| declared_at(pointer, inst.args.get(2)?.as_unsigned()?))
             }
+            false if let Some((pointer, length)) = cleared(pool, &addresses, inst) => declared_at(pointer, length),
             false => accessed_type(pool, function, inst).filter(|&ty| pool.is_aggregate(ty)),
         };
         moved[id.index()] = ty.filter(|&ty| holds_address(pool, ty));
@@ -55,7 +65,11 @@ pub(super) fn split_addresses(
         let value = match step.inst.op {
             Op::Load(_) => return load(b, layout, args[0], ty).map(Rewrite::Replace),
             Op::Store(_) => args[1],
-            _ => load(b, layout, args[1], ty)?,
+            _ if is_copy(pool, &step.inst) => load(b, layout, args[1], ty)?,
+            _ => {
+                clear(b, layout, args[0], ty);
+                return Ok(Rewrite::Remove);
+            }
         };
         store(b, layout, args[0], value)?;
         Ok(Rewrite::Remove)
@@ -111,7 +125,7 @@ fn part_at(layout: &Layout, ty: Type, offset: u64, length: u64) -> Option<Type> 
 }
 
 /// The offset and type of each member, if `ty` is to be taken apart.
-fn members(layout: &Layout, ty: Type) -> Result<Option<Vec<(Value, Type)>>, Refusal> {
+pub(super) fn members(layout: &Layout, ty: Type) -> Result<Option<Vec<(Value, Type)>>, Refusal> {
     let pool = layout.pool;
     let Some(count) = pool.member_count(ty).filter(|_| pool.is_aggregate(ty) && holds_address(pool, ty)) else {
         return Ok(None);
@@ -142,4 +156,21 @@ fn store(b: &mut Builder, layout: &Layout, pointer: Value, value: Value) -> Resu
         store(b, layout, pointer, member)?;
     }
     Ok(())
+}
+
+/// Stores a zero in each member by itself, so that none overlaps a later access to another.
+fn clear(b: &mut Builder, layout: &Layout, pointer: Value, ty: Type) {
+    let pool = layout.pool;
+    let is_struct = matches!(pool.compound(ty), Some(Compound::Struct { .. }));
+    let is_split = is_struct || pool.is_aggregate(ty) && holds_address(pool, ty);
+    match pool.member_count(ty).filter(|_| is_split) {
+        _ if layout.size(ty) == 0 || layout.padding(ty).is_some() => {}
+        None => b.store(pointer, Value::zero(ty), Access::PLAIN),
+        Some(count) => {
+            for (index, member) in (0..count).filter_map(|index| Some((index, pool.member(ty, index)?))) {
+                let pointer = b.offset(pointer, Value::Int(64, layout.offset(ty, index)));
+                clear(b, layout, pointer, member);
+            }
+        }
+    }
 }

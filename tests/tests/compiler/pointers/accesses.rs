@@ -337,3 +337,38 @@ fn an_alignment_that_the_stride_contradicts_is_not_believed() {
         assert_eq!(run(&compile(&module(CLANG_23, &[("items", handle)], &text)), [1, 0, 0, 0]), expected, "{access}");
     }
 }
+
+#[test]
+fn a_run_time_number_of_groupshared_structs_is_filled_and_moved() {
+    let element = |index| format!("ptr addrspace(3) getelementptr (%P, ptr addrspace(3) @g, i32 {index})");
+    let (first, second) = (element(0), element(1));
+    let cases = [
+        (format!("memset.p3.i32({second}, i8 0"), [10, 0, 0, 13]),
+        (format!("memmove.p3.p3.i32({second}, {first}"), [10, 10, 11, 13]),
+        (format!("memmove.p3.p3.i32({first}, {second}"), [11, 12, 12, 13]),
+    ];
+    for (call, expected) in cases {
+        let fill = (0..4).map(|n| format!("store %P <{{ float {}.0, half 0xH4000 }}>, {}\n", 10 + n, element(n)));
+        let read = (0..4).map(|n| {
+            format!(
+                "%f{n} = load float, {}\n %w{n} = fptoui float %f{n} to i32\n call void @put(i32 {n}, i32 %w{n})\n",
+                element(n)
+            )
+        });
+        let text = format!(
+            "%P = type <{{ float, half }}>
+@g = external addrspace(3) global [4 x %P]
+define void @main() #0 {{
+  {}
+  %n = call i32 @get(i32 0)
+  %bytes = mul nuw nsw i32 %n, 6
+  call void @llvm.{call}, i32 %bytes, i1 false)
+  {}
+  ret void
+}}",
+            fill.collect::<String>(),
+            read.collect::<String>()
+        );
+        assert_eq!(run(&compile(&shader(&text)), [2, 0, 0, 0]), expected, "{call}");
+    }
+}

@@ -255,3 +255,73 @@ define void @main() #0 {
         assert_eq!(run(&module, [0]), [expected]);
     }
 }
+
+#[test]
+fn a_struct_with_a_pointer_can_be_cleared() {
+    let module = compile(&shader(
+        "%Cursor = type { REF, { i32, i32 } }
+define void @main() #0 {
+  %cursor = alloca %Cursor
+  %idle = alloca [2 x %Cursor]
+  call void @llvm.memset.p0.i32(ptr %cursor, i8 0, i32 16, i1 false)
+  call void @llvm.memset.p0.i32(ptr %idle, i8 0, i32 32, i1 false)
+  %h = call WORDS @bind.words(i32 0, i32 0, i32 1, i32 0, ptr @io.name)
+  %at = call REF @at.words(WORDS %h, i32 1)
+  store REF %at, ptr %cursor
+  %i = call i32 @get(i32 0)
+  %near = getelementptr %Cursor, ptr %cursor, i32 0, i32 1, i32 1
+  %far = getelementptr %Cursor, ptr %idle, i32 %i, i32 1, i32 0
+  %a = load i32, ptr %near
+  %b = load i32, ptr %far
+  %sum = add i32 %a, %b
+  %to = load REF, ptr %cursor
+  store i32 %sum, REF %to
+  ret void
+}",
+    ));
+    assert_eq!(run(&module, [1, 9]), [1, 0]);
+}
+
+#[test]
+fn a_struct_with_a_pointer_can_be_returned_selected_and_carried_round_a_loop() {
+    let module = compile(&shader(
+        "%Slice = type { { REF }, i32 }
+define %Slice @advance(%Slice %slice) {
+  %left = extractvalue %Slice %slice, 1
+  %is_empty = icmp eq i32 %left, 0
+  br i1 %is_empty, label %stay, label %go
+stay:
+  ret %Slice %slice
+go:
+  %at = extractvalue %Slice %slice, 0, 0
+  %next = getelementptr i32, REF %at, i32 1
+  %fewer = sub i32 %left, 1
+  %moved = insertvalue %Slice %slice, REF %next, 0, 0
+  %rest = insertvalue %Slice %moved, i32 %fewer, 1
+  ret %Slice %rest
+}
+define void @main() #0 {
+entry:
+  %h = call WORDS @bind.words(i32 0, i32 0, i32 1, i32 0, ptr @io.name)
+  %first = call REF @at.words(WORDS %h, i32 0)
+  %whole = insertvalue %Slice { { REF } poison, i32 3 }, REF %first, 0, 0
+  %turns = call i32 @get(i32 0)
+  br label %loop
+loop:
+  %slice = phi %Slice [ %whole, %entry ], [ %rest, %loop ]
+  %turn = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %rest = call %Slice @advance(%Slice %slice)
+  %next = add i32 %turn, 1
+  %more = icmp ult i32 %turn, %turns
+  br i1 %more, label %loop, label %done
+done:
+  %none = icmp eq i32 %turns, 0
+  %chosen = select i1 %none, %Slice %whole, %Slice %rest
+  %at = extractvalue %Slice %chosen, 0, 0
+  %left = extractvalue %Slice %chosen, 1
+  store i32 %left, REF %at
+  ret void
+}",
+    ));
+    assert_eq!([0, 2, 7].map(|turns| run(&module, [turns, 9, 9, 9])), [[3, 9, 9, 9], [2, 9, 1, 9], [7, 9, 9, 0]]);
+}
