@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{BinaryOp, Builder, Function, Inst, Note, Pool, Refusal, Rewrite, Step, Type, Value, refuse, rewrite};
+use spvd_ir::{
+    BinaryOp, Builder, Function, Inst, Note, Op, Pool, Refusal, Rewrite, Step, Type, Value, refuse, rewrite,
+};
 
 /// The most instructions that expansion may grow a function to.
 const MAX_INSTRUCTIONS: usize = 1 << 20;
@@ -37,6 +39,13 @@ pub(crate) fn check_growth(b: &Builder) -> Result<(), Refusal> {
         refuse!("expanding this takes the function past the limit of {MAX_INSTRUCTIONS} instructions");
     }
     Ok(())
+}
+
+/// Removes the `Converge` that was just appended for the instruction at hand, if it has one, and gives its token.
+pub(crate) fn take_token(b: &mut Builder) -> Option<Value> {
+    let converge = b.function[b.block].insts.last().copied().filter(|&last| b.function[last].op == Op::Converge)?;
+    b.function[b.block].insts.pop();
+    Some(b.function[converge].args[0])
 }
 
 /// Appends `inst`, with its flags and notes, on other types and arguments.

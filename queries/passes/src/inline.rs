@@ -7,7 +7,7 @@ use spvd_ir::{
     Value, refuse,
 };
 
-use crate::{address::holds_address, check_allocas};
+use crate::{address::holds_address, check_allocas, expansion::take_token};
 
 /// How many instructions inlining may add to one function.
 const MAX_INLINED_INSTRUCTIONS: usize = 1 << 20;
@@ -118,11 +118,7 @@ impl Inliner<'_> {
 
     /// Appends a copy of `body`, and leaves the builder in a new block where `call` is a phi of its results.
     fn inline_call(&mut self, b: &mut Builder, call: InstId, callee: Symbol, body: &Function) {
-        let converge = b.function[b.block].insts.last().copied().filter(|&last| b.function[last].op == Op::Converge);
-        let token = converge.map(|converge| b.function[converge].args[0]);
-        if token.is_some() {
-            b.function[b.block].insts.pop();
-        }
+        let token = take_token(b);
         let args = self.pass_arguments(b, call, callee);
         let entry_name = b.pool.name("experimental.convergence.entry");
         let entry = body[BlockId::ENTRY].insts.iter().copied().find(|&id| body[id].op == Op::Intrinsic(entry_name));

@@ -168,27 +168,37 @@ impl Writer<'_> {
         Ok((image, self.ids(&[handle, coordinate])?))
     }
 
-    /// The image operands that choose the first sample or the first level.
-    fn first_sample_or_level(&mut self, image: ImageType) -> Operands {
+    /// The image operands that choose a sample or a level, if the image has those.
+    fn sample_or_level(&mut self, image: ImageType, which: Value) -> Result<Operands, Refusal> {
         let operand = match image {
             ImageType { is_multisampled: true, .. } => ImageOperands::SAMPLE,
-            ImageType { is_storage: true, .. } | ImageType { dim: Dim::DimBuffer, .. } => return Operands::new(),
-            _ => ImageOperands::LOD,
+            _ if image.has_levels() => ImageOperands::LOD,
+            _ => return Ok(Operands::new()),
         };
-        Operands::from_iter(words![operand.bits(), self.cx.u32(0)])
+        Ok(Operands::from_iter(words![operand.bits(), self.value(which)?]))
     }
 
-    pub(super) fn load_texel(&mut self, handle: Value, coordinate: Value, ty: Type) -> Result<Typed, Refusal> {
-        let (image, mut operands) = self.texel_operands(handle, coordinate)?;
+    /// All four channels of the texel that `operands` name, in the sample or level `which`.
+    pub(super) fn fetch_texel(
+        &mut self,
+        image: ImageType,
+        mut operands: Operands,
+        which: Value,
+    ) -> Result<Typed, Refusal> {
         if image.is_storage && image.format == ImageFormat::Unknown {
             self.cx.needs.capability(Capability::StorageImageReadWithoutFormat);
         }
+        operands.extend(self.sample_or_level(image, which)?);
+        let channels = image.channels(&mut self.cx, 4)?;
+        Ok(self.op(if image.is_storage { Spv::ImageRead } else { Spv::ImageFetch }, channels, operands))
+    }
+
+    pub(super) fn load_texel(&mut self, handle: Value, coordinate: Value, ty: Type) -> Result<Typed, Refusal> {
+        let (image, operands) = self.texel_operands(handle, coordinate)?;
         if !image.is_storage && image.dim == Dim::DimCube {
             refuse!("the texels of a cube map can only be sampled");
         }
-        operands.extend(self.first_sample_or_level(image));
-        let channels = image.channels(&mut self.cx, 4)?;
-        let texel = self.op(if image.is_storage { Spv::ImageRead } else { Spv::ImageFetch }, channels, operands);
+        let texel = self.fetch_texel(image, operands, Value::i32(0))?;
         self.texel_as(image, texel, ty)
     }
 
@@ -203,7 +213,7 @@ impl Writer<'_> {
         }
         let (texel, channels) = (self.value(texel)?, image.channels(&mut self.cx, ty.lanes())?);
         operands.push(self.convert_channels(image, texel, channels).id);
-        operands.extend(self.first_sample_or_level(image));
+        operands.extend(self.sample_or_level(image, Value::i32(0))?);
         self.statement(Spv::ImageWrite, operands);
         Ok(())
     }

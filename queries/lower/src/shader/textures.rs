@@ -1,6 +1,6 @@
 //! Sampling, gathering, fetching and asking for sizes.
 
-use rspirv::spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Spv};
+use rspirv::spirv::{Capability, Dim, ImageOperands, Op as Spv};
 use spvd_ir::{Inst, Refusal, Type, Value, refuse};
 
 use super::{
@@ -93,7 +93,7 @@ impl ImageType {
         lane.repeated(self.axes() + u16::from(self.is_arrayed))
     }
 
-    fn has_levels(self) -> bool {
+    pub fn has_levels(self) -> bool {
         !self.is_storage
             && !self.is_multisampled
             && matches!(self.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube)
@@ -185,7 +185,10 @@ impl Writer<'_> {
             self.cx.needs.capability(Capability::MinLod);
         }
         operands.extend(self.image_operands(mask, &optional)?);
-        self.read_channels(op, image, if compares && !gathers { 1 } else { 4 }, operands, call.ty)
+        let count = if compares && !gathers { 1 } else { 4 };
+        let ty = image.channels(&mut self.cx, count)?;
+        let channels = self.op(op, ty, operands);
+        self.channels_as(image, channels, count, call.ty)
     }
 
     fn offset_kind(&mut self, offset: Value, image: ImageType, gathers: bool) -> Result<ImageOperands, Refusal> {
@@ -238,28 +241,14 @@ impl Writer<'_> {
             }
             coordinate = self.op(Spv::IAdd, coordinate.ty, words![coordinate, offset]);
         }
-        let mut operands = Operands::from_iter(words![self.value(call.args[0])?, coordinate]);
-        if image.is_multisampled || image.has_levels() {
-            let mask = if image.is_multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
-            operands.extend(self.image_operands(mask, &call.args[2..3])?);
-        }
-        if image.is_storage && image.format == ImageFormat::Unknown {
-            self.cx.needs.capability(Capability::StorageImageReadWithoutFormat);
-        }
-        self.read_channels(if image.is_storage { Spv::ImageRead } else { Spv::ImageFetch }, image, 4, operands, call.ty)
+        let operands = Operands::from_iter(words![self.value(call.args[0])?, coordinate]);
+        let texel = self.fetch_texel(image, operands, call.args[2])?;
+        self.channels_as(image, texel, 4, call.ty)
     }
 
-    /// Writes an instruction that gives `count` of the image's channels, and turns them into a `wanted`.
-    fn read_channels(
-        &mut self,
-        op: Spv,
-        image: ImageType,
-        count: u16,
-        operands: Operands,
-        wanted: Type,
-    ) -> Result<Typed, Refusal> {
-        let (ty, natural) = (image.channels(&mut self.cx, count)?, image.channel.repeated(wanted.lanes()));
-        let channels = self.op(op, ty, operands);
+    /// Turns `count` of the image's channels into a `wanted`.
+    fn channels_as(&mut self, image: ImageType, channels: Typed, count: u16, wanted: Type) -> Result<Typed, Refusal> {
+        let natural = image.channel.repeated(wanted.lanes());
         expect(wanted.lanes() <= count && (count == 4 || image.channel.is_float()))?;
         let channels = if count == 4 { self.texel_as(image, channels, natural)? } else { channels };
         let ty = self.cx.ty(wanted)?;

@@ -42,7 +42,10 @@ pub use self::{
     shapes::Shapes,
     uniformity::{Uniformity, lets_mark_out},
 };
-use crate::address::{holds_address, is_address, is_handle};
+use crate::{
+    address::{holds_address, is_address, is_handle},
+    expansion::take_token,
+};
 
 const ESCAPES: &str =
     "a shader cannot keep a pointer in memory, unless in a local variable that is never indexed at run time";
@@ -156,11 +159,7 @@ impl Rewriter<'_> {
     fn visit(&mut self, b: &mut Builder, step: &Step) -> Result<Rewrite, Refusal> {
         let (pool, Step { id, inst }) = (b.pool, step);
         // What is built here would part the instruction from its token.
-        let converge = b.function[b.block].insts.last().copied().filter(|&last| b.function[last].op == Op::Converge);
-        let token = converge.map(|converge| b.function[converge].args[0]);
-        if token.is_some() {
-            b.function[b.block].insts.pop();
-        }
+        let token = take_token(b);
         if is_address(pool, inst.ty) {
             let pointer = self.address(b, step)?;
             self.tracer.pointers[id.index()] = Some(Box::new(pointer));
