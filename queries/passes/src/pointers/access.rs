@@ -16,7 +16,7 @@ use super::{
 };
 use crate::stages::declared_type;
 
-pub(super) const PARTIAL_BOOLEANS: &str = "an output of Booleans can only be written by a `store` of its own type";
+pub(super) const PARTIAL_BOOLEANS: &str = "an input or output of Booleans needs a `load` or `store` of its own type";
 
 /// What an access moves.
 #[derive(Clone, Copy, PartialEq)]
@@ -179,6 +179,10 @@ impl<'r> Rewriter<'r> {
                         true => b.resize(loaded, ty, false),
                         false => b.icmp(IntPredicate::Ne, loaded, Value::zero(declared)),
                     })
+                }
+                // The IR packs a vector of Booleans into bits, and the input has a word for each.
+                _ if this.stage_booleans(place).is_some_and(|(whole, _)| whole.is_vector()) => {
+                    refuse!("{PARTIAL_BOOLEANS}")
                 }
                 Datum::Typed(ty) => memory.load(b, &cursor, ty),
                 Datum::Bytes(size) => memory.load_bytes(b, &cursor, size),

@@ -272,6 +272,12 @@ fn a_boolean_output_is_written_whole_through_any_pointer() {
 }
 
 #[test]
+fn a_vector_of_boolean_inputs_has_no_bytes() {
+    let globals = variables(&[("flags", INPUT, "<4 x i1>", LOCATION, 0)]);
+    assert_refused(&shader("pixel", &globals, "  %bits = load volatile i4, ptr addrspace(7) @flags"), "its own type");
+}
+
+#[test]
 fn a_matrix_takes_a_location_for_each_vector() {
     let vertex = |lanes: u32, next: u32| {
         let matrix = format!("<{lanes} x float>");
