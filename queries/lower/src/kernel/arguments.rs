@@ -1,6 +1,6 @@
 //! What a kernel's metadata says of it and of its arguments.
 
-use spvd_ir::{Header, Metadata, Pool, Symbol, Type, Value};
+use spvd_ir::{Header, Metadata, Param, ParamFlags, Pool, Symbol, Type, Value};
 
 use super::handles::opencl_handle;
 use crate::context::Context;
@@ -41,13 +41,17 @@ impl<'a> Arguments<'a> {
         Some(&self.pool[self.node(kind)?.get(argument)?.as_text()?])
     }
 
-    /// The type of an argument that is an image, a sampler, a queue or a pipe.
-    pub fn handle(&self, argument: usize) -> Option<Type> {
+    /// The type of an argument that is an image, a sampler, a queue or a pipe. A user's struct or enum may have
+    /// such a type's name, but is not passed as one is.
+    pub fn handle(&self, argument: usize, param: &Param) -> Option<Type> {
         let text = |kind| self.text(kind, argument);
         let name = match text("kernel_arg_base_type").or_else(|| text("kernel_arg_type"))? {
             _ if text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("pipe")) => "pipe",
-            name => name.rsplit(' ').next()?.strip_suffix("_t")?,
+            name => name.rsplit(' ').next()?.strip_suffix("_t").filter(|name| !name.starts_with("pipe"))?,
         };
+        if param.flags.contains(ParamFlags::BYVAL) || param.ty == Type::I32 && name != "sampler" {
+            return None;
+        }
         let access = match text("kernel_arg_access_qual") {
             _ if name != "pipe" && !name.starts_with("image") => "",
             Some("write_only") => "_wo",

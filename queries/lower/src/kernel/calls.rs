@@ -13,7 +13,7 @@ impl Writer<'_> {
         let header = self.cx.env.header(callee);
         if !header.defined {
             if !self.cx.env.is_linked(callee)
-                && let Some(written) = self.builtin(&header.name, inst)
+                && let Some(written) = self.builtin(header, inst)
             {
                 return written;
             }

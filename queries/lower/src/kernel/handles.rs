@@ -15,27 +15,32 @@ use crate::context::Context;
 /// How deep a chain of calls is followed.
 const MAX_DEPTH: usize = 16;
 
-/// The builtins that return a handle, by a part of their names.
-const RESULTS: [(&str, &str); 7] = [
+/// The builtins that return a handle, by [`builtin_name`].
+const RESULTS: [(&str, &str); 8] = [
     ("translate_sampler_initializer", "sampler"),
-    ("async_work_group_", "event"),
-    ("GroupAsyncCopy", "event"),
+    ("async_work_group_copy", "event"),
+    ("async_work_group_strided_copy", "event"),
+    ("spirv_GroupAsyncCopy", "event"),
     ("get_default_queue", "queue"),
     ("create_user_event", "clk_event"),
     ("reserve_read_pipe", "reserve_id"),
     ("reserve_write_pipe", "reserve_id"),
 ];
 
-/// The first parameters of the builtins whose names are not mangled, by a part of their names. The first match counts.
-const PARAMETERS: [(&str, &[&str]); 9] = [
+/// The first parameters of the builtins whose names are not mangled, by how their [`builtin_name`]s start.
+/// The first match counts.
+const PARAMETERS: [(&str, &[&str]); 12] = [
     ("enqueue_kernel_", &["queue"]),
+    ("read_pipe_2", &["pipe_ro"]),
+    ("write_pipe_2", &["pipe_wo"]),
     ("read_pipe_4", &["pipe_ro", "reserve_id"]),
     ("write_pipe_4", &["pipe_wo", "reserve_id"]),
+    ("reserve_read_pipe", &["pipe_ro"]),
+    ("reserve_write_pipe", &["pipe_wo"]),
     ("commit_read_pipe", &["pipe_ro", "reserve_id"]),
     ("commit_write_pipe", &["pipe_wo", "reserve_id"]),
-    ("read_pipe", &["pipe_ro"]),
-    ("write_pipe", &["pipe_wo"]),
-    ("_packets_wo", &["pipe_wo"]),
+    ("get_pipe_num_packets_wo", &["pipe_wo"]),
+    ("get_pipe_max_packets_wo", &["pipe_wo"]),
     ("get_pipe_", &["pipe_ro"]),
 ];
 
@@ -63,12 +68,19 @@ fn mangled_handle(pool: &Pool, parameter: Parameter) -> Option<Type> {
     }
 }
 
+/// A mangled or reserved name, without its mangling, its underscores and the group that it works for.
+fn builtin_name(symbol: &str) -> Option<&str> {
+    let demangled = demangle(symbol).map(|(name, _)| name);
+    let name = demangled.unwrap_or(symbol).strip_prefix("__").or(demangled)?;
+    Some(["work_group_", "sub_group_"].iter().find_map(|group| name.strip_prefix(group)).unwrap_or(name))
+}
+
 /// The parameters that an undefined function's name shows to be handles.
 fn named_handles(pool: &Pool, symbol: &str) -> Vec<Option<Type>> {
     match demangle(symbol) {
         Some((_, mangled)) => Parameters::new(mangled).map(|parameter| mangled_handle(pool, parameter)).collect(),
         None => {
-            let row = PARAMETERS.iter().find(|row| symbol.starts_with("__") && symbol.contains(row.0));
+            let row = builtin_name(symbol).and_then(|name| PARAMETERS.iter().find(|row| name.starts_with(row.0)));
             row.map_or(&[][..], |row| row.1).iter().map(|name| opencl_handle(pool, name)).collect()
         }
     }
@@ -94,7 +106,8 @@ impl Context<'_> {
         let signature = header.function()?;
         if header.defined && signature.kernel {
             let arguments = Arguments::of(self, symbol, header);
-            let handles: Vec<_> = (0..signature.params.len()).map(|index| arguments.handle(index)).collect();
+            let handles: Vec<_> =
+                signature.params.iter().enumerate().map(|(index, param)| arguments.handle(index, param)).collect();
             return with_handles(signature, &handles, self.pool);
         }
         let is_telling = !header.defined && (header.name.contains("ocl_") || header.name.starts_with("__"));
@@ -133,10 +146,10 @@ impl Context<'_> {
             let taken: Vec<(usize, Type)> = self.callee_signature(depth, callee).map_or(Vec::new(), handles);
             taken.into_iter().for_each(|(position, handle)| typing.assign_argument(id, position, handle));
             let (callee, first) = (self.env.header(callee), typing.function[id].args.first().copied());
-            let result = match RESULTS.iter().find(|row| callee.name.contains(row.0)) {
-                _ if callee.defined || !callee.name.starts_with('_') => None,
+            let name = builtin_name(&callee.name).filter(|_| !callee.defined);
+            let result = match RESULTS.iter().find(|row| name == Some(row.0)) {
                 Some(row) => opencl_handle(pool, row.1),
-                None if callee.name.contains("20__spirv_SampledImage") => {
+                None if name == Some("spirv_SampledImage") => {
                     first.and_then(|image| pool.sampled_image(typing.function.type_of(pool, image)))
                 }
                 None => None,

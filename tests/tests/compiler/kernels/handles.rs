@@ -102,3 +102,24 @@ fn a_caller_that_cannot_know_of_a_handle_is_refused() {
     let caller = "define i32 @f(ptr addrspace(1) %p) { %w = call i32 @width(ptr addrspace(1) %p) ret i32 %w }";
     assert_refused(&format!("{ir} {caller}"), "which arguments of `@width` are images");
 }
+
+#[test]
+fn a_users_name_makes_no_handle() {
+    let source =
+        "typedef enum { A, B } pipe_t; typedef struct { int n; } queue_t; typedef struct { int n; } image2d_desc_t;
+        kernel void write_pipeline(global int *p);
+        kernel void k(global int *p, pipe_t a, queue_t b, image2d_desc_t c) { p[0] = a + b.n; write_pipeline(p); }";
+    let listing = assert_shows(&super::clang(&["-S", "-emit-llvm", "-O2", "-cl-std=CL1.2"], source), &[]);
+    assert!(["OpTypePipe", "OpTypeQueue", "OpTypeImage"].iter().all(|handle| !listing.contains(handle)), "{listing}");
+}
+
+#[test]
+fn an_old_sampler_is_not_taken_for_a_coordinate() {
+    let ir = "%opencl.image1d_t = type opaque
+        declare <4 x float> @_Z11read_imagef11ocl_image1d11ocl_sampleri(%opencl.image1d_t addrspace(1)*, i32, i32)
+        define <4 x float> @f(%opencl.image1d_t addrspace(1)* %image) {
+          %texel = call <4 x float> @_Z11read_imagef11ocl_image1d11ocl_sampleri(%opencl.image1d_t addrspace(1)* %image, i32 18, i32 0)
+          ret <4 x float> %texel
+        }";
+    assert_shows(ir, &["OpConstantSampler", "OpImageSampleExplicitLod"]);
+}

@@ -84,3 +84,29 @@ fn operands_that_must_be_constant_are_checked() {
     assert_refused(&call("__spirv_MemoryBarrier", "i32 1, i32 6"), "semantics 0x6");
     assert_refused(&call("__spirv_SpecConstant", "i32 %x, i32 6"), "constant");
 }
+
+#[test]
+fn a_failed_compare_exchange_releases_nothing() {
+    for (given, on_failure) in [(0x308, "%uint_770 "), (0x304, "%uint_0 ")] {
+        let ir = format!(
+            "declare i32 @__spirv_AtomicCompareExchange(ptr addrspace(1), i32, i32, i32, i32, i32)
+            define i32 @f(ptr addrspace(1) %p) {{
+              %old = call i32 @__spirv_AtomicCompareExchange(ptr addrspace(1) %p, i32 1, i32 {given}, i32 {given}, i32 5, i32 6)
+              ret i32 %old
+            }}"
+        );
+        assert_shows(&ir, &[&format!("%uint_{given} {on_failure}%uint_5")]);
+    }
+}
+
+#[test]
+fn a_composite_is_returned_in_its_own_layout() {
+    let ir = "declare void @__spirv_SpecConstantComposite(ptr sret(<{ i8, i32 }>), i8, i32)
+        define spir_kernel void @test(ptr addrspace(1) %out) {
+          %pair = alloca <{ i8, i32 }>
+          call void @__spirv_SpecConstantComposite(ptr sret(<{ i8, i32 }>) %pair, i8 1, i32 7)
+          %at = getelementptr i8, ptr %pair, i32 1  %second = load i32, ptr %at, align 1
+          store i32 %second, ptr addrspace(1) %out ret void
+        }";
+    assert_eq!(run_ir(ir), [7]);
+}

@@ -4,7 +4,7 @@ use rspirv::spirv::{Capability, Dim, ImageOperands, Op as Spv};
 use spvd_ir::{Op, Refusal, Type, Value, refuse};
 
 use super::{
-    Call,
+    Call, Parameter,
     signature::{Arg, Args, Slot, is_integers, mismatch, require},
 };
 use crate::{
@@ -141,6 +141,8 @@ impl Writer<'_> {
         let (&[image, second], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
         let shape = self.image_shape(image, "spirv.Image")?;
         if self.cx.pool.target(self.arg_type(second)).is_none() {
+            // An old sampler is an `i32`, which must not pass for a coordinate before it has its real type.
+            require(!matches!(call.parameter(1), Some(Parameter::Named("ocl_sampler"))))?;
             let mask = if shape.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
             let mask = if rest.is_empty() { extension } else { mask | extension };
             return self

@@ -18,7 +18,7 @@ mod spirv;
 mod synchronisation;
 mod work_items;
 
-use spvd_ir::{Inst, Refusal, Type, Value, refuse};
+use spvd_ir::{Header, Inst, Refusal, Type, Value, refuse};
 
 pub(super) use self::mangling::{Parameter, Parameters, demangle};
 use self::signature::{Arg, Args, mismatch};
@@ -47,6 +47,8 @@ struct Call<'a> {
     /// The parameter types as the symbol spells them, if it is mangled.
     mangled: &'a str,
     result: Type,
+    /// The type that it returns through its first parameter.
+    returned: Option<Type>,
     values: &'a [Value],
     args: Args,
 }
@@ -54,7 +56,7 @@ struct Call<'a> {
 impl<'a> Call<'a> {
     fn new(name: &'a str, mangled: &'a str, inst: &'a Inst) -> Self {
         let args = inst.args.iter().copied().map(Arg::Given).collect();
-        Self { name, mangled, result: inst.ty, values: &inst.args, args }
+        Self { name, mangled, result: inst.ty, returned: None, values: &inst.args, args }
     }
 
     fn arguments<const N: usize>(&self) -> Result<[Arg; N], Refusal> {
@@ -113,12 +115,14 @@ impl<'a> Writer<'a> {
         Self::vendor_function,
     ];
 
-    /// Writes a call of the undefined function `symbol`, if that is a builtin.
-    pub(super) fn builtin(&mut self, symbol: &str, inst: &Inst) -> Option<Written> {
+    /// Writes a call of an undefined function, if that is a builtin.
+    pub(super) fn builtin(&mut self, callee: &Header, inst: &Inst) -> Option<Written> {
+        let symbol = &*callee.name;
         let demangled = demangle(symbol);
         let (name, mangled) = demangled.unwrap_or((symbol, ""));
         let mut call = Call::new(name, mangled, inst);
         let written = if let Some(name) = name.strip_prefix("__spirv_") {
+            call.returned = callee.function().and_then(|function| function.params.first()?.pointee);
             self.spirv_function(name, &call)?
         } else if let Some(name) = name.strip_prefix("__") {
             call.name = name;

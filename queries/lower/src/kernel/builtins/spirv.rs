@@ -18,7 +18,7 @@ use super::{
     conversions::Modifiers,
     enqueue::dimensions,
     signature::{Arg, Slot, is_integers, mismatch, require},
-    synchronisation::order_success,
+    synchronisation::fit_orders,
     work_items::Variable,
 };
 use crate::{
@@ -77,7 +77,7 @@ impl Writer<'_> {
             (LessOrGreater, args) => self.checked(FOrdNotEqual, call.result, args),
             (AtomicCompareExchange | AtomicCompareExchangeWeak, _) => {
                 let mut args = call.args.clone();
-                order_success(&mut args);
+                fit_orders(&mut args);
                 self.checked(AtomicCompareExchange, call.result, &args)
             }
             (SpecConstant, _) => self.specialization_constant(call),
@@ -171,13 +171,13 @@ impl Writer<'_> {
         let (out, members, ty) = match call.values {
             [out, members @ ..] if call.result == Type::Void => {
                 let types: Vec<Type> = members.iter().map(|&member| self.type_of(member)).collect();
-                (Some(*out), members, pool.structure(types, false))
+                (Some(*out), members, call.returned.map_or_else(|| pool.structure(types, false), |ty| pool.erase(ty)))
             }
             members => (None, members, call.result),
         };
         let is_member = |(index, &member)| pool.member(ty, index) == Some(self.type_of(member));
         require(pool.member_count(ty) == Some(members.len() as u64) && (0..).zip(members).all(is_member))?;
-        require(!pool.contains(ty, &Type::is_ptr))?;
+        require(!pool.contains(ty, &Type::is_ptr) && (out.is_none() || self.cx.storage_type(ty) == ty))?;
         let composite = self.direct(CompositeConstruct, ty, members)?;
         out.map_or(Ok(Some(composite)), |out| self.store_result(Arg::Given(out), composite))
     }

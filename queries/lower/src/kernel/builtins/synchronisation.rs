@@ -217,7 +217,7 @@ impl Writer<'_> {
         let (success, failure) =
             (self.atomic_semantics(op, success)?, self.atomic_semantics(Spv::AtomicLoad, failure)?);
         let mut operands = [object, scope, success, failure, desired, comparator];
-        order_success(&mut operands);
+        fit_orders(&mut operands);
         let old = self.step(op, ty, &operands)?;
         let (found, wanted) = (self.arg(old)?, self.arg(comparator)?);
         if is_unshared {
@@ -235,12 +235,17 @@ impl Writer<'_> {
     }
 }
 
-/// SPIR-V demands that a compare-exchange visibly orders no less on success than on failure.
-pub(super) fn order_success(args: &mut [Arg]) {
+/// SPIR-V demands that a compare-exchange releases nothing on failure, and visibly orders no less on success.
+pub(super) fn fit_orders(args: &mut [Arg]) {
     const IN_ORDER: u32 = MemorySemantics::SEQUENTIALLY_CONSISTENT.bits();
-    const ACQUIRES: u32 = MemorySemantics::ACQUIRE.bits() | MemorySemantics::ACQUIRE_RELEASE.bits() | IN_ORDER;
+    const BOTH: u32 = MemorySemantics::ACQUIRE_RELEASE.bits();
+    const ACQUIRES: u32 = MemorySemantics::ACQUIRE.bits() | BOTH | IN_ORDER;
+    const RELEASES: u32 = MemorySemantics::RELEASE.bits() | BOTH;
     const BUFFERS: u32 = BUFFER_FENCES << 8;
     let [_, _, success, failure, ..] = args else { return };
+    if let Some(bits) = failure.constant().filter(|bits| bits & RELEASES != 0) {
+        *failure = if bits & BOTH == 0 { 0 } else { bits & !RELEASES | MemorySemantics::ACQUIRE.bits() }.into();
+    }
     let strength = |order: &Arg| order.constant().map_or(0, |bits| bits & ACQUIRES);
     if strength(success) < strength(failure) {
         *success = (IN_ORDER | BUFFERS).into();
