@@ -5,25 +5,35 @@ use std::path::{Path, PathBuf};
 /// A rule that makes `target` depend on `sources` and `headers`. Each header gets an empty rule of its own,
 /// so that Make goes on when one is deleted.
 pub fn rule(target: &Path, sources: &[&Path], headers: &[&Path]) -> Result<String, String> {
-    let mut text = escape(target)? + ":";
+    let mut text = escape(target, true)? + ":";
     for path in sources.iter().chain(headers) {
-        text += &format!(" {}", escape(path)?);
+        text += &format!(" {}", escape(path, false)?);
     }
     text.push('\n');
-    for header in headers {
-        text += &format!("{}:\n", escape(header)?);
+    // Make needs a target's `%` escaped, and Ninja would take that spelling for an output that was never declared.
+    for header in headers.iter().filter(|header| !header.to_string_lossy().contains('%')) {
+        text += &format!("{}:\n", escape(header, true)?);
     }
     Ok(text)
 }
 
-fn escape(path: &Path) -> Result<String, String> {
-    let name = path.to_str().filter(|name| !name.contains(['\n', '\r', '\t', ';', '|']) && !name.ends_with('\\'));
+/// Whether Make would read a name as a command, an assignment, a group of targets or a member of an archive, with no
+/// escape that Ninja reads too.
+fn is_syntax(name: &str) -> bool {
+    name.contains(['\n', '\r', '\t', ';', '|', '='])
+        || name.ends_with(['\\', '&', ' '])
+        || name.ends_with(')') && name.contains('(')
+}
+
+fn escape(path: &Path, is_target: bool) -> Result<String, String> {
+    let name = path.to_str().filter(|name| !is_syntax(name));
     let name = name.ok_or_else(|| format!("Make has no way to spell the name {path:?}"))?;
     let mut escaped = String::new();
     for (at, letter) in name.char_indices() {
         match letter {
             ':' if cfg!(windows) && at == 1 => {}
-            ' ' | '#' | ':' => {
+            '%' if !is_target => {}
+            ' ' | '#' | ':' | '%' => {
                 let backslashes = name[..at].bytes().rev().take_while(|byte| *byte == b'\\').count();
                 escaped.push_str(&"\\".repeat(backslashes + 1));
             }

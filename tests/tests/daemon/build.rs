@@ -199,6 +199,19 @@ fn a_depfile_escapes_names_for_make() {
 }
 
 #[test]
+fn a_depfile_holds_no_name_that_make_would_misread() {
+    with_both(&[("50%.ll", &kernel(1))], |here, program| {
+        here.run(&format!("{program} build 50%.ll --depfile a.d")).succeeds();
+        assert_eq!(here.text("a.d"), "50\\%.spv: 50%.ll\n");
+        for name in ["v=1.ll", "x!=y.ll", "a;b.ll", "a(b)", "a&"] {
+            here.write(name, kernel(1));
+            here.run(&format!("{program} build {name} -o a.spv --depfile b.d")).exits(1, "no way to spell");
+            assert!(!here.path("b.d").exists());
+        }
+    });
+}
+
+#[test]
 fn validation_needs_spirv_val_and_heeds_it() {
     with_both(&[("a.ll", &kernel(1))], |here, program| {
         let build =
