@@ -52,14 +52,22 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn read_open(file: &File, length: u64) -> io::Result<Vec<u8>> {
-    let limit = MAX_SOURCE_BYTES as u64;
-    if length <= limit {
-        let mut bytes = Vec::with_capacity(length as usize + 1);
-        if file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
-            return Ok(bytes);
-        }
+    if length > MAX_SOURCE_BYTES as u64 {
+        return Err(too_large());
     }
-    Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is over the limit of {} MiB", limit >> 20)))
+    let mut bytes = Vec::with_capacity(length as usize + 1);
+    file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    within_limit(bytes)
+}
+
+pub fn within_limit(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    // The client does not link the compiler, and standard input that it cut short must never pass.
+    const { assert!(spvd_client::cli::MAX_STDIN_BYTES == MAX_SOURCE_BYTES) };
+    if bytes.len() <= MAX_SOURCE_BYTES { Ok(bytes) } else { Err(too_large()) }
+}
+
+fn too_large() -> io::Error {
+    io::Error::new(ErrorKind::FileTooLarge, format!("it is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20))
 }
 
 /// The contents of a file that no one is writing, or `None` if someone is.

@@ -4,6 +4,9 @@ use std::{fs::Metadata, path::Path, time::SystemTime};
 
 pub use system::*;
 
+/// How many symbolic links a path may lead through.
+pub const MAX_LINKS: usize = 40;
+
 /// What the system says about one version of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {

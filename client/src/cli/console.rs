@@ -15,6 +15,9 @@ use crate::{
     protocol::{Detail, Reply},
 };
 
+/// The compiler's limit on a source.
+pub const MAX_STDIN_BYTES: usize = 1 << 30;
+
 /// Prints the replies to one command.
 pub struct Console {
     json: bool,
@@ -163,7 +166,7 @@ pub fn read_stdin(project: &Project) -> Result<Option<Vec<u8>>, Error> {
         return Ok(None);
     }
     let mut bytes = Vec::new();
-    let read = io::stdin().take((1 << 30) + 1).read_to_end(&mut bytes);
+    let read = io::stdin().take(MAX_STDIN_BYTES as u64 + 1).read_to_end(&mut bytes);
     read.map_err(|error| Error::Usage(format!("cannot read standard input: {error}")))?;
     Ok(Some(bytes))
 }

@@ -5,4 +5,4 @@ mod console;
 pub mod spvctl;
 
 pub use arguments::{BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
-pub use console::{Console, complain, exit_status, read_stdin};
+pub use console::{Console, MAX_STDIN_BYTES, complain, exit_status, read_stdin};

@@ -1,6 +1,6 @@
 //! One explicit build, from reading its inputs to its last reply.
 
-use std::{collections::BTreeSet, sync::Arc, time::Instant};
+use std::{collections::BTreeSet, path::Path, sync::Arc, time::Instant};
 
 use rustc_hash::FxHashSet;
 use spvd_client::{
@@ -10,7 +10,10 @@ use spvd_client::{
 use spvd_queries::Module;
 
 use super::{Meter, Occasion, Report, Sources, Task, emit, summary, with_detail};
-use crate::plan::{Destination, Input, Plan, Recipe};
+use crate::{
+    files,
+    plan::{Destination, Input, Plan, Recipe},
+};
 
 pub struct Job {
     pub plan: Plan,
@@ -48,7 +51,7 @@ impl Job {
         for input in self.inputs().filter(|input| loaded.insert(&input.name)) {
             match input.file {
                 Some(_) => sources.load(input, &self.plan.caller),
-                None => sources.set_file(input, Ok(text.take().unwrap_or_default())),
+                None => sources.set_file(input, files::within_limit(text.take().unwrap_or_default())),
             }
         }
     }
@@ -57,9 +60,8 @@ impl Job {
     pub fn tasks(&self, sources: &Sources) -> impl Iterator<Item = (usize, Task)> {
         self.unreported.iter().filter(|at| sources.are_ready(&self.recipes[**at])).map(|&at| {
             let recipe = self.recipes[at].clone();
-            let named = recipe.inputs().filter_map(|input| input.file.as_ref()).chain(&self.plan.manifest);
-            let headers = recipe.inputs().flat_map(|input| sources.files_behind(&input.name));
-            let prerequisites = named.map(|file| &file.path).chain(headers).cloned().collect();
+            let (named, headers) = sources.prerequisites(&self.plan, &recipe);
+            let prerequisites = named.iter().map(|file| &*file.path).chain(headers).map(Path::to_owned).collect();
             let caller = self.plan.caller.clone();
             (at, Task { recipe, caller, occasion: self.occasion, noticed: self.started, prerequisites })
         })

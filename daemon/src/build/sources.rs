@@ -14,7 +14,7 @@ use spvd_queries::Compiler;
 use crate::{
     files,
     frontend::{Finished, Order, Reading, Runner},
-    plan::{self, Input, Recipe},
+    plan::{self, Input, Place, Plan, Recipe},
 };
 
 pub struct Sources {
@@ -51,10 +51,8 @@ impl Sources {
         let Some(file) = &input.file else { return };
         match &input.frontend {
             None => self.set_file(input, files::read(&file.path)),
-            Some(frontend) => {
-                let failed = self.entries.get(&input.name).is_some_and(|known| matches!(known.state, State::Failed(_)));
-                self.translate(input, caller, failed || !frontend.lists_its_inputs());
-            }
+            // No depfile lists the compiler itself, or a new header that hides an old one.
+            Some(_) => self.translate(input, caller, true),
         }
     }
 
@@ -137,6 +135,14 @@ impl Sources {
     /// The files that a source's front end read, the source among them.
     pub fn files_behind(&self, name: &str) -> impl Iterator<Item = &PathBuf> {
         self.entries.get(name).into_iter().flat_map(|source| source.reading.keys())
+    }
+
+    /// What a module is made from: the files that its plan names, and the others that its front ends read.
+    pub fn prerequisites<'a>(&'a self, plan: &'a Plan, recipe: &'a Recipe) -> (Vec<&'a Place>, Vec<&'a Path>) {
+        let named: Vec<&Place> = recipe.files().chain(&plan.manifest).collect();
+        let read = recipe.inputs().flat_map(|input| self.files_behind(&input.name));
+        let headers = read.filter(|path| named.iter().all(|file| file.path != **path)).map(PathBuf::as_path).collect();
+        (named, headers)
     }
 
     pub fn has_missed_a_change(&self, name: &str, file: &Path) -> bool {

@@ -1,6 +1,9 @@
 //! `--reflect` and `--depfile`: one file each about all the modules of a plan.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use spvd_client::Diagnostic;
 use spvd_queries::Module;
@@ -30,7 +33,17 @@ pub fn write(plan: &Plan, modules: &[(&Recipe, &Module)], sources: &Sources) -> 
 }
 
 fn reflection(plan: &Plan, modules: &[(&Recipe, &Module)]) -> Result<String, String> {
-    let all: BTreeMap<_, _> = modules.iter().map(|(recipe, module)| (&recipe.name, module.reflection())).collect();
+    let (mut all, mut shared) = (BTreeMap::new(), BTreeSet::new());
+    for (recipe, module) in modules {
+        if all.insert(recipe.name.clone(), module.reflection()).is_some() {
+            shared.insert(&recipe.name);
+        }
+    }
+    // Modules in different forms can share a name. No name begins with `./`.
+    for (recipe, module) in modules.iter().filter(|(recipe, _)| shared.contains(&recipe.name)) {
+        let file = recipe.output.path().file_name().unwrap_or_default();
+        all.insert(format!("./{}", file.display()), module.reflection());
+    }
     let json = match all.values().next() {
         Some(only) if plan.is_single() => serde_json::to_string_pretty(only),
         _ => serde_json::to_string_pretty(&all),
@@ -39,11 +52,10 @@ fn reflection(plan: &Plan, modules: &[(&Recipe, &Module)]) -> Result<String, Str
 }
 
 fn rule(plan: &Plan, recipe: &Recipe, sources: &Sources) -> Result<String, String> {
-    let named = || recipe.inputs().filter_map(|input| input.file.as_ref()).chain(&plan.manifest);
-    let read = recipe.inputs().flat_map(|input| sources.files_behind(&input.name));
-    let is_relative = named().all(|file| file.shown.is_relative());
-    let headers: Vec<&Path> = (read.filter(|path| named().all(|file| file.path != **path)))
-        .map(|path| if is_relative { files::shorten(&plan.caller.directory, path) } else { path })
-        .collect();
-    depfile::rule(recipe.output.shown(), &named().map(|file| file.shown.as_path()).collect::<Vec<_>>(), &headers)
+    let (named, mut headers) = sources.prerequisites(plan, recipe);
+    let named: Vec<&Path> = named.iter().map(|file| file.shown.as_path()).collect();
+    if named.iter().all(|path| path.is_relative()) {
+        headers.iter_mut().for_each(|path| *path = files::shorten(&plan.caller.directory, path));
+    }
+    depfile::rule(recipe.output.shown(), &named, &headers)
 }

@@ -44,7 +44,7 @@ impl Hub {
         let heard = self.watches.iter().filter(|(id, _)| subscriber.watch.is_none_or(|only| only == **id));
         let heard: Vec<&Watch> = heard.map(|(_, entry)| &entry.watch).collect();
         for notice in heard.iter().flat_map(|watch| watch.state()) {
-            subscriber.outbox.push(notice.event.clone(), notice.module.clone());
+            subscriber.outbox.push(notice.event, notice.module);
         }
         if !heard.is_empty() && heard.iter().all(|watch| watch.is_ready) {
             subscriber.outbox.push(Event::Ready, None);
@@ -77,8 +77,9 @@ impl Hub {
     pub fn announce_notices(&mut self) {
         let mut waiting = Vec::new();
         for (id, Entry { watch, is_foreground, .. }) in &mut self.watches {
+            let notices = watch.take_notices();
             let directory = if *is_foreground { &watch.plan.caller.directory } else { Path::new("") };
-            waiting.extend(watch.notices.drain(..).map(|notice| (*id, shortened(&notice.event, directory), notice)));
+            waiting.extend(notices.into_iter().map(|notice| (*id, shortened(&notice.event, directory), notice)));
         }
         for (id, local, notice) in waiting {
             self.announce(&notice, &local, &[id]);

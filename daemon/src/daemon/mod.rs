@@ -104,8 +104,7 @@ impl Daemon {
         self.hub.announce_notices();
         if !tasks.is_empty() {
             self.set_threads(jobs);
-            let inputs = tasks.iter().flat_map(|task| task.recipe.inputs());
-            let files = inputs.filter_map(|input| Some(input.file.as_ref()?.path.clone())).collect();
+            let files = tasks.iter().flat_map(|task| task.recipe.files()).map(|file| file.path.clone()).collect();
             let (hub, mut meter) = (&mut self.hub, Meter::new(tasks.len()));
             let hear = |at: usize, report| {
                 let progress = meter.advance(&report);

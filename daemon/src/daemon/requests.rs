@@ -21,6 +21,15 @@ use crate::{
     watch::Watch,
 };
 
+/// Who wants a project watched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    /// A user, who may have mended something since the watch began.
+    Command,
+    /// A program that joins the watch as it is. Its environment need not find the user's tools.
+    Subscriber,
+}
+
 impl Daemon {
     pub(super) fn receive(&mut self, message: Message) {
         self.last_wanted = Instant::now();
@@ -52,14 +61,16 @@ impl Daemon {
                 return enqueue(Plan::memory(&name, &options, Arc::new(caller))?, Some(ir.into_vec()), Detail::Modules);
             }
             Request::Watch { caller, project } => {
-                let (id, entry) = self.watch(project, Arc::new(caller))?;
+                let (id, entry) = self.watch(project, Arc::new(caller), Asker::Command)?;
                 entry.is_pinned = true;
                 self.awaiting_first_round.push((id, replies.clone()));
                 return Ok(None);
             }
             Request::Unwatch { directory, path } => self.unwatch(&directory, path.as_deref())?,
             Request::Subscribe { project, .. } => {
-                let watch = project.map(|(caller, project)| self.watch(project, Arc::new(caller)).map(|(id, _)| id));
+                let watch = project.map(|(caller, project)| {
+                    self.watch(project, Arc::new(caller), Asker::Subscriber).map(|(id, _)| id)
+                });
                 self.hub.subscribe(Subscriber { outbox, watch: watch.transpose()? });
             }
             Request::Explain { directory, output } => {
@@ -71,14 +82,22 @@ impl Daemon {
     }
 
     /// Finds or makes the watch of a project. If it is watched with other options, the new ones take over.
-    pub(super) fn watch(&mut self, project: Project, caller: Arc<Caller>) -> Result<(WatchId, &mut Entry), Error> {
+    pub(super) fn watch(
+        &mut self,
+        project: Project,
+        caller: Arc<Caller>,
+        asker: Asker,
+    ) -> Result<(WatchId, &mut Entry), Error> {
         let plan = Plan::new(&project, caller)?;
         let is_same = |old: &Plan| {
             old.root == plan.root && (project.inputs.is_empty() || old.output.path() == plan.output.path())
         };
         let known = self.hub.watches.iter().find(|(_, entry)| is_same(&entry.watch.plan));
         let id = known.map_or(self.watches_made, |(id, _)| *id);
-        if known.is_none_or(|(_, entry)| !entry.watch.does_the_same(&project, &plan)) {
+        let will_do = |watch: &Watch| {
+            watch.does_the_same(&project, &plan) && !(asker == Asker::Command && watch.runs_tools_unlike(&plan.caller))
+        };
+        if known.is_none_or(|(_, entry)| !will_do(&entry.watch)) {
             tracing::info!(path = %plan.root.display(), "watching");
             self.builder.sources.runner.limit = plan.jobs.or(self.threads);
             let watch = Watch::new(project, plan, self.alarm.clone(), &mut self.builder)?;
@@ -86,6 +105,8 @@ impl Daemon {
             let (is_pinned, is_foreground) = old.map(|old| (old.is_pinned, old.is_foreground)).unwrap_or_default();
             self.hub.watches.insert(id, Entry { watch, is_pinned, is_foreground });
             self.watches_made += 1;
+        } else if asker == Asker::Command {
+            self.hub.watches.entry(id).and_modify(|entry| entry.watch.retry(&mut self.builder));
         }
         Ok((id, self.hub.watches.get_mut(&id).expect("it was found or has just been made")))
     }
@@ -111,7 +132,7 @@ impl Daemon {
         for (id, replies) in self.awaiting_first_round.drain(..) {
             let state = self.hub.watches.get(&id).into_iter().flat_map(|entry| entry.watch.state());
             for notice in state.filter(|notice| matches!(notice.event, Event::Failed(_))) {
-                let _ = replies.send(Reply::Event(notice.event.clone()));
+                let _ = replies.send(Reply::Event(notice.event));
             }
             conclude(&replies, Ok(()));
         }

@@ -22,7 +22,7 @@ use spvd_client::{
 };
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
-use super::{Daemon, Hub, server::Server};
+use super::{Daemon, Hub, requests::Asker, server::Server};
 use crate::{build::Builder, once, platform, watch::Alarm};
 
 /// How long another daemon that holds the lock may take to begin listening, or to finish ending.
@@ -78,7 +78,7 @@ pub fn watch(project: Project, json: bool) -> Result<(), Error> {
     let seat = Seat::take().inspect_err(|error| eprintln!("warning: watching, but serving no clients: {error}")).ok();
     run(seat, project.jobs, |daemon| {
         daemon.hub.console = Some(Console::new(json));
-        let (_, entry) = daemon.watch(project, caller)?;
+        let (_, entry) = daemon.watch(project, caller, Asker::Command)?;
         (entry.is_pinned, entry.is_foreground) = (true, true);
         Ok(())
     })

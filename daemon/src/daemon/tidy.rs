@@ -66,7 +66,8 @@ impl Daemon {
         // An output that nothing watches goes with its source, or with the newest build of it.
         let is_live = |last: &Attempt| {
             let name = &last.recipe.sources[0].name;
-            let is_watched = || self.hub.watches().any(|watch| watch.uses(name));
+            let output = last.recipe.output.path();
+            let is_watched = || self.hub.watches().any(|watch| watch.uses(name) || watch.writes(output));
             sources.version(name).is_some_and(|version| version == last.inputs[0].0)
                 || is_watched()
                 || in_jobs.contains(&**name)

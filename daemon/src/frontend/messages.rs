@@ -28,15 +28,28 @@ pub fn errors(log: &str, locate: impl Fn(&Path) -> PathBuf) -> Vec<Diagnostic> {
 
 fn header(line: &str) -> Option<(&str, u32, u32, &str)> {
     let (place, message) = line.split_once(": error: ").or_else(|| line.split_once(": fatal error: "))?;
+    location(place).map(|(file, line, column)| (file, line, column, message))
+}
+
+/// `FILE:LINE:COLUMN` or `FILE:LINE`.
+fn location(place: &str) -> Option<(&str, u32, u32)> {
     let number = |text| str::rsplit_once(text, ':').and_then(|(rest, last)| Some((rest, last.parse().ok()?)));
     let (rest, last) = number(place)?;
-    Some(number(rest).map_or((rest, last, 1, message), |(file, line)| (file, line, last, message)))
+    Some(number(rest).map_or((rest, last, 1), |(file, line)| (file, line, last)))
 }
 
 /// The names in `'NAME' file not found`.
 pub fn missing_headers(log: &str) -> Vec<&str> {
     let messages = log.lines().filter_map(header).map(|(.., message)| message);
     messages.filter_map(|message| Some(message.strip_prefix('\'')?.split_once("' file not found")?.0)).collect()
+}
+
+/// The files in `In file included from FILE:LINE:`, which GCC continues with lines of `from FILE:LINE:`.
+pub fn includers(log: &str) -> impl Iterator<Item = &str> {
+    log.lines().filter_map(|line| {
+        let place = line.strip_prefix("In file included").unwrap_or(line).trim_start().strip_prefix("from ")?;
+        Some(location(place.strip_suffix([':', ','])?)?.0)
+    })
 }
 
 pub fn excerpt(log: &str) -> String {
@@ -61,5 +74,11 @@ mod tests {
         assert_eq!(places, [("C:/b.h", 3, 10), ("d.cl", 7, 1)]);
         assert_eq!(found[0].rendered, "error: 'c.h' file not found\n --> C:/b.h:3:10\n    3 | #include \"c.h\"");
         assert_eq!(missing_headers(LOG), ["c.h"]);
+    }
+
+    #[test]
+    fn includers_are_read_as_clang_and_gcc_print_them() {
+        let gcc = "In file included from c d.h:2:5,\n                 from b.h:1:\n";
+        assert_eq!(includers(&format!("{LOG}{gcc}")).collect::<Vec<_>>(), ["a.hlsl", "c d.h", "b.h"]);
     }
 }

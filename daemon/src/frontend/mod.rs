@@ -5,7 +5,7 @@ mod run;
 mod runner;
 
 use std::{
-    ffi::{OsStr, OsString},
+    ffi::OsStr,
     path::{Path, PathBuf},
     process::Command,
     time::Duration,
@@ -14,6 +14,8 @@ use std::{
 pub use run::{Order, Reading, Translation};
 pub use runner::{Finished, Runner};
 use spvd_client::protocol::Caller;
+
+use crate::files;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -24,28 +26,22 @@ pub struct Frontend {
     /// Where it runs: beside its manifest, or else beside its input.
     directory: Option<PathBuf>,
     pub timeout: Duration,
-    /// Under another `PATH` the same command may be another compiler.
-    search_path: Option<OsString>,
+    /// A hash of the caller's. Under another `PATH` or `CPATH`, the same command may give another text.
+    environment: u64,
 }
 
 impl Frontend {
     pub fn new(command: Vec<String>, directory: &Path) -> Self {
-        Self { command, directory: Some(directory.to_owned()), timeout: DEFAULT_TIMEOUT, search_path: None }
+        Self { command, directory: Some(directory.to_owned()), timeout: DEFAULT_TIMEOUT, environment: 0 }
     }
 
     pub fn llvm_dis() -> Self {
         let command = ["llvm-dis", "{input}", "-o", "{output}"].map(str::to_owned).into();
-        Self { command, directory: None, timeout: DEFAULT_TIMEOUT, search_path: None }
+        Self { command, directory: None, timeout: DEFAULT_TIMEOUT, environment: 0 }
     }
 
-    pub fn take_search_path(&mut self, caller: &Caller) {
-        let path = caller.environment.iter().flatten().find(|(name, _)| name == "PATH");
-        self.search_path = path.map(|(_, value)| value.clone());
-    }
-
-    /// Whether every file that it reads is known, so that its output can be trusted while they stay the same.
-    pub fn lists_its_inputs(&self) -> bool {
-        self.directory.is_none() || self.mentions("{depfile}")
+    pub fn take_environment(&mut self, caller: &Caller) {
+        self.environment = files::hash(&caller.environment);
     }
 
     fn mentions(&self, placeholder: &str) -> bool {

@@ -67,6 +67,8 @@ impl Order {
             // A failed run lists little, so any file that it might have read may mend it.
             read.extend(self.expected.keys().cloned());
             read.extend(diagnostics.iter().map(|found| PathBuf::from(&found.file)).filter(|file| file.is_file()));
+            let includers = messages::includers(&log).map(|file| self.locate(Path::new(file)));
+            read.extend(includers.filter(|file| file.is_file()));
             read.extend(self.places_for(messages::missing_headers(&log), &read));
             Err(diagnostics)
         };

@@ -1,6 +1,7 @@
 //! From a command's arguments and its manifest to the recipe of each module.
 
 pub mod manifest;
+mod overwrite;
 mod pattern;
 mod recipe;
 mod scan;
@@ -15,7 +16,7 @@ use std::{
 use manifest::Manifest;
 use pattern::Pattern;
 pub use recipe::{Destination, Input, Place, Recipe, Settings};
-pub use scan::clash;
+pub use scan::{Obstacles, clash};
 use spvd_client::{Diagnostic, Emit, Error, Options, Project, protocol::Caller};
 use spvd_queries::TargetEnv;
 
@@ -157,11 +158,6 @@ impl Plan {
                 first => Destination::typed(&self.caller.directory, &first.with_extension(extension(settings.emit))),
             };
         }
-        for written in [&self.output, &self.reflect, &self.depfile] {
-            if files.iter().any(|file| file.path == written.path()) {
-                return Err(usage(format!("{} would be overwritten, but is an input", written.shown().display())));
-            }
-        }
         self.root = files[0].path.clone();
         let input = |file: Place| match file.shown == Path::new("-") {
             true => Input::memory(&self.caller.directory, STDIN),
@@ -194,7 +190,7 @@ impl Plan {
         let mut manifest = self.manifest.as_ref().map(Manifest::read).transpose().map_err(refused)?;
         let rules = manifest.iter_mut().flat_map(|manifest| manifest.frontends.drain(..));
         for (extension, mut frontend) in [("bc".to_owned(), Frontend::llvm_dis())].into_iter().chain(rules) {
-            frontend.take_search_path(&self.caller);
+            frontend.take_environment(&self.caller);
             self.frontends.insert(extension, Arc::new(frontend));
         }
         Ok(manifest)
@@ -210,7 +206,11 @@ impl Plan {
         matches!(self.groups[..], [Group { layout: Layout::Linked(_), .. }])
     }
 
-    /// The modules that `file` is the source of. More than one is a clash.
+    pub fn has_summaries(&self) -> bool {
+        self.reflect != Destination::Nowhere || self.depfile != Destination::Nowhere
+    }
+
+    /// The modules that `file` is the source of. There is one for each group that has it.
     pub fn recipes_for(&self, file: &Path) -> impl Iterator<Item = Recipe> {
         let groups: BTreeSet<usize> = self.claims(file).collect();
         // Where outputs lie among sources, a pattern such as `*` must not find them.

@@ -113,6 +113,11 @@ impl Recipe {
         self.sources.iter().chain(&self.libraries)
     }
 
+    /// The inputs that are files.
+    pub fn files(&self) -> impl Iterator<Item = &Place> {
+        self.inputs().filter_map(|input| input.file.as_ref())
+    }
+
     /// The file that stands for the module.
     pub fn source(&self) -> &Path {
         self.sources[0].file.as_ref().map_or(Path::new(&self.sources[0].name), |file| &file.path)
@@ -147,7 +152,7 @@ impl Recipe {
 
     fn localise_diagnostic(&self, diagnostic: &mut Diagnostic, directory: &Path) {
         self.inputs().for_each(|input| diagnostic::rename(diagnostic, &input.name, &input.shown));
-        let places = || self.inputs().filter_map(|input| input.file.as_ref()).chain(self.output.place());
+        let places = || self.files().chain(self.output.place());
         places().for_each(|place| {
             diagnostic::rename(diagnostic, &place.path.to_string_lossy(), &place.shown.to_string_lossy());
         });

@@ -1,7 +1,7 @@
 //! Finding a plan's modules on disk.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs, io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -9,14 +9,22 @@ use std::{
 
 use spvd_client::{Diagnostic, Error};
 
-use super::{Pattern, Plan, Recipe, refused, unreadable};
+use super::{Pattern, Plan, Recipe, unreadable};
 use crate::diagnostic;
 
 /// The sources that a walk found, and the directories that it could not list.
 #[derive(Default)]
 pub struct Found {
     pub files: BTreeSet<PathBuf>,
-    pub unlisted: Vec<Diagnostic>,
+    pub unlisted: BTreeMap<PathBuf, Diagnostic>,
+}
+
+/// What on disk keeps a plan from being built: clashing sources, and directories that cannot be listed.
+#[derive(Default)]
+pub struct Obstacles {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Only a change at one of these can clear the way.
+    pub paths: BTreeSet<PathBuf>,
 }
 
 impl Plan {
@@ -47,19 +55,29 @@ impl Plan {
         self.named.keys().map(PathBuf::as_path)
     }
 
-    /// Every module, in the order of their sources.
+    /// Every module, in the order of their sources, if they can all be built.
     pub fn recipes(&self) -> Result<Vec<Arc<Recipe>>, Error> {
+        let (recipes, obstacles) = self.scan();
+        if !obstacles.diagnostics.is_empty() {
+            return Err(Error::Refused(obstacles.diagnostics));
+        }
+        self.check_destinations(&recipes).map(|()| recipes)
+    }
+
+    /// Every module that can be found, in the order of their sources.
+    pub fn scan(&self) -> (Vec<Arc<Recipe>>, Obstacles) {
         let mut found = Found { files: self.named_sources().map(Path::to_owned).collect(), ..Found::default() };
         self.patterns().for_each(|pattern| self.walk(&pattern.base, &mut |_| {}, &mut found));
-        if let Some(unlisted) = found.unlisted.pop() {
-            return Err(refused(unlisted));
-        }
         let recipes: Vec<_> = found.files.iter().flat_map(|file| self.recipes_for(file)).map(Arc::new).collect();
-        let mut owners = HashMap::new();
-        let clashes: Vec<_> = (recipes.iter())
-            .filter_map(|recipe| owners.insert(recipe.output.path(), recipe).map(|owner| clash(owner, recipe)))
-            .collect();
-        if clashes.is_empty() { Ok(recipes) } else { Err(Error::Refused(clashes)) }
+        let (paths, diagnostics) = found.unlisted.into_iter().unzip();
+        let (mut obstacles, mut owners) = (Obstacles { diagnostics, paths }, HashMap::new());
+        for recipe in &recipes {
+            if let Some(owner) = owners.insert(recipe.output.path(), recipe) {
+                obstacles.diagnostics.push(clash(owner, recipe));
+                obstacles.paths.extend([owner, recipe].map(|recipe| recipe.source().to_owned()));
+            }
+        }
+        (recipes, obstacles)
     }
 
     /// The sources at or under `path`. `entering` hears of each directory before it is listed.
@@ -87,7 +105,7 @@ impl Plan {
                         pending.extend(entries.flatten().map(|entry| (entry.path(), entry.file_type().ok())))
                     }
                     Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                    Err(error) => found.unlisted.push(unreadable(&path, &error)),
+                    Err(error) => drop(found.unlisted.insert(path.clone(), unreadable(&path, &error))),
                 }
             }
         }

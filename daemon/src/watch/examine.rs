@@ -2,17 +2,17 @@
 
 use std::{
     collections::BTreeSet,
-    io,
+    io, mem,
     path::{Path, PathBuf},
     time::Instant,
 };
 
-use spvd_client::{Diagnostic, Error, Event, Failure, Removal};
+use spvd_client::{Event, Removal};
 
-use super::{Interest, Suspicion, Watch, under};
+use super::{Interest, Step, Suspicion, Watch, faults::unwatchable, under};
 use crate::{
     build::Builder,
-    diagnostic, files,
+    files,
     plan::{self, Recipe},
 };
 
@@ -23,10 +23,10 @@ impl Watch {
         for base in &bases {
             self.examine(base, Suspicion::default(), builder);
         }
-        let missing = self.plan.named_sources().filter_map(|file| Some((file, file.metadata().err()?)));
-        for (file, error) in missing {
-            let failure = |recipe: Recipe| recipe.failure(vec![plan::unreadable(file, &error)]).into();
-            self.notices.extend(self.plan.recipes_for(file).map(failure));
+        let unfound = self.plan.named_sources().filter(|file| !file.is_file());
+        for (file, error) in unfound.filter_map(|file| Some((file, files::read_finished(file, false).err()?))) {
+            let failure = |recipe: Recipe| recipe.failure(vec![plan::unreadable(file, &error)]);
+            self.faults.set_failures(file, self.plan.recipes_for(file).map(failure).collect());
         }
     }
 
@@ -34,23 +34,25 @@ impl Watch {
     pub(super) fn examine(&mut self, path: &Path, suspicion: Suspicion, builder: &mut Builder) {
         let noticed = Instant::now();
         if self.plan.is_anchor(path) {
-            self.follow(path, Interest::Entry);
+            self.follow(path);
         }
-        if self.plan.manifest.as_ref().is_some_and(|manifest| manifest.path == path) {
-            self.examine_manifest(path, suspicion, builder);
-        }
+        self.examine_manifest(path, suspicion, builder);
         let found = self.find(path);
         let mut files: BTreeSet<PathBuf> = under(&self.graph.readers, path).map(|(file, _)| file.clone()).collect();
-        self.rivals.retain(|rival| !rival.starts_with(path) || found.contains(rival));
-        let gone: Vec<_> = under(&self.graph.modules, path).filter(|(source, _)| !found.contains(*source)).collect();
-        for source in gone.into_iter().map(|(source, _)| source.clone()).collect::<Vec<_>>() {
+        let known = under(&self.graph.sources, path).map(|(source, _)| source);
+        let known = known.chain(under(&self.claimants, path).map(|(source, ())| source));
+        let gone: BTreeSet<PathBuf> = known.filter(|source| !found.contains(*source)).cloned().collect();
+        // Those with no module go first, or they would be given the outputs of the others.
+        let (owners, rivals): (Vec<_>, Vec<_>) = gone.into_iter().partition(|it| self.graph.sources.contains_key(it));
+        rivals.iter().for_each(|source| self.drop_claim(source));
+        for source in owners {
             files.remove(&source);
             if suspicion.may_be_gone {
                 files.extend(self.remove(&source));
                 // Others may still link it.
                 files.insert(source);
             } else {
-                self.follow(&source, Interest::Entry);
+                self.follow(&source);
                 self.unsettled.found_missing(&source);
             }
         }
@@ -66,55 +68,68 @@ impl Watch {
     /// The sources at or under `path`, with every directory on the way watched before it is listed.
     fn find(&mut self, path: &Path) -> BTreeSet<PathBuf> {
         let mut left: BTreeSet<PathBuf> = under(&self.directories, path).map(|(known, ())| known.clone()).collect();
-        let mut faults = Vec::new();
-        let found = self.plan.find(path, |directory| {
+        let mut entered = Vec::new();
+        let mut found = self.plan.find(path, |directory| {
             left.remove(directory);
             self.directories.insert(directory.to_owned(), ());
-            faults
-                .extend(self.observer.follow(directory, Interest::Contents).err().map(|e| unwatchable(directory, &e)));
+            let fault = self.observer.follow(directory, Interest::Contents).err().map(|e| unwatchable(directory, &e));
+            entered.push((directory.to_owned(), fault));
         });
         for directory in left {
             self.directories.remove(&directory);
             self.observer.forget(&directory, Interest::Contents);
+            self.faults.clear(Step::Enter, &directory);
         }
-        faults.extend(found.unlisted);
-        self.complain(faults);
+        for (directory, fault) in entered {
+            let faults = fault.into_iter().chain(found.unlisted.remove(&directory));
+            self.faults.set(Step::Enter, &directory, faults.collect());
+        }
         found.files
     }
 
-    /// Makes a module of a source if it is not one yet. Returns the files that must be read for it.
+    /// Makes the modules of a source that it does not have yet. Returns the files that must be read for them.
     fn add(&mut self, source: PathBuf) -> Vec<PathBuf> {
-        if self.graph.modules.contains_key(&source) {
+        if self.claimants.remove(&source).is_none() && self.graph.sources.contains_key(&source) {
             return Vec::new();
         }
-        let mut fresh = Vec::new();
+        let (mut fresh, mut clashes, mut outputs) = (Vec::new(), Vec::new(), BTreeSet::new());
         for recipe in self.plan.recipes_for(&source) {
-            match self.graph.owner_of(recipe.output.path()).or(self.graph.modules.get(&source)) {
-                None => fresh = self.graph.add(recipe),
-                // A source that moved takes over as soon as its old path is believed gone.
-                Some(owner) if !owner.recipe.source().exists() => drop(self.rivals.insert(source.clone())),
-                Some(owner) if self.rivals.insert(source.clone()) => {
-                    self.notices.push(recipe.failure(vec![plan::clash(&owner.recipe, &recipe)]).into());
+            let is_first = outputs.insert(recipe.output.path().to_owned());
+            match self.graph.modules.get(recipe.output.path()) {
+                None => fresh.extend(self.graph.add(recipe)),
+                Some(owner) if is_first && owner.recipe.source() == source => {}
+                Some(owner) => {
+                    self.claimants.insert(source.clone(), ());
+                    // A source that moved takes over as soon as its old path is believed gone.
+                    if owner.recipe.source().exists() {
+                        clashes.push(recipe.failure(vec![plan::clash(&owner.recipe, &recipe)]));
+                    }
                 }
-                Some(_) => {}
             }
         }
-        if self.graph.modules.contains_key(&source) {
-            self.rivals.remove(&source);
-        }
+        self.faults.set_failures(&source, clashes);
         fresh
     }
 
-    /// Gives a module up, to any rival for its output. Returns the files that must be read for the rival.
+    /// Gives up the modules of a source, to any rivals for their outputs. Returns the files that must be read for those.
     fn remove(&mut self, source: &Path) -> Vec<PathBuf> {
-        let Some(recipe) = self.graph.remove(source) else { return Vec::new() };
-        let fresh = self.rivals.clone().into_iter().flat_map(|rival| self.add(rival)).collect();
-        self.announce_removal(&recipe);
+        self.drop_claim(source);
+        let outputs = self.graph.sources.get(source).cloned().unwrap_or_default();
+        let removed: Vec<_> = outputs.iter().filter_map(|output| self.graph.remove(output)).collect();
+        let fresh = self.claimants.clone().into_keys().flat_map(|claimant| self.add(claimant)).collect();
+        removed.iter().for_each(|recipe| self.announce_removal(recipe));
         fresh
     }
 
-    fn announce_removal(&mut self, recipe: &Recipe) {
-        if self.graph.owner_of(recipe.output.path()).is_none() {
+    fn drop_claim(&mut self, source: &Path) {
+        if self.claimants.remove(source).is_some() {
+            self.faults.set_failures(source, Vec::new());
+        }
+    }
+
+    /// Says nothing of a module that lives on, from another source or in another output.
+    pub(super) fn announce_removal(&mut self, recipe: &Recipe) {
+        if !self.writes(recipe.output.path()) && !self.graph.sources.contains_key(recipe.source()) {
             let mut removal = Removal::default();
             (removal.module, removal.output) = (recipe.name.clone(), recipe.output.path().to_owned());
             self.notices.push(Event::Removed(removal).into());
@@ -128,7 +143,7 @@ impl Watch {
         let inputs: Vec<_> = readers.iter().filter_map(|name| self.graph.inputs.get(name)).collect();
         let is_new = inputs.iter().all(|tracked| tracked.version.is_none());
         let inputs: Vec<_> = inputs.into_iter().map(|tracked| tracked.input.clone()).collect();
-        self.follow(file, Interest::Entry);
+        self.follow(file);
         // What is missing from the start is not in the middle of a save.
         suspicion.may_be_gone |= is_new && !self.is_ready;
         let mut text = self.read_settled(file, suspicion);
@@ -137,7 +152,9 @@ impl Watch {
         }
         for input in inputs {
             if input.frontend.is_some() {
-                builder.sources.translate(&input, &self.plan.caller, false);
+                let tracked = self.graph.inputs.get_mut(&input.name);
+                let is_first = tracked.is_some_and(|tracked| !mem::replace(&mut tracked.was_translated, true));
+                builder.sources.translate(&input, &self.plan.caller, is_first);
                 self.follow_files_behind(&input.name, builder);
             } else if let Some(text) = text.take() {
                 builder.sources.set_file(&input, text);
@@ -149,7 +166,7 @@ impl Watch {
     }
 
     /// `None`, with another look arranged, if the file is open for writing or has only just gone or been emptied.
-    fn read_settled(&mut self, file: &Path, suspicion: Suspicion) -> Option<io::Result<Vec<u8>>> {
+    pub(super) fn read_settled(&mut self, file: &Path, suspicion: Suspicion) -> Option<io::Result<Vec<u8>>> {
         match files::read_finished(file, suspicion.presumes_open()).transpose() {
             None => self.unsettled.found_open(file, suspicion),
             Some(Err(error)) if error.kind() == io::ErrorKind::NotFound && !suspicion.may_be_gone => {
@@ -162,6 +179,22 @@ impl Watch {
         None
     }
 
+    /// Tries again all that failed, since its cause may lie in nothing that is watched, such as a missing compiler.
+    pub fn retry(&mut self, builder: &mut Builder) {
+        let mut files = BTreeSet::new();
+        for (output, module) in &mut self.graph.modules {
+            if module.failure.take().is_some() {
+                self.graph.dirty.insert(output.clone());
+                for input in module.recipe.inputs() {
+                    self.graph.inputs.entry(input.name.clone()).and_modify(|tracked| tracked.was_translated = false);
+                }
+                files.extend(module.recipe.files().map(|file| file.path.clone()));
+            }
+        }
+        files.iter().for_each(|file| self.examine(file, Suspicion::default(), builder));
+        self.summaries_are_stale = true;
+    }
+
     /// Hears that a front end has finished with a source.
     pub fn translated(&mut self, name: &str, builder: &mut Builder) {
         self.follow_files_behind(name, builder);
@@ -171,7 +204,7 @@ impl Watch {
 
     fn follow_files_behind(&mut self, name: &str, builder: &Builder) {
         for file in self.graph.set_files(name, builder.sources.files_behind(name).cloned().collect()) {
-            self.follow(&file, Interest::Entry);
+            self.follow(&file);
             // It may have changed between its being read and its being watched.
             if builder.sources.has_missed_a_change(name, &file) {
                 self.unsettled.stirred(file);
@@ -179,66 +212,18 @@ impl Watch {
         }
     }
 
-    fn examine_manifest(&mut self, path: &Path, suspicion: Suspicion, builder: &mut Builder) {
-        let Some(text) = self.read_settled(path, suspicion) else { return };
-        let hash = text.ok().map(files::hash);
-        if std::mem::replace(&mut self.manifest_hash, hash) == hash {
-            return;
-        }
-        match self.plan.reloaded(&self.project).and_then(|plan| plan.recipes().map(|_| plan)) {
-            Ok(plan) => self.adopt(plan, builder),
-            Err(Error::Refused(diagnostics)) => self.complain(diagnostics),
-            Err(error) => self.complain(vec![diagnostic::about(path, error)]),
-        }
+    pub(super) fn follow(&mut self, path: &Path) {
+        let fault = self.observer.follow(path, Interest::Entry).err().map(|error| unwatchable(path, &error));
+        self.faults.set(Step::Follow, path, fault.into_iter().collect());
     }
 
-    /// Changes to a new plan. Modules that it builds as before are left alone.
-    fn adopt(&mut self, plan: plan::Plan, builder: &mut Builder) {
-        tracing::info!(manifest = %plan.root.display(), "reloaded");
-        let old = std::mem::replace(&mut self.plan, plan);
-        let outdated: Vec<PathBuf> = (self.graph.modules.iter())
-            .filter(|(source, module)| self.plan.recipes_for(source).next().as_ref() != Some(&*module.recipe))
-            .map(|(source, _)| source.clone())
-            .collect();
-        let outdated: Vec<_> = outdated.iter().filter_map(|source| self.graph.remove(source)).collect();
-        self.graph.orphans.extend(old.bases().map(Path::to_owned));
-        for (directory, ()) in self.directories.extract_if(.., |directory, ()| !self.plan.enters(directory)) {
-            self.observer.forget(&directory, Interest::Contents);
-        }
-        self.rivals.clear();
-        (self.complaint, self.is_ready, self.summaries_are_stale) = (None, false, true);
-        self.survey(builder);
-        self.forget_orphans();
-        outdated.iter().for_each(|recipe| self.announce_removal(recipe));
-    }
-
-    pub(super) fn follow(&mut self, path: &Path, interest: Interest) {
-        if let Err(error) = self.observer.follow(path, interest) {
-            self.complain(vec![unwatchable(path, &error)]);
-        }
-    }
-
-    fn forget_orphans(&mut self) {
+    pub(super) fn forget_orphans(&mut self) {
         while let Some(file) = self.graph.orphans.pop() {
-            if !self.graph.readers.contains_key(&file) && !self.plan.is_anchor(&file) {
+            let is_wanted = self.graph.readers.contains_key(&file) || self.obstacles.contains(&file);
+            if !is_wanted && !self.plan.is_anchor(&file) {
                 self.observer.forget(&file, Interest::Entry);
+                self.faults.clear(Step::Follow, &file);
             }
         }
     }
-
-    /// Reports a fault of the project as a whole.
-    pub(super) fn complain(&mut self, diagnostics: Vec<Diagnostic>) {
-        if !diagnostics.is_empty() {
-            let mut failure = Failure::default();
-            let project = self.plan.manifest.as_ref().map_or(&self.plan.root, |manifest| &manifest.path);
-            failure.module = project.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            failure.diagnostics = diagnostics;
-            self.complaint = Some(Event::Failed(failure).into());
-            self.notices.extend(self.complaint.clone());
-        }
-    }
-}
-
-pub fn unwatchable(path: &Path, error: &io::Error) -> Diagnostic {
-    diagnostic::about(path, format_args!("cannot watch {}: {error}; --poll needs no events", path.display()))
 }

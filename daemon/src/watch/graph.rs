@@ -14,10 +14,12 @@ use crate::{
     plan::{Input, Recipe},
 };
 
-/// Modules go by the path of their source, and inputs by their name in the compiler.
+/// Modules go by the path of their output, and inputs by their name in the compiler.
 #[derive(Default)]
 pub struct Graph {
-    pub modules: BTreeMap<PathBuf, Watched>,
+    pub modules: FxHashMap<PathBuf, Watched>,
+    /// The modules that each file is the source of.
+    pub sources: BTreeMap<PathBuf, Vec<PathBuf>>,
     pub inputs: FxHashMap<String, Tracked>,
     /// The inputs that each file is read for.
     pub readers: BTreeMap<PathBuf, FxHashSet<String>>,
@@ -25,7 +27,6 @@ pub struct Graph {
     pub dirty: BTreeSet<PathBuf>,
     /// Files that have lost their last reader, and need no more watching.
     pub orphans: Vec<PathBuf>,
-    by_output: FxHashMap<PathBuf, PathBuf>,
 }
 
 pub struct Watched {
@@ -42,44 +43,48 @@ pub struct Tracked {
     pub users: BTreeSet<PathBuf>,
     /// The version that its users have been told of. `None` until this watch has read it whole.
     pub version: Option<u64>,
+    /// Whether this watch has had its front end run. What an earlier run left may be out of date.
+    pub was_translated: bool,
     files: BTreeSet<PathBuf>,
 }
 
 impl Graph {
-    pub fn owner_of(&self, output: &Path) -> Option<&Watched> {
-        self.modules.get(self.by_output.get(output)?)
-    }
-
-    pub fn owner_of_mut(&mut self, output: &Path) -> Option<&mut Watched> {
-        self.modules.get_mut(self.by_output.get(output)?)
+    /// Every module, in the order of their sources.
+    pub fn in_order(&self) -> impl Iterator<Item = &Watched> {
+        self.sources.values().flatten().filter_map(|output| self.modules.get(output))
     }
 
     /// Returns the files of the inputs that are new with this module.
     pub fn add(&mut self, recipe: Recipe) -> Vec<PathBuf> {
-        let (source, mut fresh) = (recipe.source().to_owned(), Vec::new());
+        let (output, mut fresh) = (recipe.output.path().to_owned(), Vec::new());
         for input in recipe.inputs() {
             if !self.inputs.contains_key(&input.name) {
                 let (users, files) = Default::default();
-                self.inputs.insert(input.name.clone(), Tracked { input: input.clone(), users, version: None, files });
+                let tracked = Tracked { input: input.clone(), users, version: None, was_translated: false, files };
+                self.inputs.insert(input.name.clone(), tracked);
                 fresh.extend(self.set_files(&input.name, input.file.iter().map(|file| file.path.clone()).collect()));
             }
             if let Some(tracked) = self.inputs.get_mut(&input.name) {
-                tracked.users.insert(source.clone());
+                tracked.users.insert(output.clone());
             }
         }
-        self.by_output.insert(recipe.output.path().to_owned(), source.clone());
-        self.dirty.insert(source.clone());
+        self.sources.entry(recipe.source().to_owned()).or_default().push(output.clone());
+        self.dirty.insert(output.clone());
         let noticed = Some(Instant::now());
-        self.modules.insert(source, Watched { recipe: Arc::new(recipe), noticed, good: None, failure: None });
+        self.modules.insert(output, Watched { recipe: Arc::new(recipe), noticed, good: None, failure: None });
         fresh
     }
 
-    pub fn remove(&mut self, source: &Path) -> Option<Arc<Recipe>> {
-        let recipe = self.modules.remove(source)?.recipe;
-        self.by_output.remove(recipe.output.path());
-        self.dirty.remove(source);
+    pub fn remove(&mut self, output: &Path) -> Option<Arc<Recipe>> {
+        let recipe = self.modules.remove(output)?.recipe;
+        let siblings = self.sources.get_mut(recipe.source())?;
+        siblings.retain(|sibling| sibling != output);
+        if siblings.is_empty() {
+            self.sources.remove(recipe.source());
+        }
+        self.dirty.remove(output);
         for Input { name, .. } in recipe.inputs() {
-            if self.inputs.get_mut(name).is_some_and(|input| input.users.remove(source) && input.users.is_empty()) {
+            if self.inputs.get_mut(name).is_some_and(|input| input.users.remove(output) && input.users.is_empty()) {
                 self.set_files(name, BTreeSet::new());
                 self.inputs.remove(name);
             }

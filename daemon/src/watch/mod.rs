@@ -1,10 +1,12 @@
 //! A watched project: from news of its files to the modules that must be built.
 
 mod examine;
+mod faults;
 mod graph;
 mod inbox;
 mod notifier;
 mod poller;
+mod reload;
 mod unsettled;
 
 use std::{
@@ -13,13 +15,14 @@ use std::{
     ops::Bound,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
-use graph::Graph;
+use faults::{Faults, Step};
+use graph::{Graph, Tracked};
 pub use inbox::{Alarm, Trigger};
 use inbox::{Inbox, Sighting};
-use spvd_client::{Error, Event, Project, WatchStatus};
+use spvd_client::{Error, Event, Project, WatchStatus, protocol::Caller};
 use unsettled::{Suspicion, Unsettled};
 
 use crate::{
@@ -27,6 +30,9 @@ use crate::{
     files,
     plan::{self, Destination, Plan, Recipe},
 };
+
+/// How long `ready` waits for a source that is open for writing. Its writer may never close it.
+const WAIT_FOR_WRITERS: Duration = Duration::from_secs(1);
 
 /// A source of sightings.
 trait Observer: Send {
@@ -46,18 +52,20 @@ enum Interest {
 pub struct Watch {
     pub project: Project,
     pub plan: Plan,
-    /// Events that no build gave rise to, for the loop to announce.
-    pub notices: Vec<Notice>,
     pub is_ready: bool,
+    writers_awaited_until: Instant,
+    notices: Vec<Notice>,
+    faults: Faults,
     graph: Graph,
     observer: Box<dyn Observer>,
     inbox: Arc<Inbox>,
     directories: BTreeMap<PathBuf, ()>,
     unsettled: Unsettled,
-    /// Sources whose output another module has.
-    rivals: BTreeSet<PathBuf>,
+    /// Sources that may lack one of their modules, as another has its output or the plan is new.
+    claimants: BTreeMap<PathBuf, ()>,
     manifest_hash: Option<u64>,
-    complaint: Option<Notice>,
+    /// The paths that the manifest on disk was refused for.
+    obstacles: BTreeSet<PathBuf>,
     summaries_are_stale: bool,
 }
 
@@ -72,6 +80,8 @@ impl Watch {
         }
         if project.inputs.is_empty() {
             plan.recipes()?;
+        } else if plan.is_single() || plan.has_summaries() {
+            plan.check_destinations(&plan.scan().0)?;
         }
         let inbox = Arc::new(Inbox::new(alarm));
         let observer = match project.poll {
@@ -79,23 +89,25 @@ impl Watch {
             false => notifier::Notifier::new(inbox.clone()).map(|notifier| Box::new(notifier) as _),
         };
         let mut watch = Self {
-            observer: observer.map_err(|error| plan::refused(examine::unwatchable(&plan.root, &error)))?,
+            observer: observer.map_err(|error| plan::refused(faults::unwatchable(&plan.root, &error)))?,
             inbox,
             project,
             plan,
             notices: Vec::new(),
+            faults: Faults::default(),
             is_ready: false,
+            writers_awaited_until: Instant::now() + WAIT_FOR_WRITERS,
             graph: Graph::default(),
             directories: BTreeMap::new(),
             unsettled: Unsettled::default(),
-            rivals: BTreeSet::new(),
+            claimants: BTreeMap::new(),
             manifest_hash: None,
-            complaint: None,
+            obstacles: BTreeSet::new(),
             summaries_are_stale: true,
         };
         if let Some(manifest) = watch.plan.manifest.clone() {
             // Reading it again, now that it is watched, leaves no gap for a save to fall in.
-            watch.follow(&manifest.path, Interest::Entry);
+            watch.follow(&manifest.path);
             watch.manifest_hash = files::read(&manifest.path).ok().map(files::hash);
             watch.plan = watch.plan.reloaded(&watch.project)?;
         }
@@ -112,6 +124,12 @@ impl Watch {
         let ours = &self.project;
         (&ours.options, ours.poll, ours.inputs.get(1..)) == (&project.options, project.poll, project.inputs.get(1..))
             && paths(&self.plan) == paths(plan)
+    }
+
+    /// Whether it runs programs, and in another environment than this caller's.
+    pub fn runs_tools_unlike(&self, caller: &Caller) -> bool {
+        let runs_tools = |recipe: &Recipe| recipe.settings.validate || recipe.inputs().any(|it| it.frontend.is_some());
+        self.plan.caller.environment != caller.environment && self.recipes().any(runs_tools)
     }
 
     /// Looks at all that was sighted, or has come due.
@@ -141,9 +159,9 @@ impl Watch {
         let mut dirty = std::mem::take(&mut self.graph.dirty);
         let mut tasks = Vec::new();
         // One that must wait for an input becomes dirty again when the input comes.
-        dirty.retain(|source| {
+        dirty.retain(|output| {
             let is_ready = |recipe| self.graph.has_read(recipe) && sources.are_ready(recipe);
-            let module = self.graph.modules.get(source).filter(|module| is_ready(&module.recipe));
+            let module = self.graph.modules.get(output).filter(|module| is_ready(&module.recipe));
             tasks.extend(module.map(|module| Task {
                 recipe: module.recipe.clone(),
                 caller: self.plan.caller.clone(),
@@ -158,8 +176,8 @@ impl Watch {
     }
 
     pub fn built(&mut self, recipe: &Recipe) {
-        self.graph.dirty.remove(recipe.source());
-        if let Some(module) = self.graph.modules.get_mut(recipe.source()) {
+        self.graph.dirty.remove(recipe.output.path());
+        if let Some(module) = self.graph.modules.get_mut(recipe.output.path()) {
             module.noticed = None;
         }
     }
@@ -167,7 +185,7 @@ impl Watch {
     /// Keeps a notice about one of this watch's outputs, whoever built it, for later subscribers.
     /// Returns that module's recipe.
     pub fn remember(&mut self, output: &Path, notice: &Notice) -> Option<Arc<Recipe>> {
-        let module = self.graph.owner_of_mut(output)?;
+        let module = self.graph.modules.get_mut(output)?;
         if notice.module.is_some() {
             (module.good, module.failure) = (Some(notice.clone()), None);
             self.summaries_are_stale = true;
@@ -179,19 +197,20 @@ impl Watch {
 
     /// Does what follows a round of builds: writes the summaries, and says when the first round is over.
     pub fn conclude(&mut self, sources: &Sources) {
-        let is_translating = || self.graph.inputs.keys().any(|name| sources.is_translating(name));
-        if !self.graph.dirty.is_empty() || !self.is_ready && is_translating() {
+        let is_awaited = |(name, tracked): (&String, &Tracked)| {
+            sources.is_translating(name) || tracked.version.is_none() && Instant::now() < self.writers_awaited_until
+        };
+        if !self.graph.dirty.is_empty() || !self.is_ready && self.graph.inputs.iter().any(is_awaited) {
             return;
         }
-        let has_summaries = self.plan.reflect != Destination::Nowhere || self.plan.depfile != Destination::Nowhere;
-        if std::mem::take(&mut self.summaries_are_stale) && has_summaries {
-            let good =
-                self.graph.modules.values().filter_map(|it| Some((&*it.recipe, it.good.as_ref()?.module.as_ref()?)));
+        if std::mem::take(&mut self.summaries_are_stale) && self.plan.has_summaries() {
+            let good = self.graph.in_order().filter_map(|it| Some((&*it.recipe, it.good.as_ref()?.module.as_ref()?)));
             let good: Vec<_> = good.collect();
+            self.faults.clear(Step::Summarise, &self.plan.root);
             if !good.is_empty()
                 && let Err(diagnostics) = summary::write(&self.plan, &good, sources)
             {
-                self.complain(diagnostics);
+                self.faults.set(Step::Summarise, &self.plan.root, diagnostics);
             }
         }
         if !std::mem::replace(&mut self.is_ready, true) {
@@ -199,13 +218,25 @@ impl Watch {
         }
     }
 
+    /// Events that no build gave rise to, for the loop to announce.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        let mut notices = self.faults.take_news(&self.plan);
+        notices.append(&mut self.notices);
+        notices
+    }
+
     /// What a new subscriber must be told first.
-    pub fn state(&self) -> impl Iterator<Item = &Notice> {
-        self.graph.modules.values().flat_map(|module| module.good.iter().chain(&module.failure)).chain(&self.complaint)
+    pub fn state(&self) -> impl Iterator<Item = Notice> {
+        let builds = self.graph.in_order().flat_map(|module| module.good.iter().chain(&module.failure));
+        builds.cloned().chain(self.faults.standing(&self.plan))
     }
 
     pub fn recipes(&self) -> impl Iterator<Item = &Recipe> {
-        self.graph.modules.values().map(|module| &*module.recipe)
+        self.graph.in_order().map(|module| &*module.recipe)
+    }
+
+    pub fn writes(&self, output: &Path) -> bool {
+        self.graph.modules.contains_key(output)
     }
 
     pub fn uses(&self, source: &str) -> bool {

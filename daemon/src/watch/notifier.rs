@@ -18,14 +18,13 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Inbox, Interest, Observer, Sighting, under};
-
-const MAX_LINKS: usize = 40;
+use crate::platform::MAX_LINKS;
 
 pub struct Notifier {
     watcher: RecommendedWatcher,
     routes: Arc<Mutex<Routes>>,
     trails: FxHashMap<(PathBuf, Interest), Trail>,
-    /// How many trails need each directory watched.
+    /// How many trails, and watched directories just below, need each directory watched.
     demand: FxHashMap<PathBuf, usize>,
 }
 
@@ -63,18 +62,29 @@ impl Notifier {
     }
 
     fn lay(&mut self, key: &(PathBuf, Interest), trail: Trail) {
-        trail.directories().for_each(|directory| *self.demand.entry(directory.to_owned()).or_default() += 1);
+        trail.directories().for_each(|directory| self.need(directory));
         let old = self.trails.remove(key).unwrap_or_default();
         self.routes.lock().reroute(key, &old, &trail);
-        for directory in old.directories() {
-            if self.demand.get_mut(directory).is_some_and(|demand| std::mem::replace(demand, *demand - 1) == 1) {
-                self.demand.remove(directory);
-                self.routes.lock().watched.remove(directory);
-                let _ = self.watcher.unwatch(directory);
-            }
-        }
+        old.directories().for_each(|directory| self.release(directory));
         if trail != Trail::default() {
             self.trails.insert(key.clone(), trail);
+        }
+    }
+
+    fn need(&mut self, directory: &Path) {
+        let demand = self.demand.entry(directory.to_owned()).or_default();
+        *demand += 1;
+        if let (1, Some(parent)) = (*demand, above(directory)) {
+            self.need(parent);
+        }
+    }
+
+    fn release(&mut self, directory: &Path) {
+        if self.demand.get_mut(directory).is_some_and(|demand| std::mem::replace(demand, *demand - 1) == 1) {
+            self.demand.remove(directory);
+            self.routes.lock().watched.remove(directory);
+            let _ = self.watcher.unwatch(directory);
+            above(directory).into_iter().for_each(|parent| self.release(parent));
         }
     }
 
@@ -83,6 +93,8 @@ impl Notifier {
         if self.routes.lock().watched.insert(directory.to_owned(), ()).is_some() {
             return Ok(false);
         }
+        // Saves are seen even if this fails.
+        let _ = above(directory).map(|parent| self.watch(parent));
         let _ = self.watcher.unwatch(directory);
         let Err(error) = self.watcher.watch(directory, RecursiveMode::NonRecursive) else { return Ok(true) };
         match error.kind {
@@ -231,6 +243,11 @@ impl Trail {
     fn directories(&self) -> impl Iterator<Item = &Path> {
         self.entries.iter().filter_map(|entry| entry.parent()).chain(self.contents.as_deref())
     }
+}
+
+/// The directory whose watch tells that this one was moved. Only inotify can watch the root without all that is in it.
+fn above(directory: &Path) -> Option<&Path> {
+    directory.parent().filter(|_| RecommendedWatcher::kind() == WatcherKind::Inotify)
 }
 
 fn is_absent(error: &io::Error) -> bool {

@@ -99,6 +99,36 @@ fn wrong_usage_exits_2() {
 }
 
 #[test]
+fn nothing_is_overwritten_under_another_spelling() {
+    with_both(&[("a.ll", &kernel(1)), ("s/b.ll", &kernel(2))], |here, program| {
+        for (link, target) in [("here", "."), ("link.spv", "a.ll"), ("dangling", "a.spv")] {
+            symlink(target, here.path(link)).unwrap();
+        }
+        for (arguments, saying) in [
+            ("a.ll -o here/a.ll", "is an input"),
+            ("a.ll -o s/../a.ll", "is an input"),
+            ("a.ll -o new/../a.ll", "is an input"),
+            ("a.ll -o link.spv", "is an input"),
+            ("s -o out --depfile here/s/b.ll", "is an input"),
+            ("a.ll --reflect a.spv", "written twice"),
+            ("a.ll --reflect dangling", "written twice"),
+            ("a.ll --reflect x --depfile here/x", "written twice"),
+            ("s -o out --reflect here/out/b.spv", "written twice"),
+            ("a.ll -o new/", "names a directory"),
+            ("s -o out --reflect new/", "names a directory"),
+        ] {
+            for command in ["build", "watch"] {
+                here.run(&format!("{program} {command} {arguments}")).exits(2, saying);
+            }
+        }
+        assert_eq!(here.text("a.ll"), kernel(1));
+        assert!(["a.spv", "new", "out", "x"].iter().all(|name| !here.path(name).exists()));
+        here.run(&format!("{program} build a.ll -o /dev/null --reflect /dev/null")).succeeds();
+        here.run(&format!("{program} build s -o out/")).succeeds();
+    });
+}
+
+#[test]
 fn json_reports_each_module() {
     with_both(&[("a.ll", &kernel(1)), ("bad.ll", BROKEN)], |here, program| {
         let build = || here.run(&format!("{program} build a.ll -o out/a.spv --json")).succeeds().json();

@@ -67,18 +67,82 @@ fn explicit_builds_run_front_ends_and_list_their_headers() {
 }
 
 #[test]
-fn the_daemon_does_not_repeat_a_run_whose_files_are_the_same() {
+fn a_watch_does_not_repeat_a_run_whose_files_are_the_same() {
     let manifest = manifest("src", r#"["sh", "script", "{input}", "{depfile}"]"#);
     let script = "echo run >> runs; echo \"ir: $1\" > \"$2\"; cat \"$1\"";
     let here = Sandbox::with(&[("spvd.toml", &manifest), ("script", script), ("src/a.src", &kernel(1))]);
-    for value in [1, 1, 1, 2] {
-        if value == 2 {
-            here.write("src/a.src", kernel(2));
-        }
-        here.run("spvctl build").succeeds();
-        here.assert_built_from("out/a.spv", &kernel(value));
+    here.run("spvctl watch").succeeds();
+    let events = here.start("spvctl events --json").once_ready();
+    here.run("spvctl watch").succeeds();
+    here.save("spvd.toml", manifest + "# a comment\n");
+    assert_eq!(events.until_ready(), [""; 0]);
+    assert_eq!(here.text("runs"), "run\n");
+}
+
+#[test]
+fn a_build_in_the_daemon_sees_what_no_depfile_lists() {
+    let command = CLANG.replace("\"clang-22\"", "\"sh\", \"wrapper\"");
+    let here = Sandbox::with(&[("spvd.toml", &manifest("cl", &command)), ("src/a.cl", SOURCE)]);
+    here.write("wrapper", "exec clang-22 \"$@\"");
+    here.write("x/a value.h", "#define VALUE 1\n");
+    here.write("y/a value.h", "#define VALUE 2\n");
+    let build = |line: &str, path| Outcome::of(here.command(line).env("CPATH", path), "").succeeds();
+    let mut seen = Vec::new();
+    let mut check = |path| {
+        let [warm, clean] = ["spvctl", "spvd"].map(|it| build(&format!("{it} build src/a.cl -o -"), path).stdout);
+        assert!(warm == clean && !seen.contains(&warm), "step {}", seen.len());
+        seen.push(warm);
+    };
+    check("x");
+    check("y");
+    here.write("src/a value.h", "#define VALUE 3\n");
+    check("y");
+    here.write("wrapper", "exec clang-22 -Drun=other \"$@\"");
+    check("y");
+    let again = build("spvctl build src/a.cl -o a.spv --json", "y").json();
+    assert!(again["executed"]["parse"] == 0 && again["executed"]["lower"] == 0, "{again}");
+}
+
+#[test]
+fn a_new_watch_trusts_no_earlier_run() {
+    let here = script_project("cat header", "");
+    for value in [None, Some(1), Some(2)] {
+        value.into_iter().for_each(|value| here.write("header", kernel(value)));
+        assert_eq!(here.run("spvctl watch").code, Some(0));
+        let state = here.start("spvctl events --json").until_ready();
+        assert_eq!(state, [if value.is_some() { "built a" } else { "failed a" }]);
+        value.into_iter().for_each(|value| here.assert_built_from("out/a.spv", &kernel(value)));
+        here.run("spvctl unwatch").succeeds();
     }
-    assert_eq!(here.text("runs"), "run\nrun\n");
+}
+
+#[test]
+fn watching_again_takes_the_new_environment_and_retries_what_failed() {
+    let here = script_project("cat \"$HEADER\"", "");
+    let watch = |header| assert_eq!(Outcome::of(here.command("spvctl watch").env("HEADER", header), "").code, Some(0));
+    watch("one");
+    let events = here.start("spvctl events --json");
+    assert_eq!(events.until_ready(), ["failed a"]);
+    here.write("one", kernel(1));
+    watch("one");
+    events.expect("built", "a");
+    here.assert_built_from("out/a.spv", &kernel(1));
+    here.write("two", kernel(2));
+    watch("two");
+    assert_eq!(events.until_ready(), ["built a"]);
+    here.assert_built_from("out/a.spv", &kernel(2));
+}
+
+#[test]
+fn each_header_on_the_way_to_an_error_is_watched() {
+    let here = clang_project();
+    here.write("include/a value.h", "#include \"inner.h\"\n");
+    here.write("include/inner.h", "#include \"absent.h\"\n");
+    let watch = here.start("spvd watch --json");
+    assert_eq!(watch.until_ready(), ["failed a"]);
+    here.save("include/a value.h", "#define VALUE 1\n");
+    // A header that was written just before a run is not trusted, so the failure may come twice.
+    while watch.next()["event"] != "built" {}
 }
 
 #[test]

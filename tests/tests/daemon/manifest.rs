@@ -125,6 +125,72 @@ fn a_new_source_does_not_take_an_output_from_another() {
 }
 
 #[test]
+fn one_source_may_give_several_forms() {
+    let both = format!("{MANIFEST}[[module]]\nsources = [\"src/a.ll\"]\nemit = \"asm\"\n");
+    let here = Sandbox::with(&[("spvd.toml", &both), ("src/a.ll", &kernel(1))]);
+    let watch = here.start("spvd watch --json");
+    assert_eq!(watch.until_ready(), ["built a", "built a"]);
+    here.save("src/a.ll", kernel(77));
+    watch.expect_all(&["built a", "built a"]);
+    here.assert_built_from("out/a.spv", &kernel(77));
+    assert!(here.text("out/a.spvasm").contains(" 77"));
+
+    // The module lives on, so it is not `removed`.
+    for (manifest, events) in [(&*both.replace("asm", "c"), &["built a"][..]), (MANIFEST, &[]), (&both, &["built a"])] {
+        here.save("spvd.toml", manifest);
+        assert_eq!(watch.until_ready(), events);
+    }
+    here.remove("src/a.ll");
+    watch.expect_all(&["removed a", "removed a"]);
+}
+
+#[test]
+fn modules_that_share_a_name_are_all_reflected() {
+    let manifest = format!("{MANIFEST}[[module]]\nsources = [\"two/*.ll\"]\nemit = \"c\"\n");
+    let other = kernel(2).replace("@main", "@other");
+    let here = Sandbox::with(&[("spvd.toml", &manifest), ("src/a.ll", &kernel(1)), ("two/a.ll", &other)]);
+    let built = here.run("spvd build --reflect -").succeeds();
+    let entry = |key| built.json()[key]["entry_points"][0]["name"].clone();
+    assert_eq!(["./a.spv", "./a.h", "a"].map(entry), ["main", "other", "other"]);
+    let _watch = here.start("spvd watch --json --reflect all.json").once_ready();
+    assert_eq!(here.text("all.json"), built.text());
+}
+
+#[test]
+fn a_manifest_that_was_refused_for_a_clash_is_taken_once_that_is_mended() {
+    for (option, moved) in [("", "src"), ("", "more"), ("--poll", "more")] {
+        let here = Sandbox::with(&[("spvd.toml", MANIFEST), ("src/a.ll", &kernel(1)), ("more/a.ll", &kernel(2))]);
+        let watch = here.start(&format!("spvd watch --json {option}")).once_ready();
+        here.save("spvd.toml", MANIFEST.replace("src/*", "{src,more}/*"));
+        assert!(message(&watch.expect("failed", "spvd.toml")).contains("two modules"));
+        here.rename(&format!("{moved}/a.ll"), &format!("{moved}/b.ll"));
+        assert!(watch.until_ready().contains(&"built b".to_owned()));
+        while here.read("out/a.spv") == here.read("out/b.spv") {
+            watch.expect("built", "a");
+        }
+        assert_eq!(here.start("spvctl events --json").until_ready(), ["built a", "built b"]);
+    }
+}
+
+#[test]
+fn faults_stand_for_later_subscribers_until_they_are_mended() {
+    let manifest = MANIFEST.replace("src/*.ll", "src/**/*.ll\", \"typo.ll");
+    let here = Sandbox::with(&[("spvd.toml", &manifest), ("src/a.ll", &kernel(1)), ("blocked", "")]);
+    here.run("spvctl watch --reflect blocked/all.json").exits(0, "typo.ll:1:1").exits(0, "cannot write");
+    let state = || here.start("spvctl events --json").until_ready();
+    let events = here.start("spvctl events --json").once_ready();
+    here.write("src/x/a.ll", kernel(2));
+    events.expect("failed", "a");
+    assert_eq!(state(), ["built a", "failed a", "failed spvd.toml", "failed typo"]);
+
+    here.remove("src/x/a.ll");
+    here.remove("blocked");
+    here.save("typo.ll", kernel(3));
+    events.expect("built", "typo");
+    assert_eq!(state(), ["built a", "built typo"]);
+}
+
+#[test]
 fn explain_names_the_edit_behind_each_recomputation() {
     let here = Sandbox::with(&[("spvd.toml", &linking()), ("src/a.ll", &user_of("noise", 1))]);
     here.write("lib/noise.ll", library(&[("noise", "add"), ("other", "add")]));

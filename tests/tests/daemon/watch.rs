@@ -130,6 +130,22 @@ fn the_watched_folder_may_be_deleted_and_made_again() {
 }
 
 #[test]
+fn a_folder_far_above_may_be_replaced() {
+    for option in ["", "--poll"] {
+        let here = Sandbox::with(&[("game/x/y/src/a.ll", &kernel(1))]);
+        let watch = here.start(&format!("spvd watch game/x/y/src -o out --json {option}")).once_ready();
+        for value in [2, 4] {
+            here.write("copy/x/y/src/a.ll", kernel(value));
+            here.rename("game", &format!("old{value}"));
+            here.rename("copy", "game");
+            expect_build(&here, &watch, "a", value);
+            here.save("game/x/y/src/a.ll", kernel(value + 1));
+            expect_build(&here, &watch, "a", value + 1);
+        }
+    }
+}
+
+#[test]
 fn a_save_that_an_overflow_drops_is_found() {
     let here = project();
     let watch = here.watch();

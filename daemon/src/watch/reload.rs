@@ -1,0 +1,82 @@
+//! Changing a watch over to a new manifest.
+
+use std::{
+    mem,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use spvd_client::Error;
+
+use super::{Faults, Interest, Step, Suspicion, WAIT_FOR_WRITERS, Watch};
+use crate::{
+    build::Builder,
+    diagnostic, files,
+    plan::{Obstacles, Plan},
+};
+
+impl Watch {
+    /// Reads the manifest again if news of `path` is news of it, or of what it was refused for.
+    pub(super) fn examine_manifest(&mut self, path: &Path, suspicion: Suspicion, builder: &mut Builder) {
+        let Some(manifest) = &self.plan.manifest else { return };
+        let (is_itself, may_be_mended) = (manifest.path == path, self.obstacles.iter().any(|it| it.starts_with(path)));
+        if !is_itself && !may_be_mended {
+            return;
+        }
+        let manifest = manifest.path.clone();
+        let suspicion = if is_itself { suspicion } else { Suspicion::default() };
+        let Some(text) = self.read_settled(&manifest, suspicion) else { return };
+        let hash = text.ok().map(files::hash);
+        if mem::replace(&mut self.manifest_hash, hash) != hash {
+            // Each save gets its answer, even if that is the same.
+            self.faults.clear(Step::Reload, &manifest);
+        } else if self.obstacles.is_empty() {
+            return;
+        }
+        let before = mem::take(&mut self.obstacles);
+        match self.reload() {
+            Ok(plan) => self.adopt(plan, builder),
+            Err(Error::Refused(diagnostics)) => self.faults.set(Step::Reload, &manifest, diagnostics),
+            Err(error) => self.faults.set(Step::Reload, &manifest, vec![diagnostic::about(&manifest, error)]),
+        }
+        for obstacle in self.obstacles.clone() {
+            self.follow(&obstacle);
+            // It may have gone before it was watched.
+            if !before.contains(&obstacle) {
+                self.unsettled.stirred(obstacle);
+            }
+        }
+        self.graph.orphans.extend(before);
+    }
+
+    fn reload(&mut self) -> Result<Plan, Error> {
+        let plan = self.plan.reloaded(&self.project)?;
+        let (recipes, Obstacles { diagnostics, paths }) = plan.scan();
+        self.obstacles = paths;
+        if !diagnostics.is_empty() {
+            return Err(Error::Refused(diagnostics));
+        }
+        plan.check_destinations(&recipes).map(|()| plan)
+    }
+
+    /// Changes to a new plan. Modules that it builds as before are left alone.
+    fn adopt(&mut self, plan: Plan, builder: &mut Builder) {
+        tracing::info!(manifest = %plan.root.display(), "reloaded");
+        let old = mem::replace(&mut self.plan, plan);
+        let outdated: Vec<PathBuf> = (self.recipes())
+            .filter(|recipe| !self.plan.recipes_for(recipe.source()).any(|new| new == **recipe))
+            .map(|recipe| recipe.output.path().to_owned())
+            .collect();
+        let outdated: Vec<_> = outdated.iter().filter_map(|output| self.graph.remove(output)).collect();
+        self.graph.orphans.extend(old.bases().map(Path::to_owned));
+        for (directory, ()) in self.directories.extract_if(.., |directory, ()| !self.plan.enters(directory)) {
+            self.observer.forget(&directory, Interest::Contents);
+        }
+        self.claimants = self.graph.sources.keys().map(|source| (source.clone(), ())).collect();
+        (self.faults, self.is_ready, self.summaries_are_stale) = (Faults::default(), false, true);
+        self.writers_awaited_until = Instant::now() + WAIT_FOR_WRITERS;
+        self.survey(builder);
+        self.forget_orphans();
+        outdated.iter().for_each(|recipe| self.announce_removal(recipe));
+    }
+}
