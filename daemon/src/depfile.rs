@@ -1,6 +1,6 @@
 //! Make's dependency files, written and read.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 /// A rule that makes `target` depend on `sources` and `headers`. Each header gets an empty rule of its own,
 /// so that Make goes on when one is deleted.
@@ -20,7 +20,11 @@ pub fn rule(target: &Path, sources: &[&Path], headers: &[&Path]) -> Result<Strin
 /// Whether Make would read a name as a command, an assignment, a group of targets or a member of an archive, with no
 /// escape that Ninja reads too.
 fn is_syntax(name: &str) -> bool {
-    name.contains(['\n', '\r', '\t', ';', '|', '='])
+    // CMake and Ninja use absolute paths and can read a `=`, and their users may not be free to rename a directory.
+    let own = name.rsplit(is_separator).next().filter(|_| Path::new(name).is_absolute()).unwrap_or(name);
+    name.contains(['\n', '\r', '\t', ';', '|'])
+        || name.contains("!=")
+        || own.contains('=')
         || name.ends_with(['\\', '&', ' '])
         || name.ends_with(')') && name.contains('(')
 }
@@ -93,5 +97,7 @@ mod tests {
     fn a_name_that_would_become_a_command_is_refused() {
         assert!(rule(Path::new("o"), &[Path::new("a; rm b")], &[]).is_err());
         assert!(rule(Path::new("o"), &[Path::new("a\n\trm b")], &[]).is_err());
+        assert!(rule(Path::new("o"), &[Path::new("/a!=b/c")], &[]).is_err());
+        assert_eq!(rule(Path::new("o"), &[Path::new("/os=linux/c")], &[]).as_deref(), Ok("o: /os=linux/c\n"));
     }
 }

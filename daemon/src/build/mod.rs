@@ -15,7 +15,7 @@ pub use meter::Meter;
 use parking_lot::Mutex;
 pub use record::{Attempt, Record};
 use rustc_hash::FxHashMap;
-pub use sources::Sources;
+pub use sources::{Rerun, Sources};
 use spvd_client::{
     Event,
     protocol::{Caller, Detail},

@@ -13,7 +13,7 @@ use spvd_queries::Compiler;
 
 use crate::{
     files,
-    frontend::{Finished, Order, Reading, Runner},
+    frontend::{Finished, Order, Reading, Runner, Surroundings},
     plan::{self, Input, Place, Plan, Recipe},
 };
 
@@ -30,6 +30,7 @@ struct Source {
     version: u64,
     /// Empty unless a front end makes it.
     reading: Reading,
+    surroundings: Option<Surroundings>,
     length: usize,
     used: Instant,
 }
@@ -39,6 +40,14 @@ enum State {
     Loaded,
     Translating,
     Failed(Vec<Diagnostic>),
+}
+
+/// When a front end runs again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rerun {
+    IfFilesChanged,
+    /// Also after a failure, without a depfile, and if its surroundings have changed.
+    UnlessAllIsKnown,
 }
 
 impl Sources {
@@ -51,8 +60,7 @@ impl Sources {
         let Some(file) = &input.file else { return };
         match &input.frontend {
             None => self.set_file(input, files::read(&file.path)),
-            // No depfile lists the compiler itself, or a new header that hides an old one.
-            Some(_) => self.translate(input, caller, true),
+            Some(_) => self.translate(input, caller, Rerun::UnlessAllIsKnown),
         }
     }
 
@@ -61,29 +69,30 @@ impl Sources {
         self.set(&input.name, read.map_err(|error| vec![plan::unreadable(path, &error)]));
     }
 
-    /// Runs the input's front end, if `force` or if anything that it read has changed.
-    pub fn translate(&mut self, input: &Input, caller: &Arc<Caller>, force: bool) {
+    pub fn translate(&mut self, input: &Input, caller: &Arc<Caller>, rerun: Rerun) {
         let (Some(file), Some(frontend)) = (&input.file, &input.frontend) else { return };
         let source = self.entry(&input.name);
         let known = source.reading.keys().chain([&file.path]);
         let expected: Reading = known.map(|path| (path.clone(), files::fingerprint(path))).collect();
-        if expected == source.reading && !force {
+        let order = Order { frontend: frontend.clone(), caller: caller.clone(), input: file.path.clone(), expected };
+        let is_known = || frontend.lists_its_inputs() && source.surroundings == Some(order.surroundings());
+        if order.expected == source.reading && (rerun == Rerun::IfFilesChanged || is_known()) {
             return;
         }
-        source.reading.clone_from(&expected);
+        (source.reading, source.surroundings) = (order.expected.clone(), None);
         if let Err(error) = file.path.metadata() {
             self.runner.cancel(&input.name);
             return self.set_file(input, Err(error));
         }
         source.state = State::Translating;
-        let order = Order { frontend: frontend.clone(), caller: caller.clone(), input: file.path.clone(), expected };
         self.runner.order(&input.name, order);
     }
 
     /// Takes in a front end's result, and gives the name of its source unless it came too late.
     pub fn accept(&mut self, finished: Finished) -> Option<String> {
         let (name, translation) = self.runner.accept(finished)?;
-        self.entry(&name).reading = translation.reading;
+        let source = self.entry(&name);
+        (source.reading, source.surroundings) = (translation.reading, translation.surroundings);
         self.set(&name, translation.ir);
         Some(name)
     }
@@ -104,7 +113,14 @@ impl Sources {
 
     fn entry(&mut self, name: &str) -> &mut Source {
         let used = Instant::now();
-        let new = || Source { state: State::Translating, version: 0, reading: Reading::new(), length: 0, used };
+        let new = || Source {
+            state: State::Translating,
+            version: 0,
+            reading: Reading::new(),
+            surroundings: None,
+            length: 0,
+            used,
+        };
         let source = self.entries.entry(name.to_owned()).or_insert_with(new);
         source.used = used;
         source

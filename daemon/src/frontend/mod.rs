@@ -11,7 +11,7 @@ use std::{
     time::Duration,
 };
 
-pub use run::{Order, Reading, Translation};
+pub use run::{Order, Reading, Surroundings, Translation};
 pub use runner::{Finished, Runner};
 use spvd_client::protocol::Caller;
 
@@ -42,6 +42,11 @@ impl Frontend {
 
     pub fn take_environment(&mut self, caller: &Caller) {
         self.environment = files::hash(&caller.environment);
+    }
+
+    /// Whether every file that it reads is known, so that its output can be trusted while they stay the same.
+    pub fn lists_its_inputs(&self) -> bool {
+        self.directory.is_none() || self.mentions("{depfile}")
     }
 
     fn mentions(&self, placeholder: &str) -> bool {

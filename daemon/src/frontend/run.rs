@@ -1,7 +1,8 @@
 //! One run of a front end.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
+    env,
     ffi::OsString,
     fs::{self, File},
     io,
@@ -34,6 +35,15 @@ pub struct Order {
 pub struct Translation {
     pub ir: Result<Vec<u8>, Vec<Diagnostic>>,
     pub reading: Reading,
+    /// What [`Order::surroundings`] gave, unless the run failed.
+    pub surroundings: Option<Surroundings>,
+}
+
+/// What no depfile lists: each file that the command names, and each that could hide a header that was read.
+#[derive(PartialEq, Eq)]
+pub struct Surroundings {
+    tools: Vec<Option<Stamp>>,
+    namesakes: Vec<PathBuf>,
 }
 
 impl Order {
@@ -43,7 +53,7 @@ impl Order {
     }
 
     pub fn failure(&self, diagnostic: Diagnostic) -> Translation {
-        Translation { ir: Err(vec![diagnostic]), reading: self.expected.clone() }
+        Translation { ir: Err(vec![diagnostic]), reading: self.expected.clone(), surroundings: None }
     }
 
     fn attempt(&self, scratch: &Path, superseded: &Receiver<()>) -> io::Result<Translation> {
@@ -53,6 +63,7 @@ impl Order {
         let stderr = File::create(&log)?;
         let started = Stamp::from(&stderr.metadata()?).changed;
         let stdout = if self.frontend.mentions("{output}") { stderr.try_clone()? } else { File::create(&output)? };
+        let tools = self.tools();
         let status = self.supervise(self.command(&output, &depfile).stdout(stdout).stderr(stderr), superseded)?;
 
         let text = |path| String::from_utf8_lossy(&files::read(path).unwrap_or_default()).into_owned();
@@ -69,7 +80,7 @@ impl Order {
             read.extend(diagnostics.iter().map(|found| PathBuf::from(&found.file)).filter(|file| file.is_file()));
             let includers = messages::includers(&log).map(|file| self.locate(Path::new(file)));
             read.extend(includers.filter(|file| file.is_file()));
-            read.extend(self.places_for(messages::missing_headers(&log), &read));
+            read.extend(self.places_for(&messages::missing_headers(&log), &read));
             Err(diagnostics)
         };
         let fingerprint = |path: &Path| match self.expected.get(path) {
@@ -78,7 +89,28 @@ impl Order {
             None => files::fingerprint(path).filter(|_| Stamp::of(path).is_some_and(|now| now.changed < started)),
         };
         let read = read.into_iter().chain([self.input.clone()]);
-        Ok(Translation { ir, reading: read.map(|path| (path.clone(), fingerprint(&path))).collect() })
+        let reading = read.map(|path| (path.clone(), fingerprint(&path))).collect();
+        let surroundings = ir.is_ok().then(|| Surroundings { tools, namesakes: self.namesakes(&reading) });
+        Ok(Translation { ir, reading, surroundings })
+    }
+
+    /// As they are now, for a run that read what this one is expected to.
+    pub fn surroundings(&self) -> Surroundings {
+        Surroundings { tools: self.tools(), namesakes: self.namesakes(&self.expected) }
+    }
+
+    /// The program wherever `PATH` could find it, and each argument that is a file, such as a script.
+    fn tools(&self) -> Vec<Option<Stamp>> {
+        let search = self.caller.environment.iter().flatten().filter(|(name, _)| name == "PATH");
+        let programs = search.flat_map(|(_, path)| env::split_paths(path)).map(|folder| folder.join(self.program()));
+        let named = programs.chain(self.frontend.command.iter().map(PathBuf::from)).map(|path| self.locate(&path));
+        named.filter(|path| path.is_file()).map(|path| Stamp::of(&path)).collect()
+    }
+
+    fn namesakes(&self, reading: &Reading) -> Vec<PathBuf> {
+        let headers: Vec<_> = reading.keys().filter_map(|path| path.file_name()).collect();
+        let read: Vec<_> = reading.keys().cloned().collect();
+        self.places_for(&headers, &read).into_iter().filter(|path| path.exists()).collect()
     }
 
     fn program(&self) -> &str {
@@ -142,12 +174,13 @@ impl Order {
         found
     }
 
-    /// Where missing headers could come to be: beside a file that was read, or in a directory given with `-I`.
-    fn places_for(&self, headers: Vec<&str>, read: &[PathBuf]) -> Vec<PathBuf> {
+    /// Where headers could come to be: beside a file that was read, or in a directory given with `-I`.
+    fn places_for(&self, headers: &[impl AsRef<Path>], read: &[PathBuf]) -> Vec<PathBuf> {
         let searched = self.frontend.command.iter().map(|argument| argument.strip_prefix("-I").unwrap_or(argument));
         let searched = searched.map(|argument| self.locate(Path::new(argument))).filter(|path| path.is_dir());
         let beside = read.iter().filter(|file| file.is_file()).filter_map(|file| Some(file.parent()?.to_owned()));
-        searched.chain(beside).flat_map(|directory| headers.iter().map(move |header| directory.join(header))).collect()
+        let directories: BTreeSet<PathBuf> = searched.chain(beside).collect();
+        directories.iter().flat_map(|directory| headers.iter().map(|header| directory.join(header))).collect()
     }
 }
 

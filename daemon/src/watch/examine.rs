@@ -11,7 +11,7 @@ use spvd_client::{Event, Removal};
 
 use super::{Interest, Step, Suspicion, Watch, faults::unwatchable, under};
 use crate::{
-    build::Builder,
+    build::{Builder, Rerun},
     files,
     plan::{self, Recipe},
 };
@@ -154,7 +154,8 @@ impl Watch {
             if input.frontend.is_some() {
                 let tracked = self.graph.inputs.get_mut(&input.name);
                 let is_first = tracked.is_some_and(|tracked| !mem::replace(&mut tracked.was_translated, true));
-                builder.sources.translate(&input, &self.plan.caller, is_first);
+                let rerun = if is_first { Rerun::UnlessAllIsKnown } else { Rerun::IfFilesChanged };
+                builder.sources.translate(&input, &self.plan.caller, rerun);
                 self.follow_files_behind(&input.name, builder);
             } else if let Some(text) = text.take() {
                 builder.sources.set_file(&input, text);

@@ -80,6 +80,21 @@ fn a_watch_does_not_repeat_a_run_whose_files_are_the_same() {
 }
 
 #[test]
+fn a_build_does_not_repeat_a_run_whose_files_are_the_same() {
+    let manifest = manifest("src", r#"["sh", "script", "{input}", "{depfile}"]"#);
+    let script = "echo run >> runs; echo \"ir: $1\" > \"$2\"; cat \"$1\"";
+    let here = Sandbox::with(&[("spvd.toml", &manifest), ("script", script), ("src/a.src", &kernel(1))]);
+    for value in [1, 1, 1, 2] {
+        if value == 2 {
+            here.write("src/a.src", kernel(2));
+        }
+        here.run("spvctl build").succeeds();
+        here.assert_built_from("out/a.spv", &kernel(value));
+    }
+    assert_eq!(here.text("runs"), "run\nrun\n");
+}
+
+#[test]
 fn a_build_in_the_daemon_sees_what_no_depfile_lists() {
     let command = CLANG.replace("\"clang-22\"", "\"sh\", \"wrapper\"");
     let here = Sandbox::with(&[("spvd.toml", &manifest("cl", &command)), ("src/a.cl", SOURCE)]);
