@@ -10,8 +10,8 @@ use spirv::{
 use types::Types;
 
 use crate::{
-    Argument, Binding, DescriptorKind, EntryPoint, PushConstants, Reflection, SpecializationConstant, Stage,
-    StageVariable,
+    Argument, Binding, DescriptorKind, EntryPoint, PushConstants, Reflection, Scalar, SpecializationConstant, Stage,
+    StageVariable, Type,
 };
 
 /// Reads the interface of a valid module. Other words give a meaningless result, but no panic.
@@ -32,12 +32,25 @@ pub fn reflect(words: &[u32]) -> Reflection {
         extensions: index.extensions.clone(),
     };
     // The module has these in order of first use, which any edit can change.
-    reflection.bindings.sort_by_key(|binding| (binding.set, binding.binding, binding.kind as i32));
+    let identity = |it: &Binding| (it.set, it.binding, it.kind as i32, it.name.clone());
+    reflection.bindings.sort_by_cached_key(|binding| (identity(binding), word_bits(binding)));
+    reflection.bindings.dedup_by(|view, kept| word_bits(view).is_some() && identity(view) == identity(kept));
     reflection.push_constants.sort_by_key(|block| block.size);
     reflection.specialization_constants.sort_by_key(|constant| constant.id);
     reflection.capabilities.sort();
     reflection.extensions.sort();
     reflection
+}
+
+/// The width of a buffer's words, if it is only those. That is how a buffer is declared again for atomic operations.
+fn word_bits(binding: &Binding) -> Option<u32> {
+    let Type::Struct { members, .. } = &binding.ty else { return None };
+    let Type::Array { element, length: None, .. } = &members.first()?.ty else { return None };
+    match **element {
+        Type::Scalar(Scalar::U32) => Some(32),
+        Type::Scalar(Scalar::U64) => Some(64),
+        _ => None,
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -155,6 +155,7 @@ fn a_byte_address_buffer_takes_atomic_operations_of_both_widths() {
     ));
     assert_eq!(run(&module, [0, 8, u32::MAX, 5]), [0, 1, 0, 6]);
     assert_eq!(count(&module, "Aliased"), 2);
+    assert_eq!(module.reflection().bindings.len(), 1);
 }
 
 #[test]
