@@ -79,6 +79,7 @@ impl Context<'_> {
         let header = self.env.header(symbol);
         let ((pointer, shape), class) = (self.address_type(symbol)?, class_of_space(header.space));
         let value = self.env.initializer(symbol).filter(|value| !value.is_undef());
+        let is_packed = |ty: Type| ty.is_bool() && ty.is_vector();
         let initializer = match (class, value) {
             (StorageClass::Private, _) if !header.defined => {
                 refuse!("`@{}` is defined in no linked file, and Vulkan cannot import variables", header.name)
@@ -89,6 +90,9 @@ impl Context<'_> {
                 Some(self.key(Global::Null(ty)))
             }
             (StorageClass::Workgroup, _) => refuse!("groupshared memory can have no initializer but zero"),
+            (StorageClass::Output, Some(value)) if !value.is_zero() && is_packed(self.pool.constant_type(value)) => {
+                refuse!("an output that is a vector of Booleans can have no initializer but zero")
+            }
             (_, Some(value)) => Some(self.initializer(&shape, value)?),
         };
         if matches!(class, StorageClass::Input | StorageClass::Output) {

@@ -275,6 +275,9 @@ fn a_boolean_output_is_written_whole_through_any_pointer() {
 fn a_vector_of_boolean_inputs_has_no_bytes() {
     let globals = variables(&[("flags", INPUT, "<4 x i1>", LOCATION, 0)]);
     assert_refused(&shader("pixel", &globals, "  %bits = load volatile i4, ptr addrspace(7) @flags"), "its own type");
+    let output = "@flags = addrspace(8) global <2 x i1> splat (i1 true), !spirv.Decorations !{!{i32 30, i32 0}}";
+    let store = "  store <2 x i1> zeroinitializer, ptr addrspace(8) @flags";
+    assert_refused(&shader("pixel", output, store), "no initializer but zero");
 }
 
 #[test]
