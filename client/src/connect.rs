@@ -66,9 +66,13 @@ impl Config {
             .args(["serve", "--detach"])
             .env("SPVD_SOCKET", socket.path())
             .stdin(Stdio::null())
-            .output()
-            .map_err(|error| Error::Start(format!("cannot run {}: {error}", program.display())))?;
+            .output();
+        // A caller that ignores SIGCHLD cannot wait for the command, which may have worked all the same.
         Connection::open(socket)?.ok_or_else(|| {
+            let started = match started {
+                Ok(started) => started,
+                Err(error) => return Error::Start(format!("cannot run {}: {error}", program.display())),
+            };
             let complaint = String::from_utf8_lossy(&started.stderr);
             Error::Start(match complaint.trim().trim_start_matches("error: ") {
                 "" => format!("{} ended with {}", program.display(), started.status),

@@ -1,7 +1,9 @@
 //! A subscription that outlives daemons: a thread that reads events, and subscribes again when it is cut off.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, BTreeSet, HashMap},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    mem,
     path::PathBuf,
     sync::Arc,
     thread,
@@ -11,7 +13,7 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 
 use crate::{
-    Config, Error, Event, Failure,
+    Config, Error, Event, Failure, Reflection, Removal, Update,
     connect::{Connection, Shared},
     protocol::{Mailbox, Reply, Request},
 };
@@ -32,7 +34,8 @@ impl Feed {
     pub(crate) fn open(config: Config, request: Request, mailbox: Arc<Mailbox<()>>) -> Result<Self, Error> {
         let connection = subscribe(&config, &request)?;
         let link = Arc::new(Link { stream: Mutex::new(Some(connection.shared())), dropped: Condvar::new() });
-        let reader = Reader { config, request, mailbox, link: link.clone(), seen: HashMap::new() };
+        let (seen, unconfirmed) = Default::default();
+        let reader = Reader { config, request, mailbox, link: link.clone(), seen, unconfirmed };
         thread::Builder::new().name("spvd-client".to_owned()).spawn(|| reader.run(connection))?;
         Ok(Self(link))
     }
@@ -58,43 +61,64 @@ struct Reader {
     request: Request,
     mailbox: Arc<Mailbox<()>>,
     link: Arc<Link>,
-    /// By module and output.
-    seen: HashMap<(String, PathBuf), Seen>,
+    seen: HashMap<String, Seen>,
+    /// The output of each module that the last daemon had, until this one speaks of it.
+    unconfirmed: BTreeMap<String, PathBuf>,
 }
 
+/// What the reader has of one module, which can have several outputs, at once or in turn.
 #[derive(Default)]
 struct Seen {
     generation: u64,
-    /// Whether the reader has the words that the daemon's `changed` is measured from.
-    is_current: bool,
+    /// The outputs for which the reader has had the words that the daemon's `changed` is measured from.
+    current: BTreeSet<PathBuf>,
+    words_hash: u64,
+    reflection: Arc<Reflection>,
+}
+
+impl Seen {
+    fn measure(&mut self, update: &mut Update) {
+        let is_first = self.current.insert(update.output.clone());
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&update.words);
+        let differs = mem::replace(&mut self.words_hash, hash) != hash;
+        let before = mem::replace(&mut self.reflection, update.reflection.clone());
+        // A new daemon counts from 1 again.
+        self.generation = update.generation.max(self.generation + 1);
+        update.generation = self.generation;
+        update.changed |= is_first || differs;
+        update.interface_changed |= is_first || differs && !before.same_interface(&update.reflection);
+    }
 }
 
 impl Reader {
     fn run(mut self, mut connection: Connection) -> Option<()> {
+        let is_watch = matches!(self.request, Request::Subscribe { project: Some(_), .. });
         loop {
             while let Ok(Reply::Event(event)) = connection.receive() {
                 self.deliver(event)?;
             }
-            self.seen.values_mut().for_each(|seen| seen.is_current = false);
+            for (module, seen) in &mut self.seen {
+                let output = mem::take(&mut seen.current).pop_first().filter(|_| is_watch);
+                self.unconfirmed.extend(output.map(|output| (module.clone(), output)));
+            }
             connection = self.reconnect()?;
         }
     }
 
     /// `None` once the feed is dropped.
     fn deliver(&mut self, mut event: Event) -> Option<()> {
-        if let Some((module, output)) = event.subject() {
-            let seen = self.seen.entry((module.to_owned(), output.to_owned())).or_default();
-            match &mut event {
-                Event::Built(update) => {
-                    // A new daemon counts from 1 again.
-                    update.generation = update.generation.max(seen.generation + 1);
-                    update.changed |= !seen.is_current;
-                    update.interface_changed |= !seen.is_current;
-                    *seen = Seen { generation: update.generation, is_current: true };
+        if let Some((module, _)) = event.subject() {
+            self.unconfirmed.remove(module);
+        }
+        match &mut event {
+            Event::Built(update) => self.seen.entry(update.module.clone()).or_default().measure(update),
+            Event::Removed(removal) => self.seen.entry(removal.module.clone()).or_default().current.clear(),
+            Event::Ready => {
+                for (module, output) in mem::take(&mut self.unconfirmed) {
+                    self.deliver(Event::Removed(Removal { module, output }))?;
                 }
-                Event::Removed(_) => seen.is_current = false,
-                _ => {}
             }
+            Event::Failed(_) => {}
         }
         self.link.stream.lock().as_ref().map(|_| self.mailbox.push(event, ()))
     }

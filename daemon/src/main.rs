@@ -45,7 +45,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    platform::survive_size_limit();
+    platform::prepare_signals();
     let command = Command::parse();
     if matches!(command, Command::Watch(_) | Command::Serve(_)) {
         Allocator::settle();

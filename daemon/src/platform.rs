@@ -47,7 +47,7 @@ mod system {
         process::{Pid, Resource, Rlimit, Signal},
     };
     use signal_hook::{
-        consts::{SIGINT, SIGTERM, SIGXFSZ},
+        consts::{SIGCHLD, SIGINT, SIGTERM, SIGXFSZ},
         iterator::Signals,
     };
 
@@ -104,8 +104,9 @@ mod system {
     }
 
     /// Makes a write past the file size limit an error, as on a full disk, and not the end of the process.
-    pub fn survive_size_limit() {
-        let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+    /// And lets children be waited for, even if whoever started this process ignores their ends.
+    pub fn prepare_signals() {
+        let _ = [SIGXFSZ, SIGCHLD].map(|signal| signal_hook::flag::register(signal, Arc::default()));
     }
 
     /// Calls `notify`, on a thread of its own, at each SIGINT or SIGTERM.
@@ -173,7 +174,7 @@ mod system {
         File::options().write(true).open(path)?.set_modified(SystemTime::now())
     }
 
-    pub fn survive_size_limit() {}
+    pub fn prepare_signals() {}
 
     pub fn on_termination(_: impl Fn() + Send + 'static) -> io::Result<()> {
         Ok(())

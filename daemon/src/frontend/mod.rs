@@ -5,7 +5,9 @@ mod run;
 mod runner;
 
 use std::{
-    ffi::OsStr,
+    collections::BTreeMap,
+    env,
+    ffi::{OsStr, OsString},
     path::{Path, PathBuf},
     process::Command,
     time::Duration,
@@ -41,7 +43,7 @@ impl Frontend {
     }
 
     pub fn take_environment(&mut self, caller: &Caller) {
-        self.environment = files::hash(&caller.environment);
+        self.environment = files::hash(environment(caller));
     }
 
     /// Whether every file that it reads is known, so that its output can be trusted while they stay the same.
@@ -52,6 +54,13 @@ impl Frontend {
     fn mentions(&self, placeholder: &str) -> bool {
         self.command.iter().any(|argument| argument.contains(placeholder))
     }
+}
+
+/// The caller's variables, apart from those that say nothing to a compiler and differ from one command to the next.
+pub fn environment(caller: &Caller) -> BTreeMap<OsString, OsString> {
+    const PASSING: [&str; 8] = ["PWD", "OLDPWD", "SHLVL", "_", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "CARGO_MAKEFLAGS"];
+    let variables = caller.environment.clone().unwrap_or_else(|| env::vars_os().collect());
+    variables.into_iter().filter(|(name, _)| PASSING.iter().all(|passing| name != passing)).collect()
 }
 
 /// A program, found and run as the caller would find and run it.

@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     env,
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -101,8 +101,8 @@ impl Order {
 
     /// The program wherever `PATH` could find it, and each argument that is a file, such as a script.
     fn tools(&self) -> Vec<Option<Stamp>> {
-        let search = self.caller.environment.iter().flatten().filter(|(name, _)| name == "PATH");
-        let programs = search.flat_map(|(_, path)| env::split_paths(path)).map(|folder| folder.join(self.program()));
+        let search = super::environment(&self.caller).remove(OsStr::new("PATH")).unwrap_or_default();
+        let programs = env::split_paths(&search).map(|folder| folder.join(self.program()));
         let named = programs.chain(self.frontend.command.iter().map(PathBuf::from)).map(|path| self.locate(&path));
         named.filter(|path| path.is_file()).map(|path| Stamp::of(&path)).collect()
     }

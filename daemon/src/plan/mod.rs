@@ -214,8 +214,12 @@ impl Plan {
     pub fn recipes_for(&self, file: &Path) -> impl Iterator<Item = Recipe> {
         let groups: BTreeSet<usize> = self.claims(file).collect();
         // Where outputs lie among sources, a pattern such as `*` must not find them.
-        (groups.into_iter().map(|group| self.recipe(&self.groups[group], file)))
-            .filter(|recipe| self.is_single() || recipe.output.path().extension() != file.extension())
+        let is_summary = [&self.reflect, &self.depfile].iter().any(|summary| summary.path() == file)
+            && !self.named.contains_key(file)
+            && file.extension().is_none_or(|it| it != "ll" && !self.frontends.contains_key(&*it.to_string_lossy()));
+        (groups.into_iter().map(|group| self.recipe(&self.groups[group], file))).filter(move |recipe| {
+            self.is_single() || !is_summary && recipe.output.path().extension() != file.extension()
+        })
     }
 
     fn recipe(&self, group: &Group, file: &Path) -> Recipe {

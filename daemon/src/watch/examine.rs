@@ -56,7 +56,10 @@ impl Watch {
                 self.unsettled.found_missing(&source);
             }
         }
-        for source in found {
+        // An owner that was away for a moment may have come back to a rival.
+        let is_rival = |source: &&PathBuf| !found.is_empty() && !self.graph.sources.contains_key(*source);
+        let rivals: Vec<PathBuf> = self.claimants.keys().filter(is_rival).cloned().collect();
+        for source in found.into_iter().chain(rivals) {
             files.extend(self.add(source));
         }
         for file in files {

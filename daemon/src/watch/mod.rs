@@ -27,7 +27,7 @@ use unsettled::{Suspicion, Unsettled};
 
 use crate::{
     build::{Builder, Notice, Occasion, Sources, Task, summary},
-    files,
+    files, frontend,
     plan::{self, Destination, Plan, Recipe},
 };
 
@@ -129,7 +129,7 @@ impl Watch {
     /// Whether it runs programs, and in another environment than this caller's.
     pub fn runs_tools_unlike(&self, caller: &Caller) -> bool {
         let runs_tools = |recipe: &Recipe| recipe.settings.validate || recipe.inputs().any(|it| it.frontend.is_some());
-        self.plan.caller.environment != caller.environment && self.recipes().any(runs_tools)
+        frontend::environment(&self.plan.caller) != frontend::environment(caller) && self.recipes().any(runs_tools)
     }
 
     /// Looks at all that was sighted, or has come due.

@@ -97,14 +97,12 @@ impl Notifier {
         let _ = above(directory).map(|parent| self.watch(parent));
         let _ = self.watcher.unwatch(directory);
         let Err(error) = self.watcher.watch(directory, RecursiveMode::NonRecursive) else { return Ok(true) };
-        match error.kind {
+        self.routes.lock().watched.remove(directory);
+        match &error.kind {
             // A directory above the project need not be readable.
             ErrorKind::Io(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(false),
-            _ => {
-                self.routes.lock().watched.remove(directory);
-                let has_gone = matches!(error.kind, ErrorKind::PathNotFound) || !directory.is_dir();
-                if has_gone { Ok(true) } else { Err(io::Error::other(error)) }
-            }
+            kind if matches!(kind, ErrorKind::PathNotFound) || !directory.is_dir() => Ok(true),
+            _ => Err(io::Error::other(error)),
         }
     }
 }

@@ -23,6 +23,9 @@ impl Watch {
         if !is_itself && !may_be_mended {
             return;
         }
+        if !is_itself && !suspicion.may_be_gone && !path.exists() {
+            return self.unsettled.found_missing(path);
+        }
         let manifest = manifest.path.clone();
         let suspicion = if is_itself { suspicion } else { Suspicion::default() };
         let Some(text) = self.read_settled(&manifest, suspicion) else { return };

@@ -239,3 +239,26 @@ fn bitcode_goes_through_llvm_dis() {
         build(here.path("")).exits(1, "cannot run `llvm-dis`");
     }
 }
+
+#[test]
+fn another_shell_or_folder_repeats_no_run() {
+    let manifest = manifest("src", r#"["sh", "script", "{input}", "{depfile}"]"#);
+    let script = "echo run >> runs; echo \"ir: $1\" > \"$2\"; cat \"$1\"";
+    let here = Sandbox::with(&[("spvd.toml", &manifest), ("script", script), ("src/a.src", &kernel(1))]);
+    let _watch = here.start("spvd watch --json").once_ready();
+    for (line, level) in [("spvctl watch", "7"), ("spvctl build", "8")] {
+        Outcome::of(here.command(line).current_dir(here.path("src")).env("SHLVL", level), "").succeeds();
+    }
+    assert_eq!(here.text("runs"), "run\n");
+}
+
+#[test]
+fn programs_are_waited_for_even_if_the_caller_ignores_their_ends() {
+    let here = script_project("cat header", "");
+    here.write("header", kernel(1));
+    for program in ["spvd", "spvctl"] {
+        Outcome::of(&mut here.shell(&format!("exec env --ignore-signal=CHLD ${program} build")), "").succeeds();
+        here.assert_built_from("out/a.spv", &kernel(1));
+        here.remove("out/a.spv");
+    }
+}

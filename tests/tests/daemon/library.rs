@@ -118,3 +118,34 @@ fn errors_say_what_is_wrong() {
     assert!(matches!(Client::connect_with(config), Err(Error::NotRunning)));
     assert!(matches!(here.client().watch(&Project::manifest(here.path("spvd.toml"))), Err(Error::Refused(_))));
 }
+
+#[test]
+fn a_module_that_went_while_there_was_no_daemon_is_removed() {
+    let here = Sandbox::with(&[("src/a.ll", &kernel(1)), ("src/b.ll", &kernel(2))]);
+    let (client, _) = watching(&here);
+    while next(&client) != Event::Ready {}
+    let daemon = here.daemon();
+    daemon.signal(Signal::STOP);
+    here.remove("src/b.ll");
+    daemon.signal(Signal::KILL);
+    assert_eq!(update(&client).module, "a");
+    assert!(matches!(next(&client), Event::Removed(removal) if removal.module == "b"));
+    assert_eq!(next(&client), Event::Ready);
+}
+
+#[test]
+fn a_module_that_returns_to_an_earlier_output_has_changed() {
+    let manifest = |rest: &str| format!("{rest}\nsources = [\"a.ll\"]\n");
+    let [plain, stripped] = ["out-dir = \"x\"\n[[module]]", "out-dir = \"y\"\n[[module]]\nstrip = true"].map(manifest);
+    let here = Sandbox::with(&[("a.ll", &kernel(1)), ("spvd.toml", &plain)]);
+    let client = here.client();
+    client.watch(&Project::manifest(here.path("spvd.toml"))).unwrap();
+    let mut last = update(&client);
+    for manifest in [stripped, plain] {
+        assert_eq!(next(&client), Event::Ready);
+        here.save("spvd.toml", manifest);
+        let new = update(&client);
+        assert!(new.words != last.words && new.changed && new.generation > last.generation);
+        last = new;
+    }
+}

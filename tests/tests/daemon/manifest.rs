@@ -205,3 +205,26 @@ fn explain_names_the_edit_behind_each_recomputation() {
     }
     here.run("spvctl explain out/b.spv").exits(1, "no such module");
 }
+
+#[test]
+fn a_clash_outlasts_a_save_that_moves_its_source_away() {
+    let here = Sandbox::with(&[("spvd.toml", MANIFEST), ("src/a.ll", &kernel(1)), ("more/a.ll", &kernel(2))]);
+    let watch = here.start("spvd watch --json").once_ready();
+    here.save("spvd.toml", MANIFEST.replace("src/*", "{src,more}/*"));
+    watch.expect("failed", "spvd.toml");
+    here.rename("src/a.ll", "src/a.ll~");
+    here.write("src/a.ll", kernel(3));
+    while here.read("out/a.spv") != here.clean_build(&kernel(3)) {
+        watch.expect("built", "a");
+    }
+    assert!(here.start("spvctl events --json").until_ready().contains(&"failed spvd.toml".to_owned()));
+}
+
+#[test]
+fn a_pattern_does_not_find_the_summaries() {
+    let here = Sandbox::with(&[("spvd.toml", &MANIFEST.replace("*.ll", "*")), ("src/a.ll", &kernel(1))]);
+    for _ in 0..2 {
+        here.run("spvd build --reflect src/all.json --depfile src/all.d").succeeds();
+    }
+    assert_eq!(here.list("out"), ["a.spv"]);
+}

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io::Write,
-    os::unix::fs::symlink,
+    os::unix::fs::{PermissionsExt, symlink},
 };
 
 use rustix::process::Signal;
@@ -280,4 +280,19 @@ fn options_and_summaries_apply_to_a_watch() {
     let _watch = here.start("spvd watch src -o out --json --emit asm --strip --depfile all.d").once_ready();
     assert!(here.text("out/a.spvasm").contains("OpStore") && !here.text("out/a.spvasm").contains("OpName"));
     assert_eq!(here.text("all.d"), "out/a.spvasm: src/a.ll\nout/marker.spvasm: src/marker.ll\n");
+}
+
+#[test]
+fn a_folder_is_watched_once_it_can_be_read() {
+    let here = Sandbox::with(&[("src/x/a.ll", &kernel(1))]);
+    let set_mode = |mode| fs::set_permissions(here.path("src/x"), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode(0);
+    // Root reads anything, unless it gives that up.
+    let plain = if rustix::process::geteuid().is_root() { "setpriv --bounding-set=-all" } else { "" };
+    let watch = Running::new(&mut here.shell(&format!("exec {plain} $spvd watch src -o out --json"))).once_ready();
+    set_mode(0o755);
+    watch.expect("built", "x/a");
+    here.save("src/x/a.ll", kernel(2));
+    watch.expect("built", "x/a");
+    here.assert_built_from("out/x/a.spv", &kernel(2));
 }
