@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// About how much edited text one more thread needs to pay for its start.
-const BYTES_PER_THREAD: usize = 80 << 10;
+const BYTES_PER_THREAD: usize = 64 << 10;
 /// A module with more edited text than this gets all the threads to itself.
 const LARGE_MODULE_BYTES: usize = 512 << 10;
 /// Less garbage than this is never worth a cold build.
