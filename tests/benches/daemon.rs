@@ -118,15 +118,17 @@ fn project() -> bool {
     let [one, many] = [1, 2000].map(|shaders| {
         let here = Sandbox::with(&[("spvd.toml", "out-dir = \"out\"\n[[module]]\nsources = [\"src/*.ll\"]\n")]);
         (0..shaders).for_each(|n| here.write(&format!("src/{n}.ll"), shader(n, 0)));
+        let watch = here.start("spvd watch --json").once_ready();
+        let edit = median((1..=1001).map(|n| edit(&here, &watch, n)));
+        let resident = resident_mb(watch.process());
+        // The cold builds come last, since deleting thousands of outputs slows the file system for a while.
+        drop(watch);
         let [serial, parallel] = ["spvd build -j 1", "spvd build"].map(|line| {
             median((0..3).map(|_| {
                 let _ = fs::remove_dir_all(here.path("out"));
                 time(&mut here.command(line))
             }))
         });
-        let watch = here.start("spvd watch --json").once_ready();
-        let edit = median((1..=201).map(|n| edit(&here, &watch, n)));
-        let resident = resident_mb(watch.process());
         println!(
             "project of {shaders}: cold {parallel:.1?} ({serial:.1?} on one core), one edit {edit:.1?}, {resident:.0} MB"
         );
