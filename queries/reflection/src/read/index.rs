@@ -25,7 +25,7 @@ pub struct Index<'a> {
     pub specializable: Vec<u32>,
     /// The type and id of each parameter, by function.
     pub parameters: FxHashMap<u32, Vec<(u32, u32)>>,
-    /// All operands of the instruction that defines each type, constant and variable.
+    /// All operands of the instruction that defines each type and variable, and each constant that may matter.
     definitions: FxHashMap<u32, (Op, &'a [u32])>,
     names: FxHashMap<Target, &'a [u32]>,
     decorations: FxHashMap<Target, Vec<&'a [u32]>>,
@@ -70,6 +70,9 @@ impl<'a> Index<'a> {
                 self.decorations.entry((*id, Some(*member))).or_default().push(rest);
             }
             (Op::TypeForwardPointer, _) => {}
+            // These are most of a module's declarations, and none can be a length or a size.
+            (Op::ConstantComposite, _) => {}
+            (Op::Constant, &[ty, ..]) if self.definition(ty).0 == Op::TypeFloat => {}
             (_, &[id, ..]) if op.is_type() => _ = self.definitions.insert(id, (op, operands)),
             (_, &[_, id, ..]) if op == Op::Variable || op.is_constant() => {
                 self.definitions.insert(id, (op, operands));
@@ -118,7 +121,7 @@ impl<'a> Index<'a> {
         by_width.iter().copied().find(|scalar| scalar.size() * 8 == width)
     }
 
-    /// A scalar constant, or the default of a specialization constant.
+    /// An integer constant, or the default of a specialization constant.
     pub fn constant(&self, id: u32) -> Option<(Scalar, Value)> {
         let (op, [ty, _, literal @ ..]) = self.definition(id) else { return None };
         let bits = match op {
