@@ -35,10 +35,10 @@ pub fn rows() -> Vec<Row> {
 }
 
 /// A program's seed alone decides its text and its level of optimisation.
-fn compare(flavour: Flavour) {
+fn compare(flavour: Flavour, seeds: impl Iterator<Item = u64> + Clone) {
     let (rows, mut faults) = (rows(), Vec::new());
     for (level, turn) in LEVELS.into_iter().zip(0..) {
-        let seeds: Vec<u64> = seeds(0..120).filter(|seed| seed % 3 == turn).collect();
+        let seeds: Vec<u64> = seeds.clone().filter(|seed| seed % 3 == turn).collect();
         for seeds in seeds.chunks(BATCH) {
             let programs: Vec<_> = seeds.iter().map(|&seed| generator::program(seed)).collect();
             let batch = Batch { programs: &programs, rows: &rows };
@@ -52,10 +52,15 @@ fn compare(flavour: Flavour) {
 
 #[test]
 fn random_kernels_compute_what_llvm_does() {
-    compare(Flavour::Kernel);
+    compare(Flavour::Kernel, seeds(0..120));
 }
 
 #[test]
 fn random_shaders_compute_what_llvm_does() {
-    compare(Flavour::Shader);
+    compare(Flavour::Shader, seeds(0..120));
+}
+
+#[test]
+fn the_expected_results_hold_on_a_host_with_avx_512() {
+    compare(Flavour::Kernel, [2550, 3174, 3924].into_iter());
 }

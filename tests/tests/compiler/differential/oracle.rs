@@ -132,7 +132,9 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
         // The code generator takes no matrices, nor all conversions of vectors.
         let lowered = opt("-passes=lower-matrix-intrinsics<minimal>,scalarizer", ir).unwrap();
         let path = keep(&format!("{}-host{:x}.ll", self.programs[0].name, fastrand::u32(..)), &lowered);
-        let results = tools::pipe(tools::command("lli-22").arg("-O0").arg(&path), bytemuck::cast_slice(&self.cells()));
+        // With AVX-512, it crashes on some programs and gives other results for some.
+        let mut lli = tools::command("lli-22");
+        let results = tools::pipe(lli.args(["-O0", "-mattr=-avx512f", &path]), bytemuck::cast_slice(&self.cells()));
         std::fs::remove_file(path).unwrap();
         assert_eq!(results.len(), size_of_val(&self.cells()[..]));
         bytemuck::pod_collect_to_vec(&results)
