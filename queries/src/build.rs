@@ -142,7 +142,7 @@ impl<'a> Job<'a> {
         let items = link.files(db).flat_map(|file| items::checked_items(db, file));
         let work = [Work::FindRoots].into_iter().chain(items.map(Work::Parse)).collect();
         parallel::run(db, threads, cancellation, work, |db, work, queue| match work {
-            Work::FindRoots => _ = lower(db, &mut link::roots(db, link, target.target(db).flavour), queue),
+            Work::FindRoots => _ = lower(db, &mut link::roots(db, link, target.target(db)), queue),
             Work::Parse(item) => _ = items::parse(db, item),
             // The layout is about to refuse the module.
             Work::Lower(_) if least_ids.load(Ordering::Relaxed) > Code::MAX_BOUND as usize => {}

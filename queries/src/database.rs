@@ -5,11 +5,15 @@ use std::sync::Arc;
 use spvd_ir::Pool;
 use spvd_lower::Keys;
 
-use crate::{journal, sources::Sources};
+use crate::{
+    journal,
+    sources::{Inputs, Sources},
+};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
-    fn sources(&self) -> &Sources;
+    /// All that a query can know of the sources. Their text and positions are only in a [`Database`].
+    fn inputs(&self) -> Inputs<'_>;
     fn pool(&self) -> &Pool;
     fn keys(&self) -> &Keys;
 }
@@ -52,8 +56,8 @@ impl salsa::Database for Database {}
 
 #[salsa::db]
 impl Db for Database {
-    fn sources(&self) -> &Sources {
-        &self.sources
+    fn inputs(&self) -> Inputs<'_> {
+        Inputs::new(self, &self.sources)
     }
 
     fn pool(&self) -> &Pool {

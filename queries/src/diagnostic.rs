@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use spvd_ir::{Origin, Symbol};
 use spvd_syntax::{ItemKind, Span};
 
-use crate::{database::Db, items::Reader, sources::Source};
+use crate::{database::Database, items::FileView, sources::Source};
 
 /// Of one kind for one file.
 const MAX_DIAGNOSTICS: usize = 100;
@@ -18,7 +18,7 @@ const MAX_CONTEXT_BYTES: usize = 160;
 const MAX_MESSAGE_BYTES: usize = 600;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Place {
+pub(crate) enum Location {
     Text(Symbol, Span),
     Item(Symbol),
     Instruction(Origin),
@@ -28,22 +28,22 @@ pub(crate) enum Place {
 
 #[derive(Clone, PartialEq, salsa::SalsaValue)]
 pub(crate) struct Problem {
-    place: Place,
+    location: Location,
     message: String,
     /// What it conflicts with.
-    other: Option<Place>,
+    other: Option<Location>,
 }
 
 impl Problem {
-    pub fn new(place: Place, message: impl Into<String>) -> Self {
-        Self { place, message: message.into(), other: None }
+    pub fn new(location: Location, message: impl Into<String>) -> Self {
+        Self { location, message: message.into(), other: None }
     }
 
     pub fn in_text(symbol: Symbol, span: Span, message: &str) -> Self {
-        Self::new(Place::Text(symbol, span), message)
+        Self::new(Location::Text(symbol, span), message)
     }
 
-    pub fn against(self, other: Place) -> Self {
+    pub fn against(self, other: Location) -> Self {
         Self { other: Some(other), ..self }
     }
 }
@@ -94,19 +94,19 @@ impl Excerpt {
         }
     }
 
-    fn locate(db: &dyn Db, place: Place, first_source: &Source) -> Self {
-        let (symbol, span) = match place {
-            Place::Module => return Self::new(first_source, 0..0),
-            Place::Text(symbol, span) => (symbol, Some(span)),
-            Place::Item(symbol) => (symbol, None),
-            Place::Instruction(Origin { function, index }) => {
-                let sites = spvd_syntax::read_sites(&Reader::new(db, function), function);
+    fn locate(db: &Database, location: Location, first_source: &Source) -> Self {
+        let (symbol, span) = match location {
+            Location::Module => return Self::new(first_source, 0..0),
+            Location::Text(symbol, span) => (symbol, Some(span)),
+            Location::Item(symbol) => (symbol, None),
+            Location::Instruction(Origin { function, index }) => {
+                let sites = spvd_syntax::read_sites(&FileView::new(db, function), function);
                 (function, sites.get(index as usize).map(|site| site.span))
             }
         };
-        let item = db.sources().entry(symbol).map_or(0..0, |entry| entry.range());
+        let item = db.sources.entry(symbol).map_or(0..0, |entry| entry.range());
         let range = span.map_or(item.clone(), |span| item.start + span.range().start..item.start + span.range().end);
-        Self::new(db.sources().home(symbol), range)
+        Self::new(db.sources.home(symbol), range)
     }
 }
 
@@ -132,20 +132,20 @@ impl Diagnostic {
     }
 
     pub(crate) fn of_problems<'a>(
-        db: &dyn Db,
+        db: &Database,
         first_source: &Source,
         problems: impl IntoIterator<Item = &'a Problem>,
     ) -> Vec<Self> {
-        let locate = |place| Excerpt::locate(db, place, first_source);
+        let locate = |location| Excerpt::locate(db, location, first_source);
         let diagnose =
-            |problem: &Problem| Self::new(&problem.message, locate(problem.place), problem.other.map(locate));
+            |problem: &Problem| Self::new(&problem.message, locate(problem.location), problem.other.map(locate));
         let mut diagnostics: Vec<Self> = problems.into_iter().take(MAX_DIAGNOSTICS).map(diagnose).collect();
         diagnostics.dedup();
         diagnostics
     }
 
     /// What is wrong with a file before any item of it is read.
-    pub(crate) fn of_outline(db: &dyn Db, source: &Source) -> Vec<Self> {
+    pub(crate) fn of_outline(db: &Database, source: &Source) -> Vec<Self> {
         if let Some(reason) = &source.unreadable {
             return vec![Self::of_file(&source.name, reason)];
         }
@@ -154,8 +154,8 @@ impl Diagnostic {
             let at = Excerpt::new(source, entry.range());
             match (entry.symbol, entry.kind) {
                 (Some(symbol), _) => {
-                    let first = Excerpt::locate(db, Place::Item(symbol), source);
-                    Self::new(&format!("`{}` is defined twice", db.sources().spelling(symbol)), at, Some(first))
+                    let first = Excerpt::locate(db, Location::Item(symbol), source);
+                    Self::new(&format!("`{}` is defined twice", db.sources.spelling(symbol)), at, Some(first))
                 }
                 (_, ItemKind::Assembly) => Self::new("module-level assembly cannot be expressed in SPIR-V", at, None),
                 _ if source.text[entry.range()].contains('\0') => {

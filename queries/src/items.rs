@@ -1,55 +1,55 @@
 //! The queries that read one item.
 
 use spvd_ir::{Function, Header, HeaderKind, Linkage, Metadata, Name, ParamFlags, Pool, Symbol, Type, Value};
-use spvd_lower::Flavour;
+use spvd_passes::Dialect;
 use spvd_syntax::{Attributes, Error, ItemKind, Namespace};
 
 use crate::{
     database::Db,
     diagnostic::Problem,
     journal::{self, Query, Subject},
-    sources::{File, Item, Source},
+    sources::{File, Inputs, Item},
 };
 
 type Read<T> = Result<T, Vec<Error>>;
 
 /// The rest of the file, as the reader of one item sees it.
-pub(crate) struct Reader<'db> {
+pub(crate) struct FileView<'db> {
     db: &'db dyn Db,
-    source: &'db Source,
+    inputs: Inputs<'db>,
     symbol: Symbol,
 }
 
-impl<'db> Reader<'db> {
+impl<'db> FileView<'db> {
     pub fn new(db: &'db dyn Db, symbol: Symbol) -> Self {
-        Self { db, source: db.sources().home(symbol), symbol }
+        Self { db, inputs: db.inputs(), symbol }
     }
 
     /// Runs `read` on an item. One that is removed, or is now of another kind, fails with no error of its own.
     fn read<T>(db: &'db dyn Db, item: Item, read: impl FnOnce(&dyn spvd_syntax::File, Symbol) -> Read<T>) -> Read<T> {
         let symbol = item.symbol(db);
-        db.sources().read(db, symbol).ok_or_else(Vec::new)?;
+        db.inputs().read(symbol).ok_or_else(Vec::new)?;
         read(&Self::new(db, symbol), symbol)
     }
 
     fn ask<T>(&self, symbol: Symbol, query: impl FnOnce(&'db dyn Db, Item) -> Option<T>) -> Option<T> {
         journal::note_read(self.symbol, symbol);
-        query(self.db, self.db.sources().item(symbol))
+        query(self.db, self.inputs.item(symbol))
     }
 }
 
-impl spvd_syntax::File for Reader<'_> {
+impl spvd_syntax::File for FileView<'_> {
     fn pool(&self) -> &Pool {
         self.db.pool()
     }
 
     fn find(&self, namespace: Namespace, name: &str) -> Option<Symbol> {
-        self.source.find(self.db, namespace, name)
+        self.inputs.find_near(self.symbol, namespace, name)
     }
 
     fn text(&self, symbol: Symbol) -> &str {
         journal::note_read(self.symbol, symbol);
-        self.db.sources().read(self.db, symbol).map_or("", |(_, text)| text)
+        self.inputs.read(symbol).map_or("", |(_, text)| text)
     }
 
     fn named_type(&self, symbol: Symbol) -> Option<Type> {
@@ -68,28 +68,28 @@ impl spvd_syntax::File for Reader<'_> {
 
 #[salsa::tracked]
 pub(crate) fn named_type(db: &dyn Db, item: Item) -> Read<Type> {
-    Reader::read(db, item, spvd_syntax::read_named_type)
+    FileView::read(db, item, spvd_syntax::read_named_type)
 }
 
 #[salsa::tracked]
 fn attribute_group(db: &dyn Db, item: Item) -> Read<Attributes> {
-    Reader::read(db, item, spvd_syntax::read_attribute_group)
+    FileView::read(db, item, spvd_syntax::read_attribute_group)
 }
 
 /// A query of its own, so that a kernel that asks in vain does not depend on every item that comes or goes.
 #[salsa::tracked]
 pub(crate) fn find_named_metadata(db: &dyn Db, file: File, name: &'static str) -> Option<Symbol> {
-    db.sources().source(db, file).find(db, Namespace::Metadata, name)
+    db.inputs().find(file, Namespace::Metadata, name)
 }
 
 #[salsa::tracked]
 pub(crate) fn named_metadata(db: &dyn Db, item: Item) -> Read<Metadata> {
-    Reader::read(db, item, spvd_syntax::read_named_metadata)
+    FileView::read(db, item, spvd_syntax::read_named_metadata)
 }
 
 #[salsa::tracked]
 pub(crate) fn header(db: &dyn Db, item: Item) -> Read<Header> {
-    Reader::read(db, item, spvd_syntax::read_header)
+    FileView::read(db, item, spvd_syntax::read_header)
 }
 
 /// What others see of a global.
@@ -109,7 +109,7 @@ pub(crate) fn signature(db: &dyn Db, item: Item) -> Read<Signature> {
             (param.align, param.dereferenceable) = (0, 0);
         }
     }
-    let address = Reader::read(db, item, |file, symbol| spvd_syntax::read_address(file, symbol, &header))?;
+    let address = FileView::read(db, item, |file, symbol| spvd_syntax::read_address(file, symbol, &header))?;
     Ok(Signature { header, address })
 }
 
@@ -126,7 +126,7 @@ pub(crate) enum Content {
 pub(crate) fn parse(db: &dyn Db, item: Item) -> Read<Content> {
     let symbol = item.symbol(db);
     journal::note_run(Query::Parse, Subject::Item(symbol));
-    let (kind, _) = db.sources().read(db, symbol).ok_or_else(Vec::new)?;
+    let (kind, _) = db.inputs().read(symbol).ok_or_else(Vec::new)?;
     let nothing = |errors: Option<&Vec<Error>>| errors.map_or(Ok(Content::Nothing), |errors| Err(errors.clone()));
     match kind {
         ItemKind::Type => return nothing(named_type(db, item).as_ref().err()),
@@ -134,7 +134,7 @@ pub(crate) fn parse(db: &dyn Db, item: Item) -> Read<Content> {
         ItemKind::Metadata => return nothing(named_metadata(db, item).as_ref().err()),
         _ => {}
     }
-    let (header, file) = (&signature(db, item).as_ref().map_err(Vec::clone)?.header, Reader::new(db, symbol));
+    let (header, file) = (&signature(db, item).as_ref().map_err(Vec::clone)?.header, FileView::new(db, symbol));
     match header.kind {
         HeaderKind::Function(_) if header.defined => spvd_syntax::read_body(&file, symbol).map(Content::Body),
         HeaderKind::Variable(_) if header.defined => {
@@ -146,14 +146,14 @@ pub(crate) fn parse(db: &dyn Db, item: Item) -> Read<Content> {
 
 /// The items that are checked whether or not anything uses them. Other metadata is read when it is needed.
 pub(crate) fn checked_items(db: &dyn Db, file: File) -> impl Iterator<Item = Item> {
-    let sources = db.sources();
+    let inputs = db.inputs();
     let is_checked = move |&(kind, symbol): &(ItemKind, Symbol)| match kind {
         ItemKind::Metadata => {
-            ["opencl.", "spirv.", "hlsl."].iter().any(|prefix| sources.state(symbol).name.starts_with(prefix))
+            ["opencl.", "spirv.", "hlsl."].iter().any(|prefix| inputs.name(symbol).starts_with(prefix))
         }
         _ => kind != ItemKind::Target,
     };
-    sources.outline(db, file).filter(is_checked).map(|(_, symbol)| sources.item(symbol))
+    inputs.outline(file).filter(is_checked).map(move |(_, symbol)| inputs.item(symbol))
 }
 
 #[salsa::tracked]
@@ -174,8 +174,8 @@ pub(crate) struct Visible {
     pub is_function: bool,
     /// What it stands for, if it is an alias.
     pub alias_of: Option<Value>,
-    /// The flavour in which it is an entry point.
-    pub entry_point: Option<Flavour>,
+    /// The dialect in which it is an entry point.
+    pub entry_point: Option<Dialect>,
 }
 
 /// A file's entry points, and its globals that are not internal, in order.
@@ -183,22 +183,21 @@ pub(crate) struct Visible {
 pub(crate) fn visible(db: &dyn Db, file: File) -> Vec<Visible> {
     let describe = |(kind, symbol): (ItemKind, Symbol)| {
         kind.namespace().filter(|&namespace| namespace == Namespace::Global)?;
-        let Signature { header, address } = signature(db, db.sources().item(symbol)).as_ref().ok()?;
-        let entry_point =
-            [Flavour::Shader, Flavour::Kernel].into_iter().find(|&flavour| spvd_lower::is_entry_point(header, flavour));
+        let Signature { header, address } = signature(db, db.inputs().item(symbol)).as_ref().ok()?;
+        let entry_point = Dialect::ALL.into_iter().find(|dialect| dialect.is_entry_point(header));
         let (linkage, defined, is_function) = (header.linkage, header.defined, header.function().is_some());
         let alias_of = (header.kind == HeaderKind::Alias).then_some(*address);
         let visible = Visible { symbol, linkage, defined, is_function, alias_of, entry_point };
         (linkage != Linkage::Internal || entry_point.is_some()).then_some(visible)
     };
-    db.sources().outline(db, file).filter_map(describe).collect()
+    db.inputs().outline(file).filter_map(describe).collect()
 }
 
 /// The file, line and column that each instruction's `!dbg` names.
 #[salsa::tracked]
 pub(crate) fn source_lines(db: &dyn Db, item: Item) -> Vec<Option<(Name, u32, u32)>> {
     let symbol = item.symbol(db);
-    let file = Reader::new(db, symbol);
+    let file = FileView::new(db, symbol);
     let text = spvd_syntax::File::text(&file, symbol);
     let resolve = |site: &spvd_syntax::Site| {
         let line = spvd_syntax::source_line(&file, &text[site.location?.range()])?;

@@ -7,7 +7,10 @@ use salsa::{EventKind, IngredientIndex};
 use spvd_ir::Symbol;
 use spvd_lower::{Global, Key};
 
-use crate::{database::Db, sources::File};
+use crate::{
+    database::{Database, Db},
+    sources::File,
+};
 
 /// Query executions, as salsa reports them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,8 +123,8 @@ impl Journal {
     }
 
     /// Traces each run back to the items of `files` that were edited after the clock read `since`.
-    pub fn explain(&self, db: &dyn Db, files: &[File], since: Option<u64>) -> Vec<Recomputed> {
-        let sources = db.sources();
+    pub fn explain(&self, db: &Database, files: &[File], since: Option<u64>) -> Vec<Recomputed> {
+        let sources = &db.sources;
         let is_edited = |symbol: &Symbol| since.is_some_and(|since| sources.state(*symbol).edited_at > since);
         let mut reads: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
         self.reads

@@ -3,7 +3,10 @@
 use std::{cell::Cell, sync::Arc};
 
 use rustc_hash::FxHashSet;
-use spvd_ir::{Function, Header, Linkage, Metadata, Name, Op, Origin, Pool, Program, Refusal, Symbol, Type, Value};
+use spvd_ir::{
+    Failure, Function, Header, Linkage, Metadata, Name, NeedsLink, Op, Origin, Pool, Program, Refusal, Symbol, Type,
+    Value,
+};
 use spvd_lower::{Declaration, Environment, Fragment, Global, Key, Keys, Outline, Role, Target};
 use spvd_passes::Held;
 
@@ -33,25 +36,17 @@ pub(crate) struct Instance<'db> {
     link: Option<Link<'db>>,
 }
 
-#[derive(Clone, PartialEq)]
-pub(crate) enum Unlowered {
-    Refused(Refusal),
-    /// It wants a body that the linker chooses, so it must be lowered for each set of linked files.
-    NeedsLink,
-}
-
 #[salsa::tracked]
-pub(crate) fn lower<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Fragment, Unlowered> {
+pub(crate) fn lower<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Fragment, Failure> {
     let symbol = instance.symbol(db);
     journal::note_run(Query::Lower, Subject::Item(symbol));
-    let item = db.sources().item(symbol);
+    let item = db.inputs().item(symbol);
     let (Ok(header), Ok(content)) = (items::header(db, item), items::parse(db, item)) else {
-        return Err(Unlowered::Refused(Refusal::new("this function has errors")));
+        return Err(Failure::Refused(Refusal::new("this function has errors")));
     };
     let body = if let Content::Body(body) = content { Some(body) } else { None };
     let world = World::new(db, Some(symbol), instance.link(db));
-    let lowered = spvd_lower::lower(&world, instance.target(db).target(db), (symbol, instance.role(db)), header, body);
-    if world.needs_link.get() { Err(Unlowered::NeedsLink) } else { lowered.map_err(Unlowered::Refused) }
+    spvd_lower::lower(&world, instance.target(db).target(db), (symbol, instance.role(db)), header, body)
 }
 
 /// What the layout reads of a function.
@@ -65,8 +60,8 @@ pub(crate) struct Uses {
 
 /// The firewall between a function's words and the module's layout.
 #[salsa::tracked]
-fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Unlowered> {
-    let outline = lower(db, instance).as_ref().map_err(Unlowered::clone)?.outline.clone();
+fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Failure> {
+    let outline = lower(db, instance).as_ref().map_err(Failure::clone)?.outline.clone();
     let (target, mut constants) = (instance.target(db), Vec::with_capacity(outline.keys.len()));
     let mut add = |key: Key| constants.extend(declared(db, target, key).as_ref().ok().map(|it| (key, it.clone())));
     let is_scalar = |key: &Key| matches!(db.keys()[*key], Global::Scalar { .. });
@@ -91,15 +86,14 @@ pub(crate) fn instantiate<'db>(
     link: Link<'db>,
 ) -> Result<(Instance<'db>, &'db Uses), &'db Refusal> {
     let mut instance = Instance::new(db, symbol, role, target, None);
-    let is_linking = target.target(db).is_kernel() && link.files(db).nth(1).is_some();
-    if matches!(uses(db, instance), Err(Unlowered::NeedsLink)) || is_linking && hides_linked_callee(db, instance, link)
-    {
+    let is_linking = target.target(db).is_opencl() && link.files(db).nth(1).is_some();
+    if matches!(uses(db, instance), Err(Failure::NeedsLink)) || is_linking && hides_linked_callee(db, instance, link) {
         instance = Instance::new(db, symbol, role, target, Some(link));
     }
     match uses(db, instance) {
         Ok(uses) => Ok((instance, uses)),
-        Err(Unlowered::Refused(refusal)) => Err(refusal),
-        Err(Unlowered::NeedsLink) => unreachable!("a function that has a link does not ask for one"),
+        Err(Failure::Refused(refusal)) => Err(refusal),
+        Err(Failure::NeedsLink) => unreachable!("a function that has a link does not ask for one"),
     }
 }
 
@@ -143,21 +137,20 @@ pub(crate) struct World<'db> {
     /// Who is asking.
     subject: Option<Symbol>,
     link: Option<Link<'db>>,
-    needs_link: Cell<bool>,
     /// The last header asked for among symbols with these low bits, since calls tend to repeat a few.
     recent: [Cell<Option<(Symbol, &'db Header)>>; 16],
 }
 
 impl<'db> World<'db> {
     pub fn new(db: &'db dyn Db, subject: Option<Symbol>, link: Option<Link<'db>>) -> Self {
-        Self { db, subject, link, needs_link: Cell::new(false), recent: Default::default() }
+        Self { db, subject, link, recent: Default::default() }
     }
 
     fn item(&self, symbol: Symbol) -> crate::sources::Item {
         if let Some(subject) = self.subject {
             journal::note_read(subject, symbol);
         }
-        self.db.sources().item(symbol)
+        self.db.inputs().item(symbol)
     }
 
     fn content(&self, symbol: Symbol) -> Option<&'db Content> {
@@ -181,14 +174,13 @@ impl Program for World<'_> {
         header
     }
 
-    fn body(&self, mut symbol: Symbol) -> Option<&Function> {
+    fn body(&self, mut symbol: Symbol) -> Result<Option<&Function>, NeedsLink> {
         let header = self.header(symbol);
         // LLVM lets a `linkonce` or `available_externally` body stand for whichever one is linked.
         if !header.defined || header.linkage == Linkage::Weak {
-            self.needs_link.set(self.link.is_none());
-            symbol = link::definition(self.db, self.link?, symbol);
+            symbol = link::definition(self.db, self.link.ok_or(NeedsLink)?, symbol);
         }
-        if let Content::Body(body) = self.content(symbol)? { Some(body) } else { None }
+        Ok(if let Some(Content::Body(body)) = self.content(symbol) { Some(body) } else { None })
     }
 
     fn initializer(&self, symbol: Symbol) -> Option<Value> {
@@ -200,7 +192,7 @@ impl Program for World<'_> {
     }
 
     fn named_metadata(&self, near: Symbol, name: &'static str) -> &[Metadata] {
-        let symbol = *items::find_named_metadata(self.db, self.db.sources().home(near).file, name);
+        let symbol = *items::find_named_metadata(self.db, self.db.inputs().file_of(near), name);
         let node = symbol.and_then(|symbol| items::named_metadata(self.db, self.item(symbol)).as_ref().ok());
         node.map_or(&[], Metadata::operands)
     }
@@ -215,12 +207,11 @@ impl Environment for World<'_> {
         self.link.is_some_and(|link| self.header(link::definition(self.db, link, declared)).defined)
     }
 
-    fn held_by(&self, target: &Target, mut variable: Symbol) -> Vec<Held> {
+    fn held_by(&self, target: &Target, mut variable: Symbol) -> Result<Vec<Held>, NeedsLink> {
         if !self.header(variable).defined {
-            self.needs_link.set(self.link.is_none());
-            variable = self.link.map_or(variable, |link| link::definition(self.db, link, variable));
+            variable = link::definition(self.db, self.link.ok_or(NeedsLink)?, variable);
         }
-        handles::held_by(self.db, TargetId::new(self.db, target.clone()), self.item(variable)).clone()
+        handles::held_by(self.db, TargetId::new(self.db, target.clone()), self.item(variable), self.link).clone()
     }
 
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)> {

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use spvd_lower::{Flavour, Version};
+use spvd_lower::{Api, Version};
 
 /// One module to build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,26 +43,26 @@ pub struct Options {
 pub struct TargetEnv {
     name: &'static str,
     /// None leaves it to the source.
-    pub(crate) flavour: Option<Flavour>,
+    pub(crate) api: Option<Api>,
     /// None is the lowest that the module needs.
     pub(crate) version: Option<Version>,
 }
 
-const fn env(name: &'static str, flavour: Option<Flavour>, minor: u8) -> TargetEnv {
-    TargetEnv { name, flavour, version: Some(Version(minor)) }
+const fn env(name: &'static str, api: Option<Api>, minor: u8) -> TargetEnv {
+    TargetEnv { name, api, version: Some(Version(minor)) }
 }
 
 const ENVIRONMENTS: [TargetEnv; 16] = [
-    env("vulkan1.1", Some(Flavour::Shader), 3),
-    env("vulkan1.2", Some(Flavour::Shader), 5),
-    env("vulkan1.3", Some(Flavour::Shader), 6),
-    env("vulkan1.4", Some(Flavour::Shader), 6),
-    env("opencl1.2", Some(Flavour::Kernel), 0),
-    env("opencl2.0", Some(Flavour::Kernel), 0),
-    env("opencl2.1", Some(Flavour::Kernel), 0),
-    env("opencl2.2", Some(Flavour::Kernel), 2),
+    env("vulkan1.1", Some(Api::Vulkan), 3),
+    env("vulkan1.2", Some(Api::Vulkan), 5),
+    env("vulkan1.3", Some(Api::Vulkan), 6),
+    env("vulkan1.4", Some(Api::Vulkan), 6),
+    env("opencl1.2", Some(Api::OpenCl), 0),
+    env("opencl2.0", Some(Api::OpenCl), 0),
+    env("opencl2.1", Some(Api::OpenCl), 0),
+    env("opencl2.2", Some(Api::OpenCl), 2),
     // Each OpenCL 3.0 device says for itself which versions it takes.
-    TargetEnv { name: "opencl3.0", flavour: Some(Flavour::Kernel), version: None },
+    TargetEnv { name: "opencl3.0", api: Some(Api::OpenCl), version: None },
     env("spv1.0", None, 0),
     env("spv1.1", None, 1),
     env("spv1.2", None, 2),
@@ -88,7 +88,7 @@ impl TargetEnv {
 
     /// `spv1.N`
     pub(crate) fn universal(version: Version) -> Self {
-        let is_it = |env: &&Self| env.flavour.is_none() && env.version == Some(version);
+        let is_it = |env: &&Self| env.api.is_none() && env.version == Some(version);
         *ENVIRONMENTS.iter().find(is_it).expect("every version has an environment")
     }
 }

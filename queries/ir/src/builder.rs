@@ -1,7 +1,8 @@
 //! Appends instructions to a block, folding what it can.
 
 use crate::{
-    Access, BinaryOp, BlockId, CastOp, FloatPredicate, Function, Inst, IntPredicate, Op, Origin, Pool, Type, Value,
+    Access, BinaryOp, BlockId, CastOp, FloatPredicate, Function, Inst, IntPredicate, Intrinsic, Op, Origin, Pool, Type,
+    Value,
 };
 
 pub struct Builder<'a> {
@@ -123,8 +124,8 @@ impl Builder<'_> {
         self.emit(Op::Alloca(ty, 0), Type::Ptr(0), [Value::i32(1)])
     }
 
-    pub fn intrinsic(&mut self, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Value {
-        self.emit(Op::Intrinsic(self.pool.name(name)), ty, args)
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: impl IntoIterator<Item = Value>) -> Value {
+        self.emit(Op::Intrinsic(intrinsic), ty, args)
     }
 
     /// Appends a phi, which must come before all else in the block.

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use crate::{BlockId, Metadata, Name, Notes, Symbol, Type, Value};
+use crate::{Binding, BlockId, Constrained, Handle, Intrinsic, Metadata, Name, Notes, Symbol, Type, Uniformity, Value};
 
 pub type Args = SmallVec<[Value; 3]>;
 
@@ -72,8 +72,13 @@ pub enum Op {
     Fence(Access),
 
     Call(Symbol),
-    /// `llvm.NAME`, without that prefix or type suffixes: `memcpy`, `spv.wave.reduce.sum`.
-    Intrinsic(Name),
+    Intrinsic(Intrinsic),
+    /// The operation's own arguments, then metadata strings.
+    Constrained(Constrained),
+    /// `llvm.NAME`, without that prefix or type suffixes. It is refused if it is reached.
+    UnknownIntrinsic(Name),
+    /// A handle, made by the pointer pass: the `i32` index into an array of resources, which has this uniformity
+    Resource(Handle<Binding>, Uniformity),
     /// The next instruction's `convergencectrl` bundle: token
     Converge,
     /// What was read but can never be lowered, by its description. If it ends a block, it lists its successors.

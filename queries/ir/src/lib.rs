@@ -11,11 +11,14 @@ mod function;
 mod header;
 mod instruction;
 mod interner;
+mod intrinsic;
 mod opencl_types;
 mod pool;
 mod print;
 mod program;
+mod resource;
 mod rewrite;
+mod signature;
 mod types;
 mod value;
 mod visited;
@@ -29,9 +32,12 @@ pub use instruction::{
     Access, Args, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Note, Op, Ordering, Origin, RmwOp, Scope,
 };
 pub use interner::{Handle, Interner};
+pub use intrinsic::{Constrained, Intrinsic, StageUse, Traits};
 pub use pool::{Name, Notes, Pool};
-pub use program::{Program, Refusal, Symbol};
+pub use program::{Failure, NeedsLink, Program, Refusal, Symbol};
+pub use resource::{Binding, BufferType, Resource, Uniformity};
 pub use rewrite::{Rewrite, Step, rewrite};
+pub use signature::{Signature, Slot};
 pub use types::{Compound, FloatKind, MAX_INT_BITS, Pointee, Scalar, Space, Type};
 pub use value::{Constant, ConstantKind, Value};
 pub use visited::Visited;

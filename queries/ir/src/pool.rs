@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::{Compound, Constant, ConstantKind, Handle, Interner, Note, Type, Value};
+use crate::{Binding, Compound, Constant, ConstantKind, Handle, Interner, Note, Type, Value};
 
 pub type Name = Handle<Box<str>>;
 pub type Notes = Handle<Box<[Note]>>;
@@ -14,6 +14,7 @@ pub struct Pool {
     constants: Interner<Constant>,
     names: Interner<Box<str>>,
     notes: Interner<Box<[Note]>>,
+    bindings: Interner<Binding>,
 }
 
 impl Pool {
@@ -29,6 +30,10 @@ impl Pool {
         self.names.intern_with(name, |name, known| **name == **known, Box::from)
     }
 
+    pub fn binding(&self, binding: Binding) -> Handle<Binding> {
+        self.bindings.intern(binding)
+    }
+
     pub fn intern_notes(&self, notes: Vec<Note>) -> Option<Notes> {
         (!notes.is_empty()).then(|| self.notes.intern(notes.into()))
     }
@@ -40,7 +45,7 @@ impl Pool {
 
     /// How many values it holds, as a measure of its size.
     pub fn count(&self) -> usize {
-        self.types.count() + self.constants.count() + self.names.count() + self.notes.count()
+        self.types.count() + self.constants.count() + self.names.count() + self.notes.count() + self.bindings.count()
     }
 }
 
@@ -65,5 +70,13 @@ impl Index<Name> for Pool {
 
     fn index(&self, name: Name) -> &str {
         &self.names[name]
+    }
+}
+
+impl Index<Handle<Binding>> for Pool {
+    type Output = Binding;
+
+    fn index(&self, handle: Handle<Binding>) -> &Binding {
+        &self.bindings[handle]
     }
 }

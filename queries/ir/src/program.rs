@@ -12,11 +12,35 @@ pub trait Program {
     /// The header of a symbol that some checked body, initializer or metadata mentions.
     fn header(&self, symbol: Symbol) -> &Header;
     /// A function's body, from whichever linked file defines it.
-    fn body(&self, symbol: Symbol) -> Option<&Function>;
+    fn body(&self, symbol: Symbol) -> Result<Option<&Function>, NeedsLink>;
     fn initializer(&self, symbol: Symbol) -> Option<Value>;
     fn named_type(&self, symbol: Symbol) -> Option<Type>;
     /// The operands of `!name` in the file that holds `near`.
     fn named_metadata(&self, near: Symbol, name: &'static str) -> &[Metadata];
+}
+
+/// The answer lies in whichever file the linker chooses, and the question was asked of one file alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NeedsLink;
+
+/// Why work that may look into other files has no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    Refused(Refusal),
+    /// It must be done again for each set of linked files.
+    NeedsLink,
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<NeedsLink> for Failure {
+    fn from(_: NeedsLink) -> Self {
+        Self::NeedsLink
+    }
 }
 
 /// Why valid IR cannot become SPIR-V.

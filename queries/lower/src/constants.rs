@@ -31,7 +31,7 @@ impl Context<'_> {
         if let Some(&known) = self.addresses.get(&value) {
             return Ok(known);
         }
-        let address = if self.target.is_kernel() { self.kernel_address(value) } else { self.shader_address(value) }?;
+        let address = if self.target.is_opencl() { self.kernel_address(value) } else { self.shader_address(value) }?;
         self.addresses.insert(value, address);
         Ok(address)
     }

@@ -1,10 +1,10 @@
 //! What lowering a function and declaring a global have in common.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{FunctionHeader, Layout, Name, Origin, Pool, Program, Symbol, Value};
-use spvd_passes::{Binding, Held};
+use spvd_ir::{Binding, FunctionHeader, Layout, Name, NeedsLink, Origin, Pool, Program, Symbol, Value};
+use spvd_passes::Held;
 
-use crate::{Global, Key, Keys, Needs, Target, shader::BindingKeys, types::KnownTypes};
+use crate::{Global, Key, Keys, Needs, Target, types::KnownTypes};
 
 /// The world outside the function or global at hand.
 pub trait Environment: Program {
@@ -14,7 +14,17 @@ pub trait Environment: Program {
     /// Whether a declared function is known to be defined in another of the module's files.
     fn is_linked(&self, declared: Symbol) -> bool;
     /// The handles that a global variable can hold.
-    fn held_by(&self, target: &Target, variable: Symbol) -> Vec<Held>;
+    fn held_by(&self, target: &Target, variable: Symbol) -> Result<Vec<Held>, NeedsLink>;
+}
+
+/// The keys of a binding's variable.
+#[derive(Clone, Copy)]
+pub(crate) struct BindingKeys {
+    pub variable: Key,
+    /// The variable's type.
+    pub pointer: Key,
+    /// The type of one resource: a block, an image or a sampler.
+    pub element: Key,
 }
 
 pub(crate) struct Context<'a> {

@@ -97,7 +97,7 @@ impl Context<'_> {
     fn declaration(&mut self, key: Key) -> Result<Declaration, Refusal> {
         let keys = |keys: &'_ [Key]| keys.iter().copied().map(Word::Global).collect::<SmallVec<[Word; 4]>>();
         let string = |op, text: &str| Declaration::new(op, None, string_words(text).map(Word::Literal));
-        let (global, kernel) = (self.global(key), self.target.is_kernel());
+        let (global, kernel) = (self.global(key), self.target.is_opencl());
         if let Some(capability) = capability(global, kernel) {
             self.needs.capability(capability);
         }
@@ -183,7 +183,7 @@ impl Context<'_> {
     /// The capabilities of the types that are spelled out.
     fn note_needs_of(&mut self, op: Op, operands: &[Word]) {
         match (op, operands) {
-            (Op::TypeImage, &[_, Word::Literal(dimension), ..]) if self.target.is_kernel() => {
+            (Op::TypeImage, &[_, Word::Literal(dimension), ..]) if self.target.is_opencl() => {
                 self.needs.capability(Capability::ImageBasic);
                 match Dim::from_u32(dimension) {
                     Some(Dim::Dim1D) => self.needs.capability(Capability::Sampled1D),

@@ -6,7 +6,7 @@ use rspirv::{
 };
 use spvd_ir::{BinaryOp, CastOp, Inst, Metadata, Op, Refusal, Type, refuse};
 
-use crate::{Decoration, Flavour, Version, context::Context, string_words};
+use crate::{Api, Decoration, Version, context::Context, string_words};
 
 /// What carries a list of decorations.
 #[derive(Clone, Copy)]
@@ -29,15 +29,15 @@ enum Operands {
 use Operands::*;
 
 const ANY_NUMBER: Operands = UpTo(u32::MAX);
-const KERNELS: Option<Flavour> = Some(Flavour::Kernel);
-const SHADERS: Option<Flavour> = Some(Flavour::Shader);
+const KERNELS: Option<Api> = Some(Api::OpenCl);
+const SHADERS: Option<Api> = Some(Api::Vulkan);
 
 /// Whether a decoration can stand on something.
 type Admits = fn(Decorated) -> bool;
 
 /// Each decoration that can be asked for: its operands, the one flavour that has it, its version, and its targets.
 #[rustfmt::skip]
-const DECORATIONS: [(spirv::Decoration, Operands, Option<Flavour>, Version, Admits); 26] = [
+const DECORATIONS: [(spirv::Decoration, Operands, Option<Api>, Version, Admits); 26] = [
     (UserSemantic, Text, None, Version(4), |_| true),
     (Restrict, Nothing, None, Version(0), is_memory),
     (Aliased, Nothing, None, Version(0), is_memory),
@@ -69,21 +69,32 @@ const DECORATIONS: [(spirv::Decoration, Operands, Option<Flavour>, Version, Admi
     (Sample, Nothing, SHADERS, Version(0), is_interface),
 ];
 
-/// Parts of the names of the capabilities whose decorations only tune the code.
-const HINTS: [&str; 7] =
-    ["FPGA", "CacheControls", "MemoryAccessAliasing", "RuntimeAligned", "LoopFuse", "FPMaxError", "UniformDecoration"];
+/// The capabilities whose decorations only tune the code.
+const HINTS: [Capability; 16] = [
+    Capability::CacheControlsINTEL,
+    Capability::FPGAArgumentInterfacesALTERA,
+    Capability::FPGABufferLocationALTERA,
+    Capability::FPGAClusterAttributesALTERA,
+    Capability::FPGAClusterAttributesV2ALTERA,
+    Capability::FPGADSPControlALTERA,
+    Capability::FPGAInvocationPipeliningAttributesALTERA,
+    Capability::FPGALatencyControlALTERA,
+    Capability::FPGAMemoryAccessesALTERA,
+    Capability::FPGAMemoryAttributesALTERA,
+    Capability::FPMaxErrorINTEL,
+    Capability::GlobalVariableFPGADecorationsALTERA,
+    Capability::LoopFuseALTERA,
+    Capability::MemoryAccessAliasingINTEL,
+    Capability::RuntimeAlignedAttributeALTERA,
+    Capability::UniformDecoration,
+];
 
 /// Whether a decoration is left out: it tunes, is a promise that can be done without, or means nothing to OpenCL.
-fn is_idle(kind: spirv::Decoration, flavour: Flavour) -> bool {
+fn is_idle(kind: spirv::Decoration, api: Api) -> bool {
     match kind {
         NonWritable | NonReadable => true,
-        AlignmentId | MaxByteOffsetId | RelaxedPrecision | Binding | DescriptorSet | Location => {
-            flavour == Flavour::Kernel
-        }
-        _ => {
-            let capabilities = format!("{:?}", Operand::Decoration(kind).required_capabilities());
-            HINTS.iter().any(|hint| capabilities.contains(hint))
-        }
+        AlignmentId | MaxByteOffsetId | RelaxedPrecision | Binding | DescriptorSet | Location => api == Api::OpenCl,
+        _ => Operand::Decoration(kind).required_capabilities().iter().any(|capability| HINTS.contains(capability)),
     }
 }
 
@@ -126,7 +137,7 @@ impl Context<'_> {
             let Some(kind) = number.and_then(spirv::Decoration::from_u32) else {
                 refuse!("`!spirv.Decorations` has a node that starts with no known decoration");
             };
-            if !is_idle(kind, self.target.flavour) {
+            if !is_idle(kind, self.target.api) {
                 decorations.push(self.decoration(kind, &node.operands()[1..], target)?);
             }
         }
@@ -141,8 +152,8 @@ impl Context<'_> {
     ) -> Result<Decoration, Refusal> {
         /// Decorations from this number on belong to extensions.
         const FIRST_EXTENDED: u32 = 4096;
-        let flavour = self.target.flavour;
-        let row = DECORATIONS.iter().find(|row| row.0 == kind && row.2.is_none_or(|only| only == flavour));
+        let api = self.target.api;
+        let row = DECORATIONS.iter().find(|row| row.0 == kind && row.2.is_none_or(|only| only == api));
         let (operands, version) = match row {
             Some(&(_, operands, _, version, admits)) if admits(target) => (operands, version),
             None if kind as u32 >= FIRST_EXTENDED => refuse!("the decoration {kind:?} needs a vendor extension"),
@@ -156,7 +167,7 @@ impl Context<'_> {
             LinkageAttributes => self.needs.capability(Capability::Linkage),
             Sample => self.needs.capability(Capability::SampleRateShading),
             // A shader's builtins are checked against its stage.
-            spirv::Decoration::BuiltIn if flavour == Flavour::Kernel => {
+            spirv::Decoration::BuiltIn if api == Api::OpenCl => {
                 let needed =
                     BuiltIn::from_u32(words[0]).map(|builtin| Operand::BuiltIn(builtin).required_capabilities());
                 if !needed.is_some_and(|needed| needed.is_empty() || needed.contains(&Capability::Kernel)) {

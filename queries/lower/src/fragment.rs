@@ -3,10 +3,10 @@
 use std::{borrow::Cow, sync::Arc};
 
 use rspirv::spirv::{ExecutionModel, LinkageType};
-use spvd_ir::{Function, Header, Linkage, Refusal, Symbol, refuse};
+use spvd_ir::{Failure, Function, Header, Linkage, Refusal, Symbol};
 
 use crate::{
-    Code, Environment, Flavour, Key, Mode, Needs, Target, context::Context, kernel, pipeline, shader, writer::Writer,
+    Api, Code, Environment, Key, Mode, Needs, Stage, Target, context::Context, kernel, pipeline, shader, writer::Writer,
 };
 
 /// SPIR-V forbids calling an entry point, so a function that is both is lowered once for each role.
@@ -18,8 +18,15 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntryPoint {
-    pub model: ExecutionModel,
+    /// A kernel has none.
+    pub stage: Option<Stage>,
     pub modes: Vec<Mode>,
+}
+
+impl EntryPoint {
+    pub fn model(&self) -> ExecutionModel {
+        self.stage.map_or(ExecutionModel::Kernel, Stage::model)
+    }
 }
 
 /// All that a module's layout needs of a function. An edit that leaves this alone moves no global id.
@@ -50,17 +57,9 @@ pub struct Fragment {
     pub locals: u32,
     pub names: Code,
     pub annotations: Code,
-    /// More annotations, for a module that has [`Needs::lets_mark_out`].
-    pub if_marked: Code,
+    /// More annotations, for a module that has [`Needs::non_uniform_escapes`].
+    pub if_non_uniform: Code,
     pub body: Code,
-}
-
-pub fn is_entry_point(header: &Header, flavour: Flavour) -> bool {
-    header.defined
-        && header.function().is_some_and(|function| match flavour {
-            Flavour::Kernel => function.kernel,
-            Flavour::Shader => header.attribute("hlsl.shader").is_some(),
-        })
 }
 
 /// Lowers the function `symbol`. Without a body, it becomes an import.
@@ -70,9 +69,9 @@ pub fn lower(
     (symbol, role): (Symbol, Role),
     header: &Header,
     body: Option<&Function>,
-) -> Result<Fragment, Refusal> {
+) -> Result<Fragment, Failure> {
     let (mut context, function) = (Context::new(env, target), (symbol, role));
-    if !target.is_kernel() {
+    if !target.is_opencl() {
         return write(context, function, header, body);
     }
     let plain = match context.evident_handles(symbol, header) {
@@ -82,10 +81,11 @@ pub fn lower(
         }
         None => match write(Context::new(env, target), function, header, body) {
             Ok(fragment) => return Ok(fragment),
+            Err(Failure::NeedsLink) => return Err(Failure::NeedsLink),
             Err(refusal) => Some(refusal),
         },
     };
-    match (body.and_then(|body| context.repair(function, header, body)), plain) {
+    match (body.map(|body| context.repair(function, header, body)).transpose()?.flatten(), plain) {
         (None, Some(refusal)) => Err(refusal),
         (repaired, _) => write(context, function, header, repaired.as_ref().or(body)),
     }
@@ -96,36 +96,40 @@ fn write(
     (symbol, role): (Symbol, Role),
     header: &Header,
     body: Option<&Function>,
-) -> Result<Fragment, Refusal> {
+) -> Result<Fragment, Failure> {
     let (target, retyped) = (context.target, context.retyped.get(&symbol).cloned().flatten());
     let Some(signature) = retyped.as_ref().or(header.function()) else {
-        refuse!("`@{}` is called, but is no function", header.name);
+        return Err(Refusal::new(format!("`@{}` is called, but is no function", header.name)).into());
     };
     let (function, linkage) = match body {
         Some(body) => {
             let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
-            let linkage = (is_exported && target.is_kernel()).then_some(LinkageType::Export);
+            let linkage = (is_exported && target.is_opencl()).then_some(LinkageType::Export);
             (pipeline::prepare(&mut context, body)?, linkage)
         }
-        None if target.is_kernel() => {
+        None if target.is_opencl() => {
             let empty =
                 Function { params: Vec::new(), result: signature.result.ty, insts: Vec::new(), blocks: Vec::new() };
             (Cow::Owned(empty), Some(LinkageType::Import))
         }
-        None => refuse!("`@{}` is defined in no linked file, and Vulkan cannot import functions", header.name),
+        None => {
+            let message =
+                format!("`@{}` is defined in no linked file, and Vulkan cannot import functions", header.name);
+            return Err(Refusal::new(message).into());
+        }
     };
-    let entry_point = match (role, target.flavour) {
+    let entry_point = match (role, target.api) {
         (Role::Callee, _) => None,
-        (Role::Entry, Flavour::Kernel) => Some(kernel::entry_point(&mut context, symbol, header)?),
-        (Role::Entry, Flavour::Shader) => Some(shader::entry_point(&mut context, header)?),
+        (Role::Entry, Api::OpenCl) => Some(kernel::entry_point(&mut context, symbol, header)?),
+        (Role::Entry, Api::Vulkan) => Some(shader::entry_point(&mut context, header)?),
     };
     let declared = std::mem::take(&mut context.declared);
     // Some drivers find a kernel by its debug name, so its callable copy must not share that.
-    let is_copy = role == Role::Callee && is_entry_point(header, target.flavour);
+    let is_copy = role == Role::Callee && target.dialect.is_entry_point(header);
     let name = if is_copy { format!("{}.called", header.name).into() } else { header.name.clone() };
     let mut writer = Writer::new(context, &function, (symbol, role));
     let ty = writer.write(header, signature)?;
-    let retyped = if target.is_kernel() { writer.finish_kernel(ty)? } else { Vec::new() };
+    let retyped = if target.is_opencl() { writer.finish_kernel(ty)? } else { Vec::new() };
     Ok(writer.finish(|keys, needs, least_ids| Outline {
         name,
         linkage,

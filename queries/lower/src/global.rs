@@ -2,8 +2,7 @@
 
 use rspirv::spirv::{self, BuiltIn, Op, StorageClass};
 use smallvec::SmallVec;
-use spvd_ir::{Handle, Interner, Name, Symbol};
-use spvd_passes::Binding;
+use spvd_ir::{Binding, Handle, Interner, Name, Symbol};
 
 use crate::{Role, Word};
 

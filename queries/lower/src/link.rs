@@ -16,13 +16,13 @@ pub fn linked_key(
     // Equal IR types can still differ in what their pointers are declared to point to.
     let [wanted, given] = [used, owner].map(|symbol| mentioned_type(&mut context, symbol).ok());
     let [used, owned] = [used, owner].map(|symbol| env.header(symbol).variable().map(|it| context.pool.erase(it.ty)));
-    if wanted == given && (target.is_kernel() || used == owned) {
+    if wanted == given && (target.is_opencl() || used == owned) {
         return Some(key);
     }
     // A kernel can see a variable through another type.
     let ((wanted, given), size) = (wanted.zip(given)?, context.layout.size(used?));
     let fits = size == 0 || size == context.layout.size(owned?);
-    (target.is_kernel() && fits && context.class_of(wanted) == context.class_of(given)).then_some(())?;
+    (target.is_opencl() && fits && context.class_of(wanted) == context.class_of(given)).then_some(())?;
     context.cast_constant_pointer(key, given, wanted).ok()
 }
 

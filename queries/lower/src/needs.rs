@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{Capability, ExecutionMode};
 use smallvec::SmallVec;
-use spvd_ir::{Refusal, refuse};
+use spvd_ir::{Refusal, StageUse, refuse};
 
 use crate::{Target, Version};
 
@@ -16,15 +16,6 @@ impl Mode {
     }
 }
 
-/// Something that only some shader stages can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StageUse {
-    Derivatives,
-    Discard,
-    /// Synchronising at the scope of the workgroup.
-    Workgroup,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     pub capabilities: Vec<Capability>,
@@ -36,9 +27,9 @@ pub struct Needs {
     /// Whether a shader orders its plain accesses to buffers and images for other invocations.
     pub orders_resources: bool,
     /// Whether a value that is marked as non-uniform goes where its function cannot follow it.
-    pub lets_mark_out: bool,
+    pub non_uniform_escapes: bool,
     /// The capabilities that it needs if some code of the module does that.
-    pub(crate) if_marked: Vec<Capability>,
+    pub(crate) if_non_uniform: Vec<Capability>,
 }
 
 /// The version that brought in each capability, which rspirv's grammar does not tell.
@@ -83,8 +74,8 @@ impl Needs {
         add(&mut self.capabilities, capability);
     }
 
-    pub(crate) fn capability_if_marked(&mut self, capability: Capability) {
-        add(&mut self.if_marked, capability);
+    pub(crate) fn capability_if_non_uniform(&mut self, capability: Capability) {
+        add(&mut self.if_non_uniform, capability);
     }
 
     pub fn extension(&mut self, extension: &'static str) {
@@ -108,9 +99,9 @@ impl Needs {
         other.extensions.iter().for_each(|extension| self.extension(extension));
         other.modes.iter().for_each(|mode| self.mode(mode.clone()));
         other.stage_uses.iter().for_each(|&used| self.stage_use(used));
-        other.if_marked.iter().for_each(|&capability| self.capability_if_marked(capability));
+        other.if_non_uniform.iter().for_each(|&capability| self.capability_if_non_uniform(capability));
         self.orders_resources |= other.orders_resources;
-        self.lets_mark_out |= other.lets_mark_out;
+        self.non_uniform_escapes |= other.non_uniform_escapes;
         self.version(other.version);
     }
 

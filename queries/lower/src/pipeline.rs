@@ -2,29 +2,29 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Refusal, Type, Value};
+use spvd_ir::{Failure, Function, Refusal, Type, Value};
 use spvd_passes as passes;
 
 use crate::{Global, context::Context};
 
-pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<Cow<'f, Function>, Refusal> {
-    let (pool, flavour, mut body) = (context.pool, context.target.flavour, Cow::Borrowed(body));
+pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<Cow<'f, Function>, Failure> {
+    let (pool, api, mut body) = (context.pool, context.target.api, Cow::Borrowed(body));
     passes::check_allocas(&body)?;
-    if context.target.is_kernel() {
-        passes::expand_intrinsics(pool, flavour, &mut body)?;
+    if context.target.is_opencl() {
+        passes::expand_intrinsics(pool, api, &mut body)?;
         passes::lay_out_memory(&context.layout, &mut body)?;
     } else {
         let (env, target) = (context.env, context.target);
-        passes::flatten(env, &context.layout, &mut body)?;
-        passes::expand_intrinsics(pool, flavour, &mut body)?;
-        context.needs.lets_mark_out = passes::lets_mark_out(pool, &body);
+        passes::inline_and_promote(env, &context.layout, &mut body)?;
+        passes::expand_intrinsics(pool, api, &mut body)?;
+        context.needs.non_uniform_escapes = passes::non_uniform_escapes(pool, &body);
         let (shapes, held_by) = (passes::Shapes::new(&context.layout), |variable| env.held_by(target, variable));
         let declared = passes::logical_pointers(env, &shapes, &held_by, &mut body)?;
         context.declared = declared.into_iter().map(|binding| context.key(Global::Resource(binding))).collect();
     }
     passes::return_after_calls(&mut body);
-    passes::legalize(pool, flavour, &mut body)?;
-    if context.target.is_kernel() {
+    passes::legalize(pool, api, &mut body)?;
+    if context.target.is_opencl() {
         crate::kernel::mark_hinted_loops(pool, &mut body);
     } else {
         if !context.target.can_demote() {
@@ -41,7 +41,7 @@ pub(crate) fn prepare<'f>(context: &mut Context, body: &'f Function) -> Result<C
 impl Context<'_> {
     /// The type that carries values of type `ty`.
     pub fn legal_type(&self, ty: Type) -> Type {
-        passes::legal_type(self.pool, self.target.flavour, ty)
+        passes::legal_type(self.pool, self.target.api, ty)
     }
 
     /// The type of a kernel's variable that holds a `ty`.

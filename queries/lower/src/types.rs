@@ -48,7 +48,7 @@ impl Context<'_> {
     }
 
     fn new_type(&mut self, ty: Type) -> Result<Key, Refusal> {
-        let (pool, kernel) = (self.pool, self.target.is_kernel());
+        let (pool, kernel) = (self.pool, self.target.is_opencl());
         let global = match (ty, pool.compound(ty)) {
             (Type::Void, _) => Global::Void,
             (Type::BOOL, _) => Global::Bool,
@@ -56,9 +56,7 @@ impl Context<'_> {
             (Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)), _) => {
                 Global::Float { bits: kind.bits() }
             }
-            (Type::Vector(lane, length), _)
-                if !ty.is_ptr() && (matches!(length, 2..=4) || kernel && matches!(length, 8 | 16)) =>
-            {
+            (Type::Vector(lane, length), _) if self.target.api.has(ty) => {
                 Global::Vector { lane: self.ty(lane.into())?, length }
             }
             // SPIR-V has no empty array.
@@ -119,7 +117,9 @@ impl Context<'_> {
 
     fn param_type(&mut self, param: &Param) -> Result<Key, Refusal> {
         match (self.pool.erase(param.ty), param.pointee) {
-            (Type::Ptr(space), Some(pointee)) if self.target.is_kernel() => self.kernel_pointer_type(space, pointee),
+            (ty @ Type::Ptr(space), Some(pointee)) if self.target.is_physical(ty) => {
+                self.kernel_pointer_type(space, pointee)
+            }
             _ => self.ty(self.legal_type(param.ty)),
         }
     }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use spvd_ir::{
-    BlockId, Builder, Function, Header, Inst, InstId, Layout, Op, ParamFlags, Pool, Program, Refusal, Symbol, Type,
-    Value, refuse,
+    BlockId, Builder, Failure, Function, Header, Inst, InstId, Intrinsic, Layout, NeedsLink, Op, ParamFlags, Pool,
+    Program, Refusal, Symbol, Type, Value, refuse,
 };
 
 use crate::{address::holds_address, check_allocas, expansion::take_token};
@@ -19,8 +19,11 @@ pub(crate) fn must_inline(pool: &Pool, header: &Header) -> bool {
     })
 }
 
-pub(crate) fn inline(program: &dyn Program, layout: &Layout, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    if !function.placed().any(|(_, inst)| inlined_callee(program, function, inst).is_some()) {
+pub(crate) fn inline(program: &dyn Program, layout: &Layout, function: &mut Cow<Function>) -> Result<(), Failure> {
+    let mut callees = function.placed().filter_map(|(_, inst)| inlined_callee(program, function, inst).transpose());
+    let first = callees.next().transpose()?;
+    drop(callees);
+    if first.is_none() {
         return Ok(());
     }
     let function = function.to_mut();
@@ -51,10 +54,15 @@ pub(crate) fn inline(program: &dyn Program, layout: &Layout, function: &mut Cow<
 }
 
 /// The function that `inst` calls, if it must be inlined. The call's own types tell, so no other callee is asked for.
-fn inlined_callee<'p>(program: &'p dyn Program, caller: &Function, inst: &Inst) -> Option<(Symbol, &'p Function)> {
-    let (Op::Call(callee), pool) = (inst.op, program.pool()) else { return None };
+fn inlined_callee<'p>(
+    program: &'p dyn Program,
+    caller: &Function,
+    inst: &Inst,
+) -> Result<Option<(Symbol, &'p Function)>, NeedsLink> {
+    let (Op::Call(callee), pool) = (inst.op, program.pool()) else { return Ok(None) };
     let mut types = inst.args.iter().map(|&arg| caller.type_of(pool, arg)).chain([inst.ty]);
-    types.any(|ty| holds_address(pool, ty)).then(|| Some((callee, program.body(callee)?)))?
+    let body = if types.any(|ty| holds_address(pool, ty)) { program.body(callee)? } else { None };
+    Ok(body.map(|body| (callee, body)))
 }
 
 /// One inlined call.
@@ -80,12 +88,12 @@ impl Inliner<'_> {
         function: &mut Function,
         block: BlockId,
         site: Option<usize>,
-    ) -> Result<BlockId, Refusal> {
+    ) -> Result<BlockId, Failure> {
         let origin = function[function.terminator(block)].origin;
         let insts = std::mem::take(&mut function[block].insts);
         let mut b = Builder { pool: self.program.pool(), function, block, origin };
         for id in insts {
-            match inlined_callee(self.program, b.function, &b.function[id]) {
+            match inlined_callee(self.program, b.function, &b.function[id])? {
                 Some((callee, body)) => {
                     b.origin = b.function[id].origin;
                     self.sites.push(Site { callee, parent: site });
@@ -120,8 +128,8 @@ impl Inliner<'_> {
     fn inline_call(&mut self, b: &mut Builder, call: InstId, callee: Symbol, body: &Function) {
         let token = take_token(b);
         let args = self.pass_arguments(b, call, callee);
-        let entry_name = b.pool.name("experimental.convergence.entry");
-        let entry = body[BlockId::ENTRY].insts.iter().copied().find(|&id| body[id].op == Op::Intrinsic(entry_name));
+        let is_entry = |&id: &InstId| body[id].op == Op::Intrinsic(Intrinsic::ConvergenceEntry);
+        let entry = body[BlockId::ENTRY].insts.iter().copied().find(is_entry);
 
         let (first_inst, first_block) = (b.function.insts.len() as u32, b.function.blocks.len() as u32);
         let copy_of = |id: InstId| InstId(first_inst + id.0);
@@ -139,7 +147,7 @@ impl Inliner<'_> {
         }));
         if let Some(entry) = entry {
             // This stays only if the call had no token, which leaves open who runs it together.
-            b.function[copy_of(entry)].op = Op::Intrinsic(b.pool.name("experimental.convergence.anchor"));
+            b.function[copy_of(entry)].op = Op::Intrinsic(Intrinsic::ConvergenceAnchor);
         }
 
         let after = BlockId(first_block + body.blocks.len() as u32);
@@ -171,7 +179,11 @@ impl Inliner<'_> {
         for (arg, param) in args.iter_mut().zip(params) {
             if let Some(ty) = param.pointee.filter(|_| param.flags.contains(ParamFlags::BYVAL)) {
                 let copy = b.emit(Op::Alloca(ty, param.align), b.type_of(*arg), [Value::i32(1)]);
-                b.intrinsic("memcpy", Type::Void, [copy, *arg, Value::Int(64, self.layout.size(ty)), Value::FALSE]);
+                b.intrinsic(
+                    Intrinsic::Memcpy,
+                    Type::Void,
+                    [copy, *arg, Value::Int(64, self.layout.size(ty)), Value::FALSE],
+                );
                 *arg = copy;
             }
         }

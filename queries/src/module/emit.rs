@@ -25,7 +25,7 @@ pub(crate) fn emit<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Module, Vec<
     Ok(Module {
         words: Arc::new(words),
         env: chosen.env.unwrap_or(TargetEnv::universal(layout.sections.version)),
-        is_shader: !chosen.id.target(db).is_kernel(),
+        is_shader: !chosen.id.target(db).is_opencl(),
         is_empty: layout.is_empty,
         interface: interface(db, unit).clone(),
     })
@@ -83,7 +83,7 @@ fn assemble(
 struct Functions<'db> {
     fragments: Vec<(&'db Fragment, u32, &'db [u32])>,
     bound: u64,
-    is_marked: bool,
+    non_uniform_escapes: bool,
 }
 
 impl<'db> Functions<'db> {
@@ -96,7 +96,7 @@ impl<'db> Functions<'db> {
             bound += u64::from(fragment.locals);
             (fragment, first_local, &layout.ids[placed.ids.clone()])
         };
-        Self { fragments: functions.map(number).collect(), bound, is_marked: layout.is_marked }
+        Self { fragments: functions.map(number).collect(), bound, non_uniform_escapes: layout.non_uniform_escapes }
     }
 
     fn words(&self) -> usize {
@@ -110,8 +110,8 @@ impl<'db> Functions<'db> {
         for &(fragment, first_local, ids) in &self.fragments {
             let parts: [&Code; 3] = [&fragment.names, &fragment.annotations, &fragment.body];
             parts[part as usize].write(out, first_local, ids);
-            if self.is_marked && matches!(part, Part::Annotations) {
-                fragment.if_marked.write(out, first_local, ids);
+            if self.non_uniform_escapes && matches!(part, Part::Annotations) {
+                fragment.if_non_uniform.write(out, first_local, ids);
             }
         }
     }

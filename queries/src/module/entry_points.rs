@@ -1,9 +1,9 @@
 //! Each entry point's interface and execution modes, derived from what its call tree uses.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::Refusal;
 use spvd_lower::{
-    Decoration, EntryPoint, Mode, Needs, Stage, Version,
+    Decoration, EntryPoint, Interface, Mode, Needs, Stage, Stages, Version, needs_own_copy,
     spirv::{self, Op, StorageClass},
     string_words,
 };
@@ -15,7 +15,7 @@ use super::{
 
 impl Builder<'_> {
     pub fn write_entry_points(&mut self) {
-        self.separate_flat_inputs();
+        self.separate_shared_variables();
         // By id, the last entry point that reached it.
         let mut reached_by = vec![0; self.nodes.len()];
         let mut decorated = FxHashSet::default();
@@ -24,8 +24,10 @@ impl Builder<'_> {
             if let Some(entry_point) = &outline.entry_point {
                 let reached = self.reach(id, &mut reached_by);
                 let mut needs = self.needs_of(&reached);
-                if !self.target.is_kernel() {
-                    if let Err(refusal) = self.fit_stage(entry_point, &reached, &mut needs, &mut decorated) {
+                if let Some(stage) = entry_point.stage {
+                    if let Err(refusal) =
+                        self.fit_stage(stage, &entry_point.modes, &reached, &mut needs, &mut decorated)
+                    {
                         self.refuse(self.functions[position].symbol, &refusal);
                     }
                     self.needs.include(&needs);
@@ -35,8 +37,46 @@ impl Builder<'_> {
         }
     }
 
+    /// Gives a stage its own copy of each variable that it cannot share with another.
+    fn separate_shared_variables(&mut self) {
+        let Some(stages) = self.reaching_stages() else { return };
+        let mut copies = FxHashMap::default();
+        for position in 0..self.functions.len() {
+            let function = &self.functions[position];
+            let (symbol, callers) = (function.symbol, stages[function.id as usize]);
+            for slot in function.placed.ids.clone() {
+                let id = self.function_ids[slot];
+                let Node::Declaration { declaration, .. } = self.nodes[id as usize] else { continue };
+                if declaration.op != Op::Variable {
+                    continue;
+                }
+                match needs_own_copy(self.db.keys(), declaration, stages[id as usize], callers) {
+                    Ok(true) => {
+                        self.function_ids[slot] = *copies.entry(id).or_insert_with(|| self.declare_again(declaration));
+                    }
+                    Ok(false) => {}
+                    Err(refusal) => return self.refuse(symbol, &refusal),
+                }
+            }
+        }
+    }
+
+    /// By id, if the module has several stages.
+    fn reaching_stages(&self) -> Option<Vec<Stages>> {
+        let entries = self.functions.iter().filter_map(|it| Some((it.id, it.outline.entry_point.as_ref()?.stage?)));
+        let (_, first) = entries.clone().next()?;
+        entries.clone().find(|&(_, stage)| stage != first)?;
+        let (mut stages, mut reached_by) = (vec![Stages::NONE; self.nodes.len()], vec![0; self.nodes.len()]);
+        for (entry, stage) in entries {
+            for id in self.reach(entry, &mut reached_by) {
+                stages[id as usize] = stages[id as usize].with(stage);
+            }
+        }
+        Some(stages)
+    }
+
     /// The functions and variables that `entry` uses, however indirectly, in order of first use.
-    pub fn reach(&self, entry: u32, reached_by: &mut [u32]) -> Vec<u32> {
+    fn reach(&self, entry: u32, reached_by: &mut [u32]) -> Vec<u32> {
         let (mut reached, mut next) = (vec![entry], 0);
         reached_by[entry as usize] = entry;
         while let Some(&id) = reached.get(next) {
@@ -63,17 +103,18 @@ impl Builder<'_> {
     /// Checks what a shader reaches against its stage, and adds what the stage asks for to `needs`.
     fn fit_stage(
         &mut self,
-        entry_point: &EntryPoint,
+        stage: Stage,
+        modes: &[Mode],
         reached: &[u32],
         needs: &mut Needs,
         decorated: &mut FxHashSet<(u32, spirv::Decoration)>,
     ) -> Result<(), Refusal> {
-        let mut stage = Stage::new(self.db.keys(), self.target, entry_point, needs);
-        stage.admit_operations()?;
+        let mut interface = Interface::new(self.db.keys(), self.target, stage, modes, needs);
+        interface.admit_operations()?;
         for &id in reached {
             let Node::Declaration { declaration, .. } = self.nodes[id as usize] else { continue };
             if declaration.op == Op::Variable
-                && let Some(kind) = stage.admit_variable(declaration)?
+                && let Some(kind) = interface.admit_variable(declaration)?
                 && decorated.insert((id, kind))
             {
                 self.sections.decorate(id, &Decoration::new(kind, []));
@@ -102,7 +143,7 @@ impl Builder<'_> {
             matches!(self.nodes[used as usize], Node::Declaration { declaration, .. } if declaration.op == Op::Variable
                 && (lists_all || matches!(declaration.class(), Some(StorageClass::Input | StorageClass::Output))))
         });
-        let head = [entry_point.model as u32, id].into_iter().chain(string_words(name));
+        let head = [entry_point.model() as u32, id].into_iter().chain(string_words(name));
         self.sections.entry_points.push(Op::EntryPoint, head.chain(interface));
         let further = needs.modes.iter().filter(|mode| !entry_point.modes.contains(mode));
         for Mode(mode, operands) in entry_point.modes.iter().chain(further) {

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     database::Db,
-    diagnostic::{Place, Problem},
+    diagnostic::{Location, Problem},
     items,
     journal::{self, Query, Subject},
     lowering::{self, Instance, TargetId, Uses, World},
@@ -42,7 +42,7 @@ pub(crate) struct Layout<'db> {
     /// Whether it has no entry point and exports nothing.
     pub is_empty: bool,
     /// Whether indices of unknown uniformity count as non-uniform.
-    pub is_marked: bool,
+    pub non_uniform_escapes: bool,
 }
 
 #[derive(salsa::SalsaValue)]
@@ -82,7 +82,7 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
 pub(super) fn check_bound(ids: u64) -> Result<(), Vec<Problem>> {
     if ids > Code::MAX_BOUND.into() {
         let message = format!("this module needs over {} ids, SPIR-V's limit", Code::MAX_BOUND);
-        return Err(vec![Problem::new(Place::Module, message)]);
+        return Err(vec![Problem::new(Location::Module, message)]);
     }
     Ok(())
 }
@@ -127,7 +127,7 @@ pub(super) struct Builder<'db> {
 impl<'db> Builder<'db> {
     fn build(&mut self) -> Result<Layout<'db>, Vec<Problem>> {
         self.refuse_constructors();
-        for root in link::roots(self.db, self.link, self.target.flavour) {
+        for root in link::roots(self.db, self.link, self.target) {
             let (Global::Function(symbol, _) | Global::Variable(symbol)) = root else { continue };
             self.declare(self.db.keys().intern(root), symbol);
         }
@@ -155,7 +155,7 @@ impl<'db> Builder<'db> {
             ids: std::mem::take(&mut self.function_ids),
             first_local: self.nodes.len() as u32,
             is_empty,
-            is_marked: self.needs.lets_mark_out,
+            non_uniform_escapes: self.needs.non_uniform_escapes,
         })
     }
 
@@ -163,7 +163,7 @@ impl<'db> Builder<'db> {
     fn refuse_constructors(&mut self) {
         for global in self.link.files(self.db).flat_map(|file| items::visible(self.db, file)) {
             if global.linkage == Linkage::Appending
-                && matches!(&*self.db.sources().state(global.symbol).name, "llvm.global_ctors" | "llvm.global_dtors")
+                && matches!(self.db.inputs().name(global.symbol), "llvm.global_ctors" | "llvm.global_dtors")
                 && World::new(self.db, None, None).initializer(global.symbol).is_some_and(|list| !list.is_zero())
             {
                 self.refuse(
@@ -176,7 +176,7 @@ impl<'db> Builder<'db> {
 
     pub fn refuse(&mut self, user: Symbol, refusal: &Refusal) {
         self.problems
-            .push(Problem::new(refusal.origin.map_or(Place::Item(user), Place::Instruction), &refusal.message));
+            .push(Problem::new(refusal.origin.map_or(Location::Item(user), Location::Instruction), &refusal.message));
     }
 
     /// The id of a key. One that is new is not yet written: `declare` and `place_function` do that.
@@ -226,8 +226,8 @@ impl<'db> Builder<'db> {
         let linked = Some(self.resolution.resolve(symbol)).filter(|&linked| linked != symbol)?;
         let key = spvd_lower::linked_key(&World::new(self.db, None, None), self.target, (symbol, role), linked);
         if key.is_none() {
-            let message = format!("`{}` has different types in two linked files", self.db.sources().spelling(symbol));
-            self.problems.push(Problem::new(Place::Item(symbol), message).against(Place::Item(linked)));
+            let message = format!("`@{}` has different types in two linked files", self.db.inputs().name(symbol));
+            self.problems.push(Problem::new(Location::Item(symbol), message).against(Location::Item(linked)));
         }
         key
     }
@@ -265,7 +265,7 @@ impl<'db> Builder<'db> {
 
     fn write_header(&mut self) {
         let has_entry_point = self.functions.iter().any(|function| function.outline.entry_point.is_some());
-        let (capabilities, addressing, memory): (&[_], _, _) = match (self.target.is_kernel(), self.target.pointer_bits)
+        let (capabilities, addressing, memory): (&[_], _, _) = match (self.target.is_opencl(), self.target.pointer_bits)
         {
             (false, _) => (&[Capability::Shader], AddressingModel::Logical, MemoryModel::GLSL450),
             (true, 32) => {
@@ -276,7 +276,7 @@ impl<'db> Builder<'db> {
             }
         };
         capabilities.iter().for_each(|&capability| self.needs.capability(capability));
-        match (has_entry_point, self.target.is_kernel()) {
+        match (has_entry_point, self.target.is_opencl()) {
             (true, _) => {}
             (false, true) => self.needs.capability(Capability::Linkage),
             (false, false) => {
@@ -286,7 +286,7 @@ impl<'db> Builder<'db> {
         self.sections.version = self.target.version.unwrap_or(self.needs.version);
         self.sections.entry_points.push(Op::MemoryModel, [addressing as u32, memory as u32]);
         self.write_entry_points();
-        if self.target.is_kernel() {
+        if self.target.is_opencl() {
             self.write_source_language();
         }
 
@@ -345,6 +345,6 @@ impl<'db> Builder<'db> {
     }
 
     fn refuse_module(&mut self, message: &str) {
-        self.problems.push(Problem::new(Place::Module, message));
+        self.problems.push(Problem::new(Location::Module, message));
     }
 }

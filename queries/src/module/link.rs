@@ -4,11 +4,12 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use spvd_ir::{Compound, Header, HeaderKind, Linkage, Param, ParamFlags, Pool, Symbol, Value};
-use spvd_lower::{Flavour, Global, Role};
+use spvd_lower::{Global, Role};
+use spvd_passes::Target;
 
 use crate::{
     database::Db,
-    diagnostic::{Place, Problem},
+    diagnostic::{Location, Problem},
     items::{self, Visible},
     sources::File,
 };
@@ -57,12 +58,12 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
     if link.files(db).count() == 1 {
         return resolution;
     }
-    let name = |global: &Visible| &*db.sources().state(global.symbol).name;
+    let name = |global: &Visible| db.inputs().name(global.symbol);
     let globals =
         || link.files(db).flat_map(|file| items::visible(db, file)).filter(|global| !name(global).starts_with("llvm."));
     let mut report = |global: &Visible, other: &Visible, what: &str| {
-        let problem = Problem::new(Place::Item(global.symbol), format!("`@{}` {what}", name(global)));
-        resolution.problems.push(problem.against(Place::Item(other.symbol)));
+        let problem = Problem::new(Location::Item(global.symbol), format!("`@{}` {what}", name(global)));
+        resolution.problems.push(problem.against(Location::Item(other.symbol)));
     };
 
     let mut chosen: FxHashMap<&str, &Visible> = FxHashMap::default();
@@ -76,7 +77,7 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
             Entry::Occupied(_) => {}
         }
     }
-    let header = |symbol| items::signature(db, db.sources().item(symbol)).as_ref().ok().map(|it| &it.header);
+    let header = |symbol| items::signature(db, db.inputs().item(symbol)).as_ref().ok().map(|it| &it.header);
     let mut replaced = FxHashMap::default();
     for global in globals() {
         let winner = chosen[name(global)];
@@ -135,12 +136,12 @@ pub(crate) fn definition<'db>(db: &'db dyn Db, link: Link<'db>, symbol: Symbol) 
 }
 
 /// What a module holds even if nothing in it uses it: its entry points and, unless it is a shader, its exports.
-pub(crate) fn roots<'db>(db: &'db dyn Db, link: Link<'db>, flavour: Flavour) -> impl Iterator<Item = Global> {
+pub(crate) fn roots<'db>(db: &'db dyn Db, link: Link<'db>, target: &Target) -> impl Iterator<Item = Global> {
+    let (dialect, has_exports) = (target.dialect, target.is_opencl());
     link.sources(db).iter().flat_map(move |&file| items::visible(db, file)).filter_map(move |global| {
-        let is_exported =
-            flavour == Flavour::Kernel && global.defined && matches!(global.linkage, Linkage::External | Linkage::Weak);
+        let is_exported = has_exports && global.defined && matches!(global.linkage, Linkage::External | Linkage::Weak);
         match global.is_function {
-            true if global.entry_point == Some(flavour) => Some(Global::Function(global.symbol, Role::Entry)),
+            true if global.entry_point == Some(dialect) => Some(Global::Function(global.symbol, Role::Entry)),
             true => is_exported.then_some(Global::Function(global.symbol, Role::Callee)),
             false => (is_exported && global.alias_of.is_none()).then_some(Global::Variable(global.symbol)),
         }

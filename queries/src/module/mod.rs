@@ -1,14 +1,13 @@
 //! The queries that put a module together.
 
-mod bindings;
 mod declarations;
 pub(crate) mod emit;
 mod entry_points;
-mod flat_inputs;
 mod ids;
 pub(crate) mod layout;
 pub(crate) mod link;
 mod recursion;
+mod resources;
 mod sections;
 pub(crate) mod target;
 

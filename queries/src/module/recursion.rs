@@ -14,11 +14,11 @@ enum Visit {
 
 impl Builder<'_> {
     pub fn refuse_recursion(&mut self) {
-        if let Some((caller, callee)) = (!self.target.is_kernel()).then(|| self.find_cycle()).flatten() {
+        if let Some((caller, callee)) = (!self.target.is_opencl()).then(|| self.find_cycle()).flatten() {
             let (caller, callee) = (&self.functions[caller], &self.functions[callee]);
-            let world = World::new(self.db, None, None);
+            let world = World::new(self.db, None, Some(self.link));
             let is_callee = |symbol| *world.header(symbol).name == *callee.outline.name;
-            let mut insts = world.body(caller.symbol).into_iter().flat_map(|body| body.placed());
+            let mut insts = world.body(caller.symbol).into_iter().flatten().flat_map(|body| body.placed());
             // The call may stand in a function that was inlined, and then the caller itself is the place.
             let call = insts.find(|(_, inst)| matches!(inst.op, Op::Call(symbol) if is_callee(symbol)));
             let message = format!("`@{}` is recursive, and a shader cannot recurse", callee.outline.name);

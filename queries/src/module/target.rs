@@ -1,15 +1,16 @@
 //! Chooses the target from the options, the triple and the data layout.
 
 use spvd_ir::{DataLayout, Symbol};
-use spvd_lower::{Flavour, Target, Version};
+use spvd_lower::{Api, Target, Version};
+use spvd_passes::Dialect;
 use spvd_syntax::{Namespace, Span};
 
 use super::Unit;
 use crate::{
     TargetEnv,
     database::Db,
-    diagnostic::{Place, Problem},
-    items::{self, Reader},
+    diagnostic::{Location, Problem},
+    items::{self, FileView},
     lowering::TargetId,
     sources::File,
 };
@@ -27,7 +28,7 @@ pub(crate) struct Chosen<'db> {
 /// What a triple says.
 #[derive(Clone, Copy, Default)]
 struct Triple {
-    flavour: Option<Flavour>,
+    api: Option<Api>,
     pointer_bits: Option<u16>,
     version: Option<Version>,
     vulkan: Option<TargetEnv>,
@@ -50,8 +51,8 @@ fn parse_triple(text: &str) -> Result<Triple, String> {
         Some(name) => Some(name.parse().map_err(|_| "only Vulkan 1.1 to 1.4 are supported")?),
         None => None,
     };
-    let flavour = if vulkan.is_some() { Some(Flavour::Shader) } else { pointer_bits.map(|_| Flavour::Kernel) };
-    Ok(Triple { flavour, pointer_bits, version: minor.map(Version).filter(|&minor| minor <= Version::LATEST), vulkan })
+    let api = if vulkan.is_some() { Some(Api::Vulkan) } else { pointer_bits.map(|_| Api::OpenCl) };
+    Ok(Triple { api, pointer_bits, version: minor.map(Version).filter(|&minor| minor <= Version::LATEST), vulkan })
 }
 
 /// `target NAME = "..."` as `parse` reads it, unless the file has none or an empty one.
@@ -60,15 +61,15 @@ fn setting<T>(
     file: File,
     name: &str,
     parse: impl Fn(&str) -> Result<T, String>,
-) -> Result<Option<(T, Place)>, Problem> {
-    let Some(symbol): Option<Symbol> = db.sources().source(db, file).find(db, Namespace::Target, name) else {
+) -> Result<Option<(T, Location)>, Problem> {
+    let Some(symbol): Option<Symbol> = db.inputs().find(file, Namespace::Target, name) else {
         return Ok(None);
     };
     let at = |span: Span, message: &str| Problem::in_text(symbol, span, message);
-    let (text, span) = spvd_syntax::read_string_item(&Reader::new(db, symbol), symbol)
+    let (text, span) = spvd_syntax::read_string_item(&FileView::new(db, symbol), symbol)
         .map_err(|errors| at(errors[0].span, &errors[0].message))?;
     let parsed = (!text.is_empty()).then(|| parse(&text).map_err(|message| at(span, &message)));
-    Ok(parsed.transpose()?.map(|value| (value, Place::Text(symbol, span))))
+    Ok(parsed.transpose()?.map(|value| (value, Location::Text(symbol, span))))
 }
 
 /// The first of the linked files' settings, which all the others must `agree` with.
@@ -79,13 +80,13 @@ fn common_setting<T>(
     parse: impl Fn(&str) -> Result<T, String>,
     agree: impl Fn(&T, &T) -> bool,
 ) -> Result<Option<T>, Problem> {
-    let mut first: Option<(T, Place)> = None;
+    let mut first: Option<(T, Location)> = None;
     for file in unit.link(db).files(db) {
         match (setting(db, file, name, &parse)?, &first) {
             (found, None) => first = found,
-            (Some((other, place)), Some((value, first_place))) if !agree(value, &other) => {
-                return Err(Problem::new(place, format!("linked files must agree on their `target {name}`"))
-                    .against(*first_place));
+            (Some((other, location)), Some((value, first_location))) if !agree(value, &other) => {
+                return Err(Problem::new(location, format!("linked files must agree on their `target {name}`"))
+                    .against(*first_location));
             }
             _ => {}
         }
@@ -97,19 +98,17 @@ fn common_setting<T>(
 pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db>, Problem> {
     let options = unit.options(db);
     let agree = |a: &Triple, b: &Triple| {
-        a.flavour.zip(b.flavour).is_none_or(|(a, b)| a == b)
-            && a.pointer_bits.zip(b.pointer_bits).is_none_or(|(a, b)| a == b)
+        a.api.zip(b.api).is_none_or(|(a, b)| a == b) && a.pointer_bits.zip(b.pointer_bits).is_none_or(|(a, b)| a == b)
     };
     let triple = common_setting(db, unit, "triple", parse_triple, agree)?.unwrap_or_default();
     let has_shader =
-        |&file: &File| items::visible(db, file).iter().any(|global| global.entry_point == Some(Flavour::Shader));
-    let by_content =
-        || if unit.link(db).sources(db).iter().any(has_shader) { Flavour::Shader } else { Flavour::Kernel };
-    let flavour = options.target_env.and_then(|env| env.flavour).or(triple.flavour).unwrap_or_else(by_content);
-    let (env, version) = match (options.target_env, flavour) {
+        |&file: &File| items::visible(db, file).iter().any(|global| global.entry_point == Some(Dialect::Hlsl));
+    let by_content = || if unit.link(db).sources(db).iter().any(has_shader) { Api::Vulkan } else { Api::OpenCl };
+    let api = options.target_env.and_then(|env| env.api).or(triple.api).unwrap_or_else(by_content);
+    let (env, version) = match (options.target_env, api) {
         (Some(env), _) => (Some(env), env.version),
-        (None, Flavour::Kernel) => (None, triple.version),
-        (None, Flavour::Shader) => {
+        (None, Api::OpenCl) => (None, triple.version),
+        (None, Api::Vulkan) => {
             let env = triple.vulkan.unwrap_or(TargetEnv::DEFAULT_VULKAN);
             (Some(env), triple.version.map_or(env.version, |asked| env.version.min(Some(asked))))
         }
@@ -122,6 +121,15 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
     let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
     let (debug_lines, preserve_bindings) = (options.debug_lines, options.preserve_bindings);
     let opencl = env.and_then(TargetEnv::opencl);
-    let target = Target { flavour, version, opencl, pointer_bits, data_layout, debug_lines, preserve_bindings };
+    let target = Target {
+        dialect: api.dialect(),
+        api,
+        version,
+        opencl,
+        pointer_bits,
+        data_layout,
+        debug_lines,
+        preserve_bindings,
+    };
     Ok(Chosen { id: TargetId::new(db, target), env })
 }

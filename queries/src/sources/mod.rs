@@ -2,7 +2,7 @@
 //!
 //! salsa holds no text, only a version number for each item. An edit rescans just the text that changed
 //! and bumps the versions of the items whose text differs, so its cost does not grow with the file.
-//! The accessors here read the version before they hand out what it guards.
+//! Queries see only [`Inputs`], which reads the version before it hands out what that guards.
 
 mod update;
 
@@ -86,7 +86,7 @@ impl Entry {
     }
 }
 
-/// Reads that record no dependency: for positions and names in messages, and for what never changes.
+/// Reads that record no dependency, for positions and names in messages.
 impl Sources {
     pub fn file(&self, name: &str) -> Option<File> {
         self.by_name.get(name).copied()
@@ -98,10 +98,6 @@ impl Sources {
 
     pub fn state(&self, symbol: Symbol) -> &ItemState {
         &self.items[symbol.0 as usize]
-    }
-
-    pub fn item(&self, symbol: Symbol) -> Item {
-        self.state(symbol).item
     }
 
     pub fn home(&self, symbol: Symbol) -> &Source {
@@ -148,28 +144,58 @@ impl Sources {
     }
 }
 
-/// Reads for queries.
-impl Sources {
+/// The sources as queries see them. Each answer either records its dependency or never changes.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'db> {
+    db: &'db dyn Db,
+    sources: &'db Sources,
+}
+
+impl<'db> Inputs<'db> {
+    pub fn new(db: &'db dyn Db, sources: &'db Sources) -> Self {
+        Self { db, sources }
+    }
+
+    pub fn item(self, symbol: Symbol) -> Item {
+        self.sources.state(symbol).item
+    }
+
+    /// Without sigil or quotes.
+    pub fn name(self, symbol: Symbol) -> &'db str {
+        &self.sources.state(symbol).name
+    }
+
+    pub fn file_of(self, symbol: Symbol) -> File {
+        self.sources.home(symbol).file
+    }
+
     /// An item's kind and text, unless it is removed.
-    pub fn read(&self, db: &dyn Db, symbol: Symbol) -> Option<(ItemKind, &str)> {
-        self.item(symbol).version(db);
-        self.entry(symbol).map(|entry| (entry.kind, &self.home(symbol).text[entry.range()]))
+    pub fn read(self, symbol: Symbol) -> Option<(ItemKind, &'db str)> {
+        self.item(symbol).version(self.db);
+        self.sources.entry(symbol).map(|entry| (entry.kind, &self.sources.home(symbol).text[entry.range()]))
     }
 
     /// The items of a file, in order.
-    pub fn outline(&self, db: &dyn Db, file: File) -> impl Iterator<Item = (ItemKind, Symbol)> {
-        file.outline_version(db);
-        self.source(db, file).entries.iter().filter_map(|entry| Some((entry.kind, entry.symbol?)))
+    pub fn outline(self, file: File) -> impl Iterator<Item = (ItemKind, Symbol)> {
+        file.outline_version(self.db);
+        self.sources.source(self.db, file).entries.iter().filter_map(|entry| Some((entry.kind, entry.symbol?)))
     }
-}
 
-impl Source {
-    /// Looks a name up. Only a name that the file has never had makes this depend on the whole outline.
-    pub fn find(&self, db: &dyn Db, namespace: Namespace, name: &str) -> Option<Symbol> {
-        let Some(&symbol) = self.symbols[namespace as usize].get(name) else {
-            self.file.outline_version(db);
+    /// Looks a name up in the file that holds `near`.
+    pub fn find_near(self, near: Symbol, namespace: Namespace, name: &str) -> Option<Symbol> {
+        self.find_in(self.sources.home(near), namespace, name)
+    }
+
+    pub fn find(self, file: File, namespace: Namespace, name: &str) -> Option<Symbol> {
+        self.find_in(self.sources.source(self.db, file), namespace, name)
+    }
+
+    /// Only a name that the file has never had makes this depend on the whole outline.
+    fn find_in(self, source: &Source, namespace: Namespace, name: &str) -> Option<Symbol> {
+        let Some(&symbol) = source.symbols[namespace as usize].get(name) else {
+            source.file.outline_version(self.db);
             return None;
         };
-        db.sources().item(symbol).present(db).then_some(symbol)
+        self.item(symbol).present(self.db).then_some(symbol)
     }
 }

@@ -49,14 +49,4 @@ impl Writer<'_> {
         self.function.params.iter().any(|&param| has_halves(param))
             || insts.any(|inst| has_halves(inst.ty) || inst.args.iter().any(|&arg| has_halves(self.type_of(arg))))
     }
-
-    pub fn kernel_intrinsic(&mut self, name: &str, inst: &Inst) -> Written {
-        match name {
-            "memcpy" => self.copy_memory(inst),
-            _ => match name.strip_prefix("spv.").and_then(|name| self.target_intrinsic(name, inst)) {
-                Some(written) => written,
-                None => refuse!("`llvm.{name}` is not supported in kernels"),
-            },
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! Kernels as entry points, with their execution modes.
 
-use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel};
+use rspirv::spirv::{Capability, ExecutionMode};
 use spvd_ir::{Header, Metadata, Refusal, Symbol, Type, refuse};
 
 use super::arguments::{Arguments, nodes_about};
@@ -87,7 +87,7 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
             add_mode(context, &mut modes, mode, node[1..].iter().map(Metadata::as_u32).collect())?;
         }
     }
-    Ok(EntryPoint { model: ExecutionModel::Kernel, modes })
+    Ok(EntryPoint { stage: None, modes })
 }
 
 fn add_mode(

@@ -4,7 +4,10 @@
 //! a builtin's mangled name, a kernel's argument metadata, or else the body of a function that they are passed to.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{BlockId, CastOp, Function, FunctionHeader, Header, Inst, InstId, Op, Param, Pool, Symbol, Type, Value};
+use spvd_ir::{
+    BlockId, CastOp, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, NeedsLink, Op, Param, Pool, Symbol,
+    Type, Value,
+};
 
 use super::{
     arguments::Arguments,
@@ -43,9 +46,6 @@ const PARAMETERS: [(&str, &[&str]); 12] = [
     ("get_pipe_max_packets_wo", &["pipe_wo"]),
     ("get_pipe_", &["pipe_ro"]),
 ];
-
-/// The intrinsic that makes a sampler from constant flags.
-const SAMPLER: &str = "spv.constant.sampler";
 
 fn is_plain(ty: Type) -> bool {
     matches!(ty, Type::Ptr(_) | Type::I32)
@@ -115,23 +115,37 @@ impl Context<'_> {
     }
 
     /// Gives the handles in `body` their types. The signatures that change, its own too, go to `self.retyped`.
-    pub(super) fn type_handles(&mut self, symbol: Symbol, header: &Header, body: &mut Function) {
-        self.type_handles_at(0, symbol, header, body);
+    pub(super) fn type_handles(
+        &mut self,
+        symbol: Symbol,
+        header: &Header,
+        body: &mut Function,
+    ) -> Result<(), NeedsLink> {
+        self.type_handles_at(0, symbol, header, body)
     }
 
-    fn callee_signature(&mut self, depth: usize, callee: Symbol) -> Option<&FunctionHeader> {
+    fn callee_signature(&mut self, depth: usize, callee: Symbol) -> Result<Option<&FunctionHeader>, NeedsLink> {
         if !self.retyped.contains_key(&callee) && depth < MAX_DEPTH {
             let (env, header) = (self.env, self.env.header(callee));
             self.retyped.insert(callee, self.evident_handles(callee, header));
-            let takes_plain = header.function()?.params.iter().any(|param| is_plain(self.pool.erase(param.ty)));
-            if let Some(body) = (header.defined && takes_plain).then(|| env.body(callee)).flatten() {
-                self.type_handles_at(depth + 1, callee, header, &mut body.clone());
+            let mut params = header.function().into_iter().flat_map(|function| &function.params);
+            if header.defined
+                && params.any(|param| is_plain(self.pool.erase(param.ty)))
+                && let Some(body) = env.body(callee)?
+            {
+                self.type_handles_at(depth + 1, callee, header, &mut body.clone())?;
             }
         }
-        self.retyped.get(&callee)?.as_ref()
+        Ok(self.retyped.get(&callee).and_then(Option::as_ref))
     }
 
-    fn type_handles_at(&mut self, depth: usize, symbol: Symbol, header: &Header, body: &mut Function) {
+    fn type_handles_at(
+        &mut self,
+        depth: usize,
+        symbol: Symbol,
+        header: &Header,
+        body: &mut Function,
+    ) -> Result<(), NeedsLink> {
         let (pool, evident) = (self.pool, self.evident_handles(symbol, header));
         let handles = |signature: &FunctionHeader| {
             let params = signature.params.iter().enumerate();
@@ -143,7 +157,7 @@ impl Context<'_> {
         let mut typing = Typing::new(pool, body);
         own.into_iter().for_each(|(index, handle)| typing.assign(Value::Param(index as u32), handle));
         for (id, callee) in typing.calls() {
-            let taken: Vec<(usize, Type)> = self.callee_signature(depth, callee).map_or(Vec::new(), handles);
+            let taken: Vec<(usize, Type)> = self.callee_signature(depth, callee)?.map_or(Vec::new(), handles);
             taken.into_iter().for_each(|(position, handle)| typing.assign_argument(id, position, handle));
             let (callee, first) = (self.env.header(callee), typing.function[id].args.first().copied());
             let name = builtin_name(&callee.name).filter(|_| !callee.defined);
@@ -161,6 +175,7 @@ impl Context<'_> {
         }
         let params: Vec<_> = body.params.iter().map(|&ty| pool.target(ty).map(|_| ty)).collect();
         self.retyped.insert(symbol, header.function().and_then(|signature| with_handles(signature, &params, pool)));
+        Ok(())
     }
 }
 
@@ -235,7 +250,7 @@ impl<'a> Typing<'a> {
 
     /// A sampler is a constant, so it may stand first in the function wherever its flags do.
     fn sampler(&mut self, flags: Value, handle: Type, user: InstId) -> Value {
-        let inst = Inst::new(Op::Intrinsic(self.pool.name(SAMPLER)), handle, [flags], self.function[user].origin);
+        let inst = Inst::new(Op::Intrinsic(Intrinsic::ConstantSampler), handle, [flags], self.function[user].origin);
         let id = self.function.add_inst(inst);
         self.function[BlockId::ENTRY].insts.insert(0, id);
         Value::Inst(id)

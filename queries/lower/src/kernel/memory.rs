@@ -19,7 +19,7 @@ fn memory_operands(access: Access, flags: Flags) -> impl Iterator<Item = Word> {
 }
 
 impl Writer<'_> {
-    pub fn kernel_memory(&mut self, id: InstId, inst: &Inst) -> Written {
+    pub fn physical_memory(&mut self, id: InstId, inst: &Inst) -> Written {
         match inst.op {
             Op::Alloca(ty, align) => self.alloca(ty, align, inst).map(Some),
             Op::Load(access) => {
@@ -38,7 +38,7 @@ impl Writer<'_> {
                 Ok(None)
             }
             Op::Gep(source) => self.gep(source, inst).map(Some),
-            _ => unreachable!("{:?} is not in kernels", inst.op),
+            _ => unreachable!("{:?} takes no physical pointer", inst.op),
         }
     }
 
@@ -86,12 +86,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn copy_memory(&mut self, inst: &Inst) -> Written {
-        let [target, source, size, volatile] = inst.args[..] else { refuse!("`llvm.memcpy` needs four arguments") };
-        if !(self.type_of(target).is_ptr()
-            && self.type_of(source).is_ptr()
-            && matches!(self.type_of(size), Type::Int(8..)))
-        {
-            refuse!("`llvm.memcpy` cannot have these argument types");
+        let [target, source, size, volatile] = inst.args[..] else { unreachable!("its signature was checked") };
+        if !matches!(self.type_of(size), Type::Int(8..)) {
+            refuse!("the length of a copy can have at most 64 bits");
         }
         if size.is_zero() || size.is_undef() {
             return Ok(None);

@@ -66,7 +66,7 @@ impl Writer<'_> {
     /// The type of a phi or select of type `ty`, one of whose values is `first`.
     pub fn joined_type(&mut self, ty: Type, first: Value) -> Result<Key, Refusal> {
         match ty {
-            Type::Ptr(space) if self.cx.target.is_kernel() && !first.is_constant() => {
+            Type::Ptr(space) if self.cx.target.is_physical(ty) && !first.is_constant() => {
                 let first = self.value(first)?;
                 self.cx.with_class(first.ty, storage_class(space)?)
             }
@@ -78,7 +78,7 @@ impl Writer<'_> {
     /// That is so for globals that do not live where their address space says.
     pub fn in_class_of(&mut self, ty: Key, first: Value) -> Result<Key, Refusal> {
         match (self.cx.global(ty), self.cx.class_of(ty)) {
-            _ if !self.cx.target.is_kernel() => Ok(ty),
+            _ if !self.cx.target.is_opencl() => Ok(ty),
             (Global::Other { op: Spv::TypeSampledImage, .. }, _) => {
                 refuse!("SPIR-V cannot choose between sampled images")
             }
@@ -121,7 +121,7 @@ impl Writer<'_> {
         if value.ty == ty {
             return Ok(value);
         }
-        if !self.cx.target.is_kernel() {
+        if !self.cx.target.is_opencl() {
             refuse!("a Vulkan shader cannot use this value as another type");
         }
         Ok(self
@@ -133,7 +133,7 @@ impl Writer<'_> {
 
     /// A pointer as an integer as wide as an address.
     pub fn address_bits(&mut self, pointer: Value) -> Result<Typed, Refusal> {
-        if !self.cx.target.is_kernel() {
+        if !self.cx.target.is_physical(self.type_of(pointer)) {
             refuse!("the pointers of a Vulkan shader have no address");
         }
         self.direct(Spv::ConvertPtrToU, Type::Int(self.cx.target.pointer_bits), &[pointer])

@@ -2,21 +2,27 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{
-    Access, BlockId, Builder, ConstantKind, Function, Header, Inst, Op, Refusal, Symbol, Type, Value, refuse,
+    Access, BlockId, Builder, ConstantKind, Function, Header, Inst, Intrinsic, NeedsLink, Op, Refusal, Symbol, Type,
+    Value, refuse,
 };
 
 use crate::{Role, context::Context};
 
 impl Context<'_> {
     /// `body` with its handles typed and its private constants copied, if either changes it or a callee.
-    pub fn repair(&mut self, (symbol, role): (Symbol, Role), header: &Header, body: &Function) -> Option<Function> {
+    pub fn repair(
+        &mut self,
+        (symbol, role): (Symbol, Role),
+        header: &Header,
+        body: &Function,
+    ) -> Result<Option<Function>, NeedsLink> {
         let mut repaired = body.clone();
-        self.type_handles(symbol, header, &mut repaired);
+        self.type_handles(symbol, header, &mut repaired)?;
         let minds_addresses = body.placed().any(|(_, inst)| self.check_comparison(body, inst).is_err());
-        if !minds_addresses && (role == Role::Entry || !self.may_leak_pointers(symbol, &repaired)) {
+        if !minds_addresses && (role == Role::Entry || !self.may_leak_pointers(symbol, &repaired)?) {
             self.copy_private_constants(&mut repaired);
         }
-        (repaired != *body).then_some(repaired)
+        Ok((repaired != *body).then_some(repaired))
     }
 
     /// Refuses to compare a private constant's address with one from elsewhere, which may be that of a copy.
@@ -35,7 +41,7 @@ impl Context<'_> {
     }
 
     /// Whether a private pointer may outlive the function: by its result, or by a write there or in a callee.
-    fn may_leak_pointers(&self, symbol: Symbol, function: &Function) -> bool {
+    fn may_leak_pointers(&self, symbol: Symbol, function: &Function) -> Result<bool, NeedsLink> {
         let (mut seen, mut pending) = (FxHashSet::from_iter([symbol]), vec![function]);
         // Otherwise a callee reaches no private memory that outlives this function.
         let takes_pointers = function.params.iter().any(|&param| self.holds_private_pointer(param));
@@ -50,22 +56,22 @@ impl Context<'_> {
                 match inst.op {
                     Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) if inst.args.last().is_some_and(is_pointer) => {
                         if outlives(inst.args[0]) {
-                            return true;
+                            return Ok(true);
                         }
                         stores_pointer = true;
                     }
-                    Op::Intrinsic(name) if matches!(&self.pool[name], "memcpy" | "memcpy.inline" | "memmove") => {
+                    Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove) => {
                         let [target, source, ..] = inst.args[..] else { continue };
                         copies_out |= outlives(target) && self.may_lead_to_pointer(body, source);
                     }
                     Op::Call(callee) if inst.args.iter().any(is_pointer) && seen.insert(callee) => {
-                        pending.extend(self.env.body(callee));
+                        pending.extend(self.env.body(callee)?);
                     }
                     _ => {}
                 }
             }
         }
-        stores_pointer && copies_out || self.holds_private_pointer(function.result)
+        Ok(stores_pointer && copies_out || self.holds_private_pointer(function.result))
     }
 
     fn may_lead_to_pointer(&self, function: &Function, pointer: Value) -> bool {

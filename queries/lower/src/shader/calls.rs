@@ -1,8 +1,9 @@
-//! Tells builtins from other callees.
+//! Hands each intrinsic to its family.
 
 use rspirv::spirv::{self, BuiltIn, Op as Spv};
-use spvd_ir::{Inst, Refusal, Symbol, Type, Value, refuse};
+use spvd_ir::{Inst, Intrinsic, Refusal, Symbol, Type, Value, refuse};
 
+use super::{checks::expect, cooperation, ids, maths, resources, textures, waves};
 use crate::{
     Decoration, Global, Word,
     writer::{Typed, Writer, Written},
@@ -11,11 +12,10 @@ use crate::{
 /// How Clang's name for `__spirv_SpecConstant(int, T)` starts.
 const SPEC_CONSTANT: &str = "_Z20__spirv_SpecConstanti";
 
-/// Writes an intrinsic, given its name without `llvm.spv.`, if it is of the family.
-type Family = fn(&mut Writer, &str, &Inst) -> Option<Written>;
-
-const FAMILIES: [Family; 5] =
-    [super::maths::write, super::ids::write, super::waves::write, super::stages::write, super::textures::write];
+/// Writes an intrinsic, if it is of the family.
+type Family = fn(&mut Writer, Intrinsic, &Inst) -> Option<Written>;
+const FAMILIES: [Family; 6] =
+    [maths::write, ids::write, waves::write, cooperation::write, textures::write, resources::write];
 
 impl Writer<'_> {
     pub fn shader_call(&mut self, callee: Symbol, inst: &Inst) -> Written {
@@ -29,26 +29,16 @@ impl Writer<'_> {
         }
     }
 
-    pub fn shader_intrinsic(&mut self, name: &str, inst: &Inst) -> Written {
-        let written = name.strip_prefix("spv.").and_then(|name| match name {
-            "named.boolean.spec.constant" => Some(self.spec_constant(inst).map(Some)),
-            _ => FAMILIES.iter().find_map(|write| write(self, name, inst)),
-        });
-        match written.or_else(|| self.resource_intrinsic(name, inst)) {
-            Some(written) => written,
-            None if inst.ty.lane() == Type::F64 => refuse!("Vulkan has no `llvm.{name}` on doubles"),
-            None => refuse!("`llvm.{name}` is not supported in shaders"),
+    pub fn shader_intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Written {
+        if let Some(used) = intrinsic.stage_use() {
+            self.cx.needs.stage_use(used);
         }
-    }
-
-    /// Refuses a call unless its result and arguments have these types.
-    pub(super) fn expect_types(&self, call: &Inst, result: Type, params: &[Type]) -> Result<(), Refusal> {
-        expect(call.ty == result && call.args.iter().map(|&arg| self.type_of(arg)).eq(params.iter().copied()))
-    }
-
-    /// The type of a call's argument, or `Void` if there is none.
-    pub(super) fn argument_type(&self, call: &Inst, position: usize) -> Type {
-        call.args.get(position).map_or(Type::Void, |&arg| self.type_of(arg))
+        match FAMILIES.iter().find_map(|write| write(self, intrinsic, inst)) {
+            Some(written) => written,
+            None if intrinsic == Intrinsic::SpecConstant => self.spec_constant(inst).map(Some),
+            None if inst.ty.lane() == Type::F64 => refuse!("Vulkan has no `{intrinsic}` on doubles"),
+            None => refuse!("`{intrinsic}` is not supported in shaders"),
+        }
     }
 
     fn spec_constant(&mut self, call: &Inst) -> Result<Typed, Refusal> {
@@ -66,17 +56,4 @@ impl Writer<'_> {
         let decorations = [Decoration::new(spirv::Decoration::SpecId, [id as u32])].into();
         Ok(Typed { id: self.cx.key(Global::Other { op, ty: Some(ty), operands, decorations }).into(), ty })
     }
-}
-
-/// Refuses a call whose types do not fit.
-pub(super) fn expect(fits: bool) -> Result<(), Refusal> {
-    if !fits {
-        refuse!("this call does not have the argument and result types that its builtin takes");
-    }
-    Ok(())
-}
-
-/// The row of a table whose first column is `name`.
-pub(super) fn row<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|row| row.0 == name).map(|row| row.1)
 }

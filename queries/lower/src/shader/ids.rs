@@ -1,44 +1,40 @@
 //! The intrinsics that tell an invocation where it is.
 
 use rspirv::spirv::{BuiltIn, Op as Spv};
-use spvd_ir::{Inst, Refusal, Type, Value, refuse};
+use spvd_ir::{Inst, Intrinsic, Refusal, Type, Value, refuse};
 
-use super::{
-    calls::{expect, row},
-    entry::workgroup_size,
-};
+use super::{checks::expect, stage::workgroup_size};
 use crate::{
     Global, Role,
     code::words,
     writer::{Typed, Writer, Written},
 };
 
-const SCALARS: [(&str, BuiltIn); 7] = [
-    ("flattened.thread.id.in.group", BuiltIn::LocalInvocationIndex),
-    ("subgroup.local.invocation.id", BuiltIn::SubgroupLocalInvocationId),
-    ("wave.get.lane.count", BuiltIn::SubgroupSize),
-    ("subgroup.size", BuiltIn::SubgroupSize),
+const SCALARS: [(Intrinsic, BuiltIn); 6] = [
+    (Intrinsic::FlattenedThreadIdInGroup, BuiltIn::LocalInvocationIndex),
+    (Intrinsic::SubgroupInvocationId, BuiltIn::SubgroupLocalInvocationId),
+    (Intrinsic::SubgroupSize, BuiltIn::SubgroupSize),
     // Vulkan's size counts the inactive lanes too.
-    ("subgroup.max.size", BuiltIn::SubgroupSize),
-    ("subgroup.id", BuiltIn::SubgroupId),
-    ("num.subgroups", BuiltIn::NumSubgroups),
+    (Intrinsic::SubgroupMaxSize, BuiltIn::SubgroupSize),
+    (Intrinsic::SubgroupId, BuiltIn::SubgroupId),
+    (Intrinsic::NumSubgroups, BuiltIn::NumSubgroups),
 ];
 
 /// These take a dimension. Each has its value for a dimension past the third.
-const VECTORS: [(&str, (BuiltIn, u32)); 7] = [
-    ("thread.id", (BuiltIn::GlobalInvocationId, 0)),
-    ("thread.id.in.group", (BuiltIn::LocalInvocationId, 0)),
-    ("group.id", (BuiltIn::WorkgroupId, 0)),
-    ("num.workgroups", (BuiltIn::NumWorkgroups, 1)),
-    ("workgroup.size", (BuiltIn::WorkgroupSize, 1)),
-    ("global.size", (BuiltIn::GlobalSize, 1)),
-    ("global.offset", (BuiltIn::GlobalOffset, 0)),
+const VECTORS: [(Intrinsic, (BuiltIn, u32)); 7] = [
+    (Intrinsic::ThreadId, (BuiltIn::GlobalInvocationId, 0)),
+    (Intrinsic::ThreadIdInGroup, (BuiltIn::LocalInvocationId, 0)),
+    (Intrinsic::GroupId, (BuiltIn::WorkgroupId, 0)),
+    (Intrinsic::NumWorkgroups, (BuiltIn::NumWorkgroups, 1)),
+    (Intrinsic::WorkgroupSize, (BuiltIn::WorkgroupSize, 1)),
+    (Intrinsic::GlobalSize, (BuiltIn::GlobalSize, 1)),
+    (Intrinsic::GlobalOffset, (BuiltIn::GlobalOffset, 0)),
 ];
 
-pub(super) fn write(writer: &mut Writer, name: &str, call: &Inst) -> Option<Written> {
-    let value = match row(&VECTORS, name) {
+pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> Option<Written> {
+    let value = match intrinsic.find_in(&VECTORS) {
         Some((builtin, beyond)) => writer.dimension(builtin, beyond, call),
-        None => writer.scalar_builtin(row(&SCALARS, name)?, call),
+        None => writer.scalar_builtin(intrinsic.find_in(&SCALARS)?, call),
     };
     Some(value.map(Some))
 }

@@ -3,7 +3,7 @@
 use rspirv::spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Spv, StorageClass};
 use spvd_ir::{Pool, Refusal, Type, Value, refuse};
 
-use super::calls::expect;
+use super::checks::expect;
 use crate::{
     Global, Key, Word,
     code::words,
@@ -62,6 +62,26 @@ impl ImageType {
             is_storage: usage == 2,
             format,
         })
+    }
+
+    /// How many numbers a position has, without the layer.
+    pub fn axes(self) -> u16 {
+        match self.dim {
+            Dim::Dim1D | Dim::DimBuffer => 1,
+            Dim::Dim3D | Dim::DimCube => 3,
+            _ => 2,
+        }
+    }
+
+    /// A position and its layer.
+    pub fn coordinate(self, lane: Type) -> Type {
+        lane.repeated(self.axes() + u16::from(self.is_arrayed))
+    }
+
+    pub fn has_levels(self) -> bool {
+        !self.is_storage
+            && !self.is_multisampled
+            && matches!(self.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube)
     }
 
     /// How many integers name a texel.

@@ -2,19 +2,57 @@
 //!
 //! A function is lowered once for all stages, so this can happen only when the module is laid out.
 
-use rspirv::spirv::{self, BuiltIn, Capability, ExecutionMode, ExecutionModel, StorageClass};
-use spvd_ir::{Refusal, refuse};
+use rspirv::spirv::{self, BuiltIn, Capability, ExecutionMode, StorageClass};
+use spvd_ir::{Refusal, StageUse, refuse};
 
-use super::locations::Place;
-use crate::{Declaration, EntryPoint, Global, Key, Keys, Mode, Needs, StageUse, Target, Version};
+use super::{
+    locations::LocationRange,
+    stage::{Stage, Stages},
+};
+use crate::{Declaration, Global, Key, Keys, Mode, Needs, Target, Version};
 
-/// The sides of stages that a builtin may stand on.
-type Sides = u8;
-const VERTEX_IN: Sides = 1;
-const VERTEX_OUT: Sides = 1 << 1;
-const PIXEL_IN: Sides = 1 << 2;
-const PIXEL_OUT: Sides = 1 << 3;
-const COMPUTE_IN: Sides = 1 << 4;
+/// The inputs or the outputs of a stage.
+#[derive(Clone, Copy, PartialEq)]
+struct Side {
+    stage: Stage,
+    is_output: bool,
+}
+
+/// A set of sides.
+type Sides = u32;
+
+impl Side {
+    const fn bit(self) -> Sides {
+        1 << (2 * self.stage as u32 + self.is_output as u32)
+    }
+
+    fn direction(self) -> &'static str {
+        if self.is_output { "output" } else { "input" }
+    }
+
+    fn is_interpolated(self) -> bool {
+        !self.is_output && self.stage.row().interpolates_inputs
+    }
+
+    /// Whether a variable here can have a decoration.
+    fn can_have(self, kind: spirv::Decoration, is_builtin: bool) -> bool {
+        use spirv::Decoration::*;
+        match kind {
+            Location | Component => !is_builtin,
+            Index => !is_builtin && self.bit() == PIXEL_OUT,
+            Flat | NoPerspective | Centroid | Sample => {
+                self.is_interpolated() || self.is_output && self.stage.row().feeds_rasterizer
+            }
+            _ => true,
+        }
+    }
+}
+
+const VERTEX_IN: Sides = Side { stage: Stage::Vertex, is_output: false }.bit();
+const VERTEX_OUT: Sides = Side { stage: Stage::Vertex, is_output: true }.bit();
+const PIXEL_IN: Sides = Side { stage: Stage::Pixel, is_output: false }.bit();
+const PIXEL_OUT: Sides = Side { stage: Stage::Pixel, is_output: true }.bit();
+const COMPUTE_IN: Sides = Side { stage: Stage::Compute, is_output: false }.bit();
 const ANY_IN: Sides = VERTEX_IN | PIXEL_IN | COMPUTE_IN;
 
 /// What a builtin's type must be made of.
@@ -72,68 +110,58 @@ const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 37] = [
     (BuiltIn::FragStencilRefEXT, PIXEL_OUT, Ints(1), Some(Capability::StencilExportEXT)),
 ];
 
-fn direction(side: Sides) -> &'static str {
-    if side & ANY_IN == 0 { "output" } else { "input" }
-}
-
-/// Whether a variable on this side of a stage can have a decoration.
-fn can_have(kind: spirv::Decoration, side: Sides, is_builtin: bool) -> bool {
-    use spirv::Decoration::*;
-    match kind {
-        Location | Component => !is_builtin,
-        Index => !is_builtin && side == PIXEL_OUT,
-        Flat | NoPerspective | Centroid | Sample => side & (VERTEX_OUT | PIXEL_IN) != 0,
-        _ => true,
-    }
-}
-
 /// One entry point of a module that is being laid out.
-pub struct Stage<'a> {
+pub struct Interface<'a> {
     keys: &'a Keys,
     target: &'a Target,
-    entry_point: &'a EntryPoint,
+    stage: Stage,
+    /// The entry point's own.
+    modes: &'a [Mode],
     /// What all that it reaches needs.
     needs: &'a mut Needs,
-    builtins: Vec<(Sides, BuiltIn)>,
-    places: Vec<(Sides, Place)>,
+    builtins: Vec<(Side, BuiltIn)>,
+    locations: Vec<(Side, LocationRange)>,
     has_push_constants: bool,
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(keys: &'a Keys, target: &'a Target, entry_point: &'a EntryPoint, needs: &'a mut Needs) -> Self {
-        Self { keys, target, entry_point, needs, builtins: Vec::new(), places: Vec::new(), has_push_constants: false }
+impl<'a> Interface<'a> {
+    pub fn new(keys: &'a Keys, target: &'a Target, stage: Stage, modes: &'a [Mode], needs: &'a mut Needs) -> Self {
+        Self {
+            keys,
+            target,
+            stage,
+            modes,
+            needs,
+            builtins: Vec::new(),
+            locations: Vec::new(),
+            has_push_constants: false,
+        }
     }
 
-    fn name(&self) -> &'static str {
-        match self.entry_point.model {
-            ExecutionModel::Vertex => "a vertex shader",
-            ExecutionModel::Fragment => "a pixel shader",
-            _ => "a compute shader",
-        }
+    fn name(&self) -> String {
+        format!("a {} shader", self.stage.row().name)
     }
 
     /// Admits the operations that the entry point reaches.
     pub fn admit_operations(&mut self) -> Result<(), Refusal> {
-        for used in self.needs.stage_uses.clone() {
-            let what = match (used, self.entry_point.model) {
-                (StageUse::Derivatives | StageUse::Discard, ExecutionModel::Fragment) => continue,
-                (StageUse::Workgroup, ExecutionModel::GLCompute) => continue,
-                (StageUse::Derivatives, ExecutionModel::GLCompute) => {
-                    self.group_for_derivatives()?;
-                    continue;
-                }
-                (StageUse::Derivatives, _) => "take derivatives, or sample a texture without a level or gradients",
-                (StageUse::Discard, _) => "discard",
-                (StageUse::Workgroup, _) => "synchronise with a workgroup",
+        let (row, uses) = (self.stage.row(), &self.needs.stage_uses);
+        if let Some(used) = uses.iter().find(|used| !row.can.contains(used)) {
+            let what = match used {
+                StageUse::Derivatives => "take derivatives, or sample a texture without a level or gradients",
+                StageUse::Discard => "discard",
+                StageUse::Workgroup => "synchronise with a workgroup",
             };
             refuse!("{} cannot {what}", self.name());
+        }
+        if row.has_workgroups && uses.contains(&StageUse::Derivatives) {
+            self.group_for_derivatives()?;
         }
         Ok(())
     }
 
     /// Forms quads as HLSL does: from 2 by 2 threads, or from 4 in a row if the workgroup is a row.
     fn group_for_derivatives(&mut self) -> Result<(), Refusal> {
-        let size = self.entry_point.modes.iter().find(|mode| mode.0 == ExecutionMode::LocalSize);
+        let size = self.modes.iter().find(|mode| mode.0 == ExecutionMode::LocalSize);
         let (capability, mode) = match size.map(|mode| &mode.1[..]) {
             Some(&[x, y, _]) if x % 2 == 0 && y % 2 == 0 => {
                 (Capability::ComputeDerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupQuadsKHR)
@@ -153,17 +181,15 @@ impl<'a> Stage<'a> {
 
     /// Admits a variable that the entry point reaches, and gives the decoration that the stage adds to it.
     pub fn admit_variable(&mut self, variable: &Declaration) -> Result<Option<spirv::Decoration>, Refusal> {
-        let side = match (self.entry_point.model, variable.class()) {
-            (ExecutionModel::Vertex, Some(StorageClass::Input)) => VERTEX_IN,
-            (ExecutionModel::Vertex, Some(StorageClass::Output)) => VERTEX_OUT,
-            (ExecutionModel::Fragment, Some(StorageClass::Input)) => PIXEL_IN,
-            (ExecutionModel::Fragment, Some(StorageClass::Output)) => PIXEL_OUT,
-            (ExecutionModel::GLCompute, Some(StorageClass::Input)) => COMPUTE_IN,
-            (ExecutionModel::GLCompute, Some(StorageClass::Output)) => refuse!("a compute shader has no outputs"),
-            (ExecutionModel::Vertex | ExecutionModel::Fragment, Some(StorageClass::Workgroup)) => {
+        let (stage, row) = (self.stage, self.stage.row());
+        let side = match variable.class() {
+            Some(StorageClass::Input) => Side { stage, is_output: false },
+            Some(StorageClass::Output) if row.has_locations => Side { stage, is_output: true },
+            Some(StorageClass::Output) => refuse!("{} has no outputs", self.name()),
+            Some(StorageClass::Workgroup) if !row.has_workgroups => {
                 refuse!("{} has no groupshared memory", self.name())
             }
-            (_, Some(StorageClass::PushConstant)) if std::mem::replace(&mut self.has_push_constants, true) => {
+            Some(StorageClass::PushConstant) if std::mem::replace(&mut self.has_push_constants, true) => {
                 refuse!("a shader can use only one block of push constants")
             }
             _ => return Ok(None),
@@ -172,16 +198,16 @@ impl<'a> Stage<'a> {
         let decorations = variable.details.as_ref().map_or(&[][..], |details| &details.decorations);
         let operand = |kind| decorations.iter().find(|known| known.kind == kind).map(|known| known.operands[0]);
         let builtin = operand(spirv::Decoration::BuiltIn);
-        if let Some(misplaced) = decorations.iter().find(|it| !can_have(it.kind, side, builtin.is_some())) {
-            refuse!("this {} of {} cannot have the decoration {:?}", direction(side), self.name(), misplaced.kind);
+        if let Some(misplaced) = decorations.iter().find(|it| !side.can_have(it.kind, builtin.is_some())) {
+            refuse!("this {} of {} cannot have the decoration {:?}", side.direction(), self.name(), misplaced.kind);
         }
         match (builtin, operand(spirv::Decoration::Location)) {
             (Some(builtin), _) => self.admit_builtin(builtin, side, pointee)?,
-            _ if side == COMPUTE_IN => refuse!("a compute shader has no inputs but builtins"),
+            _ if !row.has_locations => refuse!("{} has no inputs but builtins", self.name()),
             (None, Some(location)) => {
                 let [component, index] = [spirv::Decoration::Component, spirv::Decoration::Index].map(operand);
-                let wanted = Place::new(self.keys, pointee, location, component, index)?;
-                let mut taken = self.places.iter().filter(|taken| taken.0 == side);
+                let wanted = LocationRange::new(self.keys, pointee, location, component, index)?;
+                let mut taken = self.locations.iter().filter(|taken| taken.0 == side);
                 if let Some((location, other)) = taken.find_map(|(_, it)| Some((it.shared_location(&wanted)?, it))) {
                     let why = match wanted.takes_several_locations() || other.takes_several_locations() {
                         true => "; a matrix or an array takes several, so leave room after it with `vk::location`",
@@ -189,7 +215,7 @@ impl<'a> Stage<'a> {
                     };
                     refuse!("{} has two variables at location {location}{why}", self.name());
                 }
-                self.places.push((side, wanted));
+                self.locations.push((side, wanted));
             }
             _ => refuse!("an input or output needs a Location or a BuiltIn in its `!spirv.Decorations`"),
         }
@@ -198,25 +224,20 @@ impl<'a> Stage<'a> {
             && self.target.can_demote()
             && self.needs.stage_uses.contains(&StageUse::Discard);
         let added = match side {
-            PIXEL_IN if changes => Some(spirv::Decoration::Volatile),
-            PIXEL_IN if Self::must_be_flat(self.keys, variable) => Some(spirv::Decoration::Flat),
+            _ if !side.is_interpolated() => None,
+            _ if changes => Some(spirv::Decoration::Volatile),
+            _ if must_be_flat(self.keys, variable) => Some(spirv::Decoration::Flat),
             _ => None,
         };
         Ok(added.filter(|&kind| decorations.iter().all(|it| it.kind != kind)))
     }
 
-    /// Whether `variable` is an input that a pixel shader cannot interpolate.
-    pub fn must_be_flat(keys: &Keys, variable: &Declaration) -> bool {
-        matches!(variable.ty.map(|ty| &keys[ty]),
-            Some(&Global::Pointer { class: StorageClass::Input, pointee }) if !can_interpolate(keys, pointee))
-    }
-
-    fn admit_builtin(&mut self, number: u32, side: Sides, ty: Key) -> Result<(), Refusal> {
+    fn admit_builtin(&mut self, number: u32, side: Side, ty: Key) -> Result<(), Refusal> {
         let Some(&(builtin, sides, form, capability)) = BUILTINS.iter().find(|row| row.0 as u32 == number) else {
             refuse!("the builtin {number} is not supported in shaders");
         };
-        if sides & side == 0 {
-            refuse!("{} has no {} {builtin:?}", self.name(), direction(side));
+        if sides & side.bit() == 0 {
+            refuse!("{} has no {} {builtin:?}", self.name(), side.direction());
         }
         if self.form(ty) != form {
             refuse!("the builtin {builtin:?} cannot have this type");
@@ -254,6 +275,35 @@ impl<'a> Stage<'a> {
             _ => Other,
         }
     }
+}
+
+/// Whether a function that the stages `callers` reach needs a copy of `variable`, which the stages `users` reach.
+///
+/// Vulkan demands `Flat` of a pixel shader's integer inputs and forbids it to a vertex shader's.
+pub fn needs_own_copy(keys: &Keys, variable: &Declaration, users: Stages, callers: Stages) -> Result<bool, Refusal> {
+    let is_shared = callers.contains(Stage::Pixel) && users.contains(Stage::Vertex) && must_be_flat(keys, variable);
+    if is_shared && callers != Stages::NONE.with(Stage::Pixel) {
+        refuse!(
+            "a pixel shader and another stage both call this function, and only the first needs {} to be Flat; inline the function or split the module",
+            describe(variable)
+        );
+    }
+    Ok(is_shared)
+}
+
+fn describe(input: &Declaration) -> String {
+    let mut decorations = input.details.iter().flat_map(|details| &details.decorations);
+    let builtin = decorations.find(|it| it.kind == spirv::Decoration::BuiltIn);
+    match builtin.and_then(|it| BuiltIn::from_u32(it.operands[0])) {
+        Some(builtin) => format!("the builtin {builtin:?}"),
+        None => format!("`@{}`", input.details.as_ref().and_then(|it| it.name.as_deref()).unwrap_or_default()),
+    }
+}
+
+/// Whether `variable` is an input that a pixel shader cannot interpolate.
+fn must_be_flat(keys: &Keys, variable: &Declaration) -> bool {
+    matches!(variable.ty.map(|ty| &keys[ty]),
+        Some(&Global::Pointer { class: StorageClass::Input, pointee }) if !can_interpolate(keys, pointee))
 }
 
 fn can_interpolate(keys: &Keys, ty: Key) -> bool {

@@ -6,14 +6,14 @@ use spvd_ir::{Refusal, refuse};
 
 use crate::{Global, Key, Keys};
 
-pub(super) struct Place {
+pub(super) struct LocationRange {
     locations: Range<u64>,
     components: Range<u64>,
     /// Which of the two sources of blending it is.
     index: u32,
 }
 
-impl Place {
+impl LocationRange {
     pub fn new(
         keys: &Keys,
         ty: Key,

@@ -112,7 +112,7 @@ impl Context<'_> {
 }
 
 impl Writer<'_> {
-    pub fn shader_memory(&mut self, inst: &Inst) -> Written {
+    pub fn logical_memory(&mut self, inst: &Inst) -> Written {
         let volatile = |is_volatile: bool| is_volatile.then_some(Word::Literal(MemoryAccess::VOLATILE.bits()));
         match inst.op {
             Op::Alloca(ty, _) => {

@@ -1,8 +1,10 @@
-//! What is particular to Vulkan shaders.
+//! What is particular to Vulkan.
 
+mod bindings;
 mod blocks;
 mod calls;
-mod entry;
+mod checks;
+mod cooperation;
 mod ids;
 mod images;
 mod interface;
@@ -10,9 +12,13 @@ mod locations;
 mod maths;
 mod memory;
 mod resources;
-mod stages;
+mod stage;
 mod textures;
 mod waves;
 
-pub use self::interface::Stage;
-pub(crate) use self::{entry::entry_point, resources::BindingKeys};
+pub(crate) use self::stage::entry_point;
+pub use self::{
+    bindings::{Variable, preserved_resources, resource_decorations},
+    interface::{Interface, needs_own_copy},
+    stage::{Stage, Stages},
+};

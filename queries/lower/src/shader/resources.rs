@@ -1,14 +1,14 @@
 //! The variables of descriptor sets, and the way from a handle to its resource.
 
 use rspirv::spirv::{self, Capability, Dim, Op as Spv, StorageClass};
-use spvd_ir::{Inst, Name, Refusal, Type, Value, refuse};
-use spvd_passes::{Binding, BufferType, Resource, Shape, ShapeKind, Shapes, Uniformity};
+use spvd_ir::{Binding, BufferType, Inst, Intrinsic, Name, Refusal, Resource, Type, Uniformity, Value, refuse};
+use spvd_passes::{Shape, ShapeKind, Shapes};
 
-use super::{calls::expect, images::ImageType};
+use super::images::ImageType;
 use crate::{
     Declaration, Decoration, Global, Key, Needs, Target, Version, Word,
     code::words,
-    context::Context,
+    context::{BindingKeys, Context},
     writer::{Typed, Writer, Written},
 };
 
@@ -25,22 +25,12 @@ impl Needs {
 
     /// For a whole module: asks for what its indices of unknown uniformity need, if they count as non-uniform.
     pub fn settle_uniformity(&mut self, target: &Target) {
-        for capability in std::mem::take(&mut self.if_marked) {
-            if self.lets_mark_out {
+        for capability in std::mem::take(&mut self.if_non_uniform) {
+            if self.non_uniform_escapes {
                 self.index_non_uniformly(target, capability);
             }
         }
     }
-}
-
-/// The keys of a binding's variable.
-#[derive(Clone, Copy)]
-pub(crate) struct BindingKeys {
-    variable: Key,
-    /// The variable's type.
-    pointer: Key,
-    /// The type of one resource: a block, an image or a sampler.
-    element: Key,
 }
 
 impl Context<'_> {
@@ -126,7 +116,7 @@ impl Context<'_> {
         };
         match resource.uniformity {
             Uniformity::NonUniform => return self.needs.index_non_uniformly(self.target, non_uniform),
-            Uniformity::Unknown => self.needs.capability_if_marked(non_uniform),
+            Uniformity::Unknown => self.needs.capability_if_non_uniform(non_uniform),
             Uniformity::Uniform => {}
         }
         self.needs.capability(dynamic);
@@ -139,7 +129,7 @@ impl Context<'_> {
 impl Writer<'_> {
     /// The resource that a handle stands for. For an image or a sampler, [`Writer::value`] gives it loaded.
     pub(super) fn resource(&self, handle: Value) -> Option<Resource> {
-        Resource::read(self.cx.pool, self.function.definition(handle)?)
+        Resource::of(self.cx.pool, self.function.definition(handle)?)
     }
 
     /// Marks `id`, which is made from `handles`, as non-uniform if one of them is.
@@ -151,7 +141,7 @@ impl Writer<'_> {
     fn decorate_uniformity(&mut self, id: Word, uniformity: Uniformity) {
         match uniformity {
             Uniformity::Uniform => {}
-            Uniformity::Unknown => self.decorate_if_marked(id),
+            Uniformity::Unknown => self.decorate_if_non_uniform(id),
             Uniformity::NonUniform => self.decorate(id, spirv::Decoration::NonUniform, []),
         }
     }
@@ -181,7 +171,8 @@ impl Writer<'_> {
     }
 
     /// Loads an image or a sampler. A buffer is no value: each access chain starts from its variable.
-    fn load_resource(&mut self, resource: Resource) -> Written {
+    pub fn load_resource(&mut self, inst: &Inst) -> Written {
+        let resource = Resource::of(self.cx.pool, inst).expect("the instruction is a resource");
         if BufferType::of(self.cx.pool, resource.binding.ty).is_some() {
             return Ok(None);
         }
@@ -202,23 +193,16 @@ impl Writer<'_> {
         let (pointer, ty) = (self.resource_pointer(resource)?, self.cx.ty(Type::I32)?);
         Ok(Some(self.op(Spv::ArrayLength, ty, words![pointer, fields.len() as u32 - 1])))
     }
+}
 
-    /// Writes the intrinsics that the pointer pass makes or leaves.
-    pub(super) fn resource_intrinsic(&mut self, name: &str, inst: &Inst) -> Option<Written> {
-        Some(match (name, &inst.args[..]) {
-            (Resource::INTRINSIC, _) => self.load_resource(Resource::read(self.cx.pool, inst)?),
-            (Resource::LENGTH, &[buffer]) => self.buffer_length(buffer),
-            (Resource::LOAD_TEXEL, &[image, at]) => self.load_texel(image, at, inst.ty).map(Some),
-            (Resource::STORE_TEXEL, &[image, at, texel]) => self.store_texel(image, at, texel).map(|()| None),
-            (Resource::TEXEL_POINTER, &[image, at]) => self.texel_pointer(image, at).map(Some),
-            ("spv.resource.nonuniformindex", &[index]) => {
-                expect(self.type_of(index) == inst.ty).and_then(|()| self.value(index)).map(Some)
-            }
-            ("spv.resource.load.typedbuffer", &[image, at]) => self.load_texel(image, at, inst.ty).map(Some),
-            ("spv.resource.store.typedbuffer", &[image, at, texel]) => {
-                self.store_texel(image, at, texel).map(|()| None)
-            }
-            _ => return None,
-        })
-    }
+/// Writes the intrinsics that the pointer pass makes or leaves.
+pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> Option<Written> {
+    Some(match (intrinsic, &call.args[..]) {
+        (Intrinsic::BufferLength, &[buffer]) => writer.buffer_length(buffer),
+        (Intrinsic::LoadTexel, &[image, at]) => writer.load_texel(image, at, call.ty).map(Some),
+        (Intrinsic::StoreTexel, &[image, at, texel]) => writer.store_texel(image, at, texel).map(|()| None),
+        (Intrinsic::TexelPointer, &[image, at]) => writer.texel_pointer(image, at).map(Some),
+        (Intrinsic::NonUniformIndex, &[index]) => writer.value(index).map(Some),
+        _ => return None,
+    })
 }

@@ -1,14 +1,11 @@
 //! Sampling, gathering, fetching and asking for sizes.
 
 use rspirv::spirv::{Capability, Dim, ImageOperands, Op as Spv};
-use spvd_ir::{Inst, Refusal, Type, Value, refuse};
+use spvd_ir::{Inst, Intrinsic, Refusal, Type, Value, refuse};
 
-use super::{
-    calls::{expect, row},
-    images::ImageType,
-};
+use super::{checks::expect, images::ImageType};
 use crate::{
-    Global, StageUse, Word,
+    Global, Word,
     code::words,
     writer::{Operands, Typed, Writer, Written},
 };
@@ -52,62 +49,39 @@ enum Operation {
 use Argument::*;
 use Operation::*;
 
-const INTRINSICS: [(&str, Operation); 24] = [
-    ("sample", Sample(Spv::ImageSampleImplicitLod, &[Offset])),
-    ("sample.clamp", Sample(Spv::ImageSampleImplicitLod, &[Offset, Clamp])),
-    ("samplebias", Sample(Spv::ImageSampleImplicitLod, &[Bias, Offset])),
-    ("samplebias.clamp", Sample(Spv::ImageSampleImplicitLod, &[Bias, Offset, Clamp])),
-    ("samplelevel", Sample(Spv::ImageSampleExplicitLod, &[Level, Offset])),
-    ("samplegrad", Sample(Spv::ImageSampleExplicitLod, &[Gradients, Offset])),
-    ("samplegrad.clamp", Sample(Spv::ImageSampleExplicitLod, &[Gradients, Offset, Clamp])),
-    ("samplecmp", Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Offset])),
-    ("samplecmp.clamp", Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Offset, Clamp])),
-    ("samplecmplevelzero", Sample(Spv::ImageSampleDrefExplicitLod, &[Reference, TopLevel, Offset])),
-    ("gather", Sample(Spv::ImageGather, &[Component, Offset])),
-    ("gather.cmp", Sample(Spv::ImageDrefGather, &[Reference, Offset])),
-    ("calculate.lod", LevelOfDetail(0)),
-    ("calculate.lod.unclamped", LevelOfDetail(1)),
-    ("load.level", Fetch),
-    ("load.ms", Fetch),
-    ("getdimensions.x", Size(1, Count::Nothing)),
-    ("getdimensions.xy", Size(2, Count::Nothing)),
-    ("getdimensions.xyz", Size(3, Count::Nothing)),
-    ("getdimensions.levels.x", Size(1, Count::Levels)),
-    ("getdimensions.levels.xy", Size(2, Count::Levels)),
-    ("getdimensions.levels.xyz", Size(3, Count::Levels)),
-    ("getdimensions.ms.xy", Size(2, Count::Samples)),
-    ("getdimensions.ms.xyz", Size(3, Count::Samples)),
+const INTRINSICS: [(Intrinsic, Operation); 23] = [
+    (Intrinsic::Sample, Sample(Spv::ImageSampleImplicitLod, &[Offset])),
+    (Intrinsic::SampleClamp, Sample(Spv::ImageSampleImplicitLod, &[Offset, Clamp])),
+    (Intrinsic::SampleBias, Sample(Spv::ImageSampleImplicitLod, &[Bias, Offset])),
+    (Intrinsic::SampleBiasClamp, Sample(Spv::ImageSampleImplicitLod, &[Bias, Offset, Clamp])),
+    (Intrinsic::SampleLevel, Sample(Spv::ImageSampleExplicitLod, &[Level, Offset])),
+    (Intrinsic::SampleGrad, Sample(Spv::ImageSampleExplicitLod, &[Gradients, Offset])),
+    (Intrinsic::SampleGradClamp, Sample(Spv::ImageSampleExplicitLod, &[Gradients, Offset, Clamp])),
+    (Intrinsic::SampleCmp, Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Offset])),
+    (Intrinsic::SampleCmpClamp, Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Offset, Clamp])),
+    (Intrinsic::SampleCmpLevelZero, Sample(Spv::ImageSampleDrefExplicitLod, &[Reference, TopLevel, Offset])),
+    (Intrinsic::Gather, Sample(Spv::ImageGather, &[Component, Offset])),
+    (Intrinsic::GatherCmp, Sample(Spv::ImageDrefGather, &[Reference, Offset])),
+    (Intrinsic::CalculateLod, LevelOfDetail(0)),
+    (Intrinsic::CalculateLodUnclamped, LevelOfDetail(1)),
+    (Intrinsic::Fetch, Fetch),
+    (Intrinsic::DimensionsX, Size(1, Count::Nothing)),
+    (Intrinsic::DimensionsXy, Size(2, Count::Nothing)),
+    (Intrinsic::DimensionsXyz, Size(3, Count::Nothing)),
+    (Intrinsic::DimensionsLevelsX, Size(1, Count::Levels)),
+    (Intrinsic::DimensionsLevelsXy, Size(2, Count::Levels)),
+    (Intrinsic::DimensionsLevelsXyz, Size(3, Count::Levels)),
+    (Intrinsic::DimensionsSamplesXy, Size(2, Count::Samples)),
+    (Intrinsic::DimensionsSamplesXyz, Size(3, Count::Samples)),
 ];
 
-impl ImageType {
-    /// How many numbers a position has, without the layer.
-    fn axes(self) -> u16 {
-        match self.dim {
-            Dim::Dim1D | Dim::DimBuffer => 1,
-            Dim::Dim3D | Dim::DimCube => 3,
-            _ => 2,
-        }
-    }
-
-    fn coordinate(self, lane: Type) -> Type {
-        lane.repeated(self.axes() + u16::from(self.is_arrayed))
-    }
-
-    pub fn has_levels(self) -> bool {
-        !self.is_storage
-            && !self.is_multisampled
-            && matches!(self.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube)
-    }
-}
-
-pub(super) fn write(writer: &mut Writer, name: &str, call: &Inst) -> Option<Written> {
-    let operation = row(&INTRINSICS, name.strip_prefix("resource.")?)?;
+pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> Option<Written> {
+    let operation = intrinsic.find_in(&INTRINSICS)?;
     Some(writer.texture(operation, call).map(Some))
 }
 
 impl Writer<'_> {
     fn texture(&mut self, operation: Operation, call: &Inst) -> Result<Typed, Refusal> {
-        expect(!call.args.is_empty())?;
         let image = self.image_type(call.args[0])?;
         match operation {
             Sample(op, arguments) => self.sample(op, arguments, image, call),
@@ -138,9 +112,6 @@ impl Writer<'_> {
                 "Vulkan cannot {} a texture of this dimension",
                 if gathers { "gather from" } else { "compare with" }
             );
-        }
-        if matches!(op, Spv::ImageSampleImplicitLod | Spv::ImageSampleDrefImplicitLod) {
-            self.cx.needs.stage_use(StageUse::Derivatives);
         }
         expect(self.argument_type(call, 2) == image.coordinate(Type::F32))?;
         let mut operands = Operands::from_iter(words![self.with_sampler(image, call)?, self.value(call.args[2])?]);
@@ -217,7 +188,6 @@ impl Writer<'_> {
         let coordinate = self.argument_type(call, 2);
         let is_position = coordinate.lane() == Type::F32 && coordinate.lanes() >= image.axes();
         expect(is_position && call.args.len() == 3 && call.ty == Type::F32)?;
-        self.cx.needs.stage_use(StageUse::Derivatives);
         self.cx.needs.capability(Capability::ImageQuery);
         let operands = words![self.with_sampler(image, call)?, self.value(call.args[2])?];
         let (float, pair) = (self.cx.ty(Type::F32)?, self.cx.ty(Type::F32.repeated(2))?);

@@ -6,9 +6,8 @@ use rspirv::spirv::{
     Op::{self as Spv, *},
     Scope,
 };
-use spvd_ir::{Inst, Refusal, Type};
+use spvd_ir::{Inst, Intrinsic, Refusal, Type};
 
-use super::calls::{expect, row};
 use crate::{
     Word,
     code::words,
@@ -18,6 +17,7 @@ use crate::{
 /// An operation's instructions for Booleans, integers and floats.
 type ByType = [Spv; 3];
 
+/// The intrinsic's signature rules it out.
 const NONE: Spv = Nop;
 const SUM: ByType = [GroupNonUniformLogicalXor, GroupNonUniformIAdd, GroupNonUniformFAdd];
 const PRODUCT: ByType = [GroupNonUniformLogicalAnd, GroupNonUniformIMul, GroupNonUniformFMul];
@@ -37,31 +37,30 @@ enum Operation {
 
 use Operation::*;
 
-const INTRINSICS: [(&str, Operation); 23] = [
-    ("wave.reduce.sum", Combine(Reduce, SUM)),
-    ("wave.product", Combine(Reduce, PRODUCT)),
+const INTRINSICS: [(Intrinsic, Operation); 22] = [
+    (Intrinsic::WaveSum, Combine(Reduce, SUM)),
+    (Intrinsic::WaveProduct, Combine(Reduce, PRODUCT)),
     // As a signed number, `true` is -1.
-    ("wave.reduce.min", Combine(Reduce, [GroupNonUniformLogicalOr, GroupNonUniformSMin, GroupNonUniformFMin])),
-    ("wave.reduce.max", Combine(Reduce, [GroupNonUniformLogicalAnd, GroupNonUniformSMax, GroupNonUniformFMax])),
-    ("wave.reduce.umin", Combine(Reduce, [GroupNonUniformLogicalAnd, GroupNonUniformUMin, GroupNonUniformFMin])),
-    ("wave.reduce.umax", Combine(Reduce, [GroupNonUniformLogicalOr, GroupNonUniformUMax, GroupNonUniformFMax])),
-    ("wave.reduce.and", Combine(Reduce, [GroupNonUniformLogicalAnd, GroupNonUniformBitwiseAnd, NONE])),
-    ("wave.reduce.or", Combine(Reduce, [GroupNonUniformLogicalOr, GroupNonUniformBitwiseOr, NONE])),
-    ("wave.reduce.xor", Combine(Reduce, [GroupNonUniformLogicalXor, GroupNonUniformBitwiseXor, NONE])),
-    ("wave.prefix.sum", Combine(ExclusiveScan, SUM)),
-    ("wave.prefix.product", Combine(ExclusiveScan, PRODUCT)),
-    ("wave.all", Vote(GroupNonUniformAll)),
-    ("wave.any", Vote(GroupNonUniformAny)),
-    ("wave.all.equal", AllEqual),
-    ("wave.is.first.lane", IsFirst),
-    ("wave.ballot", Ballot),
-    ("subgroup.ballot", Ballot),
-    ("wave.active.countbits", CountBits(Reduce)),
-    ("subgroup.prefix.bit.count", CountBits(ExclusiveScan)),
-    ("wave.readlane", ReadLane),
-    ("quad.read.across.x", QuadSwap(0)),
-    ("quad.read.across.y", QuadSwap(1)),
-    ("quad.read.across.diagonal", QuadSwap(2)),
+    (Intrinsic::WaveMin, Combine(Reduce, [GroupNonUniformLogicalOr, GroupNonUniformSMin, GroupNonUniformFMin])),
+    (Intrinsic::WaveMax, Combine(Reduce, [GroupNonUniformLogicalAnd, GroupNonUniformSMax, GroupNonUniformFMax])),
+    (Intrinsic::WaveUMin, Combine(Reduce, [GroupNonUniformLogicalAnd, GroupNonUniformUMin, GroupNonUniformFMin])),
+    (Intrinsic::WaveUMax, Combine(Reduce, [GroupNonUniformLogicalOr, GroupNonUniformUMax, GroupNonUniformFMax])),
+    (Intrinsic::WaveAnd, Combine(Reduce, [GroupNonUniformLogicalAnd, GroupNonUniformBitwiseAnd, NONE])),
+    (Intrinsic::WaveOr, Combine(Reduce, [GroupNonUniformLogicalOr, GroupNonUniformBitwiseOr, NONE])),
+    (Intrinsic::WaveXor, Combine(Reduce, [GroupNonUniformLogicalXor, GroupNonUniformBitwiseXor, NONE])),
+    (Intrinsic::WavePrefixSum, Combine(ExclusiveScan, SUM)),
+    (Intrinsic::WavePrefixProduct, Combine(ExclusiveScan, PRODUCT)),
+    (Intrinsic::WaveAll, Vote(GroupNonUniformAll)),
+    (Intrinsic::WaveAny, Vote(GroupNonUniformAny)),
+    (Intrinsic::WaveAllEqual, AllEqual),
+    (Intrinsic::WaveIsFirstLane, IsFirst),
+    (Intrinsic::WaveBallot, Ballot),
+    (Intrinsic::WaveCountBits, CountBits(Reduce)),
+    (Intrinsic::WavePrefixCountBits, CountBits(ExclusiveScan)),
+    (Intrinsic::WaveReadLane, ReadLane),
+    (Intrinsic::QuadReadAcrossX, QuadSwap(0)),
+    (Intrinsic::QuadReadAcrossY, QuadSwap(1)),
+    (Intrinsic::QuadReadAcrossDiagonal, QuadSwap(2)),
 ];
 
 impl Operation {
@@ -77,24 +76,13 @@ impl Operation {
     }
 }
 
-pub(super) fn write(writer: &mut Writer, name: &str, call: &Inst) -> Option<Written> {
-    row(&INTRINSICS, name).map(|operation| writer.wave(operation, call).map(Some))
+pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> Option<Written> {
+    intrinsic.find_in(&INTRINSICS).map(|operation| writer.wave(operation, call).map(Some))
 }
 
 impl Writer<'_> {
     fn wave(&mut self, operation: Operation, call: &Inst) -> Result<Typed, Refusal> {
         let (first, mask) = (self.argument_type(call, 0), Type::I32.repeated(4));
-        let (result, params): (_, &[Type]) = match operation {
-            Combine(..) | QuadSwap(_) => (first, &[first]),
-            Vote(_) => (Type::BOOL, &[Type::BOOL]),
-            AllEqual => (Type::BOOL, &[first]),
-            IsFirst => (Type::BOOL, &[]),
-            Ballot => (mask, &[Type::BOOL]),
-            CountBits(_) => (Type::I32, &[Type::BOOL]),
-            ReadLane => (first, &[first, Type::I32]),
-        };
-        expect(params.iter().all(|param| param.is_int() || param.is_float()))?;
-        self.expect_types(call, result, params)?;
         self.cx.needs.capability(operation.capability());
 
         let mut operands = self.ids(&call.args)?;
@@ -118,8 +106,7 @@ impl Writer<'_> {
                 GroupNonUniformQuadSwap
             }
         };
-        expect(op != NONE)?;
-        self.across_wave(op, result, operands)
+        self.across_wave(op, call.ty, operands)
     }
 
     fn across_wave(&mut self, op: Spv, ty: Type, operands: impl IntoIterator<Item = Word>) -> Result<Typed, Refusal> {

@@ -59,7 +59,7 @@ const FAST_MATH: [(Flags, FPFastMathMode); 5] = [
 
 impl Writer<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, inst: &Inst) -> Result<Typed, Refusal> {
-        if op == BinaryOp::SRem && !self.cx.target.is_kernel() {
+        if op == BinaryOp::SRem && !self.cx.target.is_opencl() {
             // Vulkan leaves `OpSRem` undefined for negative operands.
             let quotient = self.direct(Spv::SDiv, inst.ty, &inst.args)?;
             let (dividend, divisor) = (self.value(inst.args[0])?, self.value(inst.args[1])?);
@@ -73,7 +73,7 @@ impl Writer<'_> {
     pub(super) fn decorate_flags(&mut self, inst: &Inst, id: Word) {
         let Op::Binary(op) = inst.op else { return };
         let may_fuse = |inst: &Inst| inst.flags.intersects(Flags::CONTRACT | Flags::REASSOC);
-        if !self.cx.target.is_kernel() {
+        if !self.cx.target.is_opencl() {
             if op.is_float() && !may_fuse(inst) {
                 self.decorate(id, Decoration::NoContraction, []);
             }
@@ -164,7 +164,7 @@ impl Writer<'_> {
             self.value(inst.args[0])
         } else if is_number(from) && is_number(inst.ty) {
             self.direct(cast_opcode(op), inst.ty, &inst.args)
-        } else if self.cx.target.is_kernel() {
+        } else if self.cx.target.is_opencl() || self.cx.target.is_physical(inst.ty) {
             self.cast_pointer(op, id, inst)
         } else {
             refuse!("`{}` cannot be expressed in a Vulkan shader, whose pointers have no address", op.keyword())

@@ -1,7 +1,7 @@
 //! Atomic instructions and fences.
 
 use rspirv::spirv::{self, Capability, MemorySemantics, Op as Spv, StorageClass};
-use spvd_ir::{Access, Inst, Op, Ordering, Refusal, RmwOp, Scope, Type, Value, refuse};
+use spvd_ir::{Access, Inst, Op, Ordering, Refusal, RmwOp, Scope, StageUse, Type, Value, refuse};
 
 use super::{Typed, Writer, Written};
 use crate::{Global, Key, code::words};
@@ -36,7 +36,7 @@ impl Writer<'_> {
         }
         let pointer = self.pointer_to(inst.args[0], ty)?;
         self.check_writable(pointer)?;
-        if !self.cx.target.is_kernel()
+        if !self.cx.target.is_opencl()
             && matches!(self.cx.class_of(pointer.ty), Some(StorageClass::Function | StorageClass::Private))
         {
             refuse!("Vulkan has no atomic operations on memory that belongs to one invocation");
@@ -115,21 +115,21 @@ impl Writer<'_> {
     pub fn scope(&mut self, scope: Scope) -> Key {
         let scope = match scope {
             // Vulkan has nothing wider than the device, and allows no ordering at the narrowest scope.
-            Scope::System if self.cx.target.is_kernel() => spirv::Scope::CrossDevice,
-            Scope::Invocation if self.cx.target.is_kernel() => spirv::Scope::Invocation,
-            Scope::Subgroup if self.cx.target.is_kernel() => spirv::Scope::Subgroup,
+            Scope::System if self.cx.target.is_opencl() => spirv::Scope::CrossDevice,
+            Scope::Invocation if self.cx.target.is_opencl() => spirv::Scope::Invocation,
+            Scope::Subgroup if self.cx.target.is_opencl() => spirv::Scope::Subgroup,
             Scope::Workgroup => spirv::Scope::Workgroup,
             _ => spirv::Scope::Device,
         };
-        if scope == spirv::Scope::Workgroup && !self.cx.target.is_kernel() {
-            self.cx.needs.stage_use(crate::StageUse::Workgroup);
+        if scope == spirv::Scope::Workgroup && !self.cx.target.is_opencl() {
+            self.cx.needs.stage_use(StageUse::Workgroup);
         }
         self.cx.u32(scope as u32)
     }
 
     /// The semantics of an operation that reads, writes or does both. LLVM orders all memory alike.
     pub fn semantics(&mut self, ordering: Ordering, reads: bool, writes: bool) -> Key {
-        let kernel = self.cx.target.is_kernel();
+        let kernel = self.cx.target.is_opencl();
         let acquires = reads && matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst);
         let releases = writes && matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst);
         let order = match (acquires, releases) {

@@ -64,7 +64,7 @@ impl Writer<'_> {
     fn choose(&mut self, mut condition: Typed, [if_true, if_false]: [Typed; 2]) -> Result<Typed, Refusal> {
         let ty = if_true.ty;
         let members = match self.cx.global(ty) {
-            Global::Other { .. } if self.cx.target.is_kernel() => {
+            Global::Other { .. } if self.cx.target.is_opencl() => {
                 return Ok(self.choose_handle(condition, [if_true, if_false]));
             }
             Global::Other { .. } => refuse!("SPIR-V cannot select between images, samplers or other handles"),

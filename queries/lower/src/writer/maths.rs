@@ -1,113 +1,80 @@
 //! LLVM's maths intrinsics that are one instruction, or nearly.
 
 use rspirv::spirv::{GlslStd450Op as Gl, Op as Spv, OpenclStd100Op as Cl};
-use spvd_ir::{Inst, Refusal, Type, refuse};
+use spvd_ir::{Inst, Intrinsic, Refusal, Traits, Type};
 
 use super::{Typed, Writer};
-use crate::code::words;
+use crate::{Api, code::words};
 
-/// What an intrinsic's arguments must be. Each has the result's type unless said otherwise.
-#[derive(Clone, Copy)]
-enum Shape {
-    Floats(usize),
-    Ints(usize),
-    /// An integer, and a flag that only makes some inputs poison.
-    IntAndFlag,
-    /// A float and a 32-bit exponent.
-    Scale,
-}
-
-use Shape::*;
-
-const INTRINSICS: [(&str, Shape, Cl, Option<Gl>); 40] = [
-    ("fmuladd", Floats(3), Cl::mad, Some(Gl::Fma)),
-    ("fma", Floats(3), Cl::fma, Some(Gl::Fma)),
-    ("sqrt", Floats(1), Cl::sqrt, Some(Gl::Sqrt)),
-    ("fabs", Floats(1), Cl::fabs, Some(Gl::FAbs)),
-    ("sin", Floats(1), Cl::sin, Some(Gl::Sin)),
-    ("cos", Floats(1), Cl::cos, Some(Gl::Cos)),
-    ("exp", Floats(1), Cl::exp, Some(Gl::Exp)),
-    ("floor", Floats(1), Cl::floor, Some(Gl::Floor)),
-    ("tan", Floats(1), Cl::tan, Some(Gl::Tan)),
-    ("asin", Floats(1), Cl::asin, Some(Gl::Asin)),
-    ("acos", Floats(1), Cl::acos, Some(Gl::Acos)),
-    ("atan", Floats(1), Cl::atan, Some(Gl::Atan)),
-    ("atan2", Floats(2), Cl::atan2, Some(Gl::Atan2)),
-    ("sinh", Floats(1), Cl::sinh, Some(Gl::Sinh)),
-    ("cosh", Floats(1), Cl::cosh, Some(Gl::Cosh)),
-    ("tanh", Floats(1), Cl::tanh, Some(Gl::Tanh)),
-    ("exp2", Floats(1), Cl::exp2, Some(Gl::Exp2)),
-    ("exp10", Floats(1), Cl::exp10, None),
-    ("log", Floats(1), Cl::log, Some(Gl::Log)),
-    ("log2", Floats(1), Cl::log2, Some(Gl::Log2)),
-    ("log10", Floats(1), Cl::log10, None),
-    ("pow", Floats(2), Cl::pow, Some(Gl::Pow)),
-    ("ldexp", Scale, Cl::ldexp, Some(Gl::Ldexp)),
-    ("ceil", Floats(1), Cl::ceil, Some(Gl::Ceil)),
-    ("trunc", Floats(1), Cl::trunc, Some(Gl::Trunc)),
-    ("rint", Floats(1), Cl::rint, Some(Gl::RoundEven)),
-    ("nearbyint", Floats(1), Cl::rint, Some(Gl::RoundEven)),
-    ("roundeven", Floats(1), Cl::rint, Some(Gl::RoundEven)),
+const INSTRUCTIONS: [(Intrinsic, (Cl, Option<Gl>)); 38] = [
+    (Intrinsic::FMulAdd, (Cl::mad, Some(Gl::Fma))),
+    (Intrinsic::Fma, (Cl::fma, Some(Gl::Fma))),
+    (Intrinsic::Sqrt, (Cl::sqrt, Some(Gl::Sqrt))),
+    (Intrinsic::FAbs, (Cl::fabs, Some(Gl::FAbs))),
+    (Intrinsic::Sin, (Cl::sin, Some(Gl::Sin))),
+    (Intrinsic::Cos, (Cl::cos, Some(Gl::Cos))),
+    (Intrinsic::Exp, (Cl::exp, Some(Gl::Exp))),
+    (Intrinsic::Floor, (Cl::floor, Some(Gl::Floor))),
+    (Intrinsic::Tan, (Cl::tan, Some(Gl::Tan))),
+    (Intrinsic::ASin, (Cl::asin, Some(Gl::Asin))),
+    (Intrinsic::ACos, (Cl::acos, Some(Gl::Acos))),
+    (Intrinsic::ATan, (Cl::atan, Some(Gl::Atan))),
+    (Intrinsic::ATan2, (Cl::atan2, Some(Gl::Atan2))),
+    (Intrinsic::SinH, (Cl::sinh, Some(Gl::Sinh))),
+    (Intrinsic::CosH, (Cl::cosh, Some(Gl::Cosh))),
+    (Intrinsic::TanH, (Cl::tanh, Some(Gl::Tanh))),
+    (Intrinsic::Exp2, (Cl::exp2, Some(Gl::Exp2))),
+    (Intrinsic::Exp10, (Cl::exp10, None)),
+    (Intrinsic::Log, (Cl::log, Some(Gl::Log))),
+    (Intrinsic::Log2, (Cl::log2, Some(Gl::Log2))),
+    (Intrinsic::Log10, (Cl::log10, None)),
+    (Intrinsic::Pow, (Cl::pow, Some(Gl::Pow))),
+    (Intrinsic::Ldexp, (Cl::ldexp, Some(Gl::Ldexp))),
+    (Intrinsic::Ceil, (Cl::ceil, Some(Gl::Ceil))),
+    (Intrinsic::Trunc, (Cl::trunc, Some(Gl::Trunc))),
+    (Intrinsic::RoundEven, (Cl::rint, Some(Gl::RoundEven))),
     // GLSL's `Round` may take a half either way.
-    ("round", Floats(1), Cl::round, None),
-    ("minnum", Floats(2), Cl::fmin, Some(Gl::NMin)),
-    ("maxnum", Floats(2), Cl::fmax, Some(Gl::NMax)),
-    ("copysign", Floats(2), Cl::copysign, None),
-    ("abs", IntAndFlag, Cl::s_abs, Some(Gl::SAbs)),
-    ("smin", Ints(2), Cl::s_min, Some(Gl::SMin)),
-    ("smax", Ints(2), Cl::s_max, Some(Gl::SMax)),
-    ("umin", Ints(2), Cl::u_min, Some(Gl::UMin)),
-    ("umax", Ints(2), Cl::u_max, Some(Gl::UMax)),
-    ("ctpop", Ints(1), Cl::popcount, None),
-    ("ctlz", IntAndFlag, Cl::clz, None),
-    ("cttz", IntAndFlag, Cl::ctz, None),
+    (Intrinsic::Round, (Cl::round, None)),
+    (Intrinsic::MinNum, (Cl::fmin, Some(Gl::NMin))),
+    (Intrinsic::MaxNum, (Cl::fmax, Some(Gl::NMax))),
+    (Intrinsic::CopySign, (Cl::copysign, None)),
+    (Intrinsic::Abs, (Cl::s_abs, Some(Gl::SAbs))),
+    (Intrinsic::SMin, (Cl::s_min, Some(Gl::SMin))),
+    (Intrinsic::SMax, (Cl::s_max, Some(Gl::SMax))),
+    (Intrinsic::UMin, (Cl::u_min, Some(Gl::UMin))),
+    (Intrinsic::UMax, (Cl::u_max, Some(Gl::UMax))),
+    (Intrinsic::CtPop, (Cl::popcount, None)),
+    (Intrinsic::Ctlz, (Cl::clz, None)),
+    (Intrinsic::Cttz, (Cl::ctz, None)),
 ];
 
 impl Writer<'_> {
-    /// Writes the intrinsic if this flavour has an instruction for it.
-    pub(super) fn maths(&mut self, name: &str, inst: &Inst) -> Result<Option<Typed>, Refusal> {
-        let Some(&(_, shape, kernel, shader)) = INTRINSICS.iter().find(|row| row.0 == name) else {
-            return self.count_bits(name, inst);
+    /// Writes the intrinsic if the target has an instruction for it.
+    pub(super) fn maths(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<Option<Typed>, Refusal> {
+        let has_doubles = inst.ty.lane() == Type::F64 && intrinsic.is(Traits::TRANSCENDENTAL);
+        let instruction = match (self.cx.target.api, intrinsic.find_in(&INSTRUCTIONS)) {
+            (Api::OpenCl, Some((instruction, _))) => instruction as u32,
+            (Api::OpenCl, None) => return Ok(None),
+            (Api::Vulkan, Some((_, Some(instruction)))) if !has_doubles => instruction as u32,
+            (Api::Vulkan, _) => return self.count_bits(intrinsic, inst),
         };
-        let instruction = match shader {
-            _ if self.cx.target.is_kernel() => kernel as u32,
-            // From `Sin` to `Log2`, GLSL has no instruction on doubles.
-            Some(shader) if inst.ty.lane() != Type::F64 || !(Gl::Sin..=Gl::Log2).contains(&shader) => shader as u32,
-            _ => return self.count_bits(name, inst),
-        };
-        let is_result_type = |args: &[_]| args.iter().all(|&arg| self.type_of(arg) == inst.ty);
-        let (fits, used) = match (shape, &inst.args[..]) {
-            (Floats(count), args) => (inst.ty.is_float() && args.len() == count && is_result_type(args), count),
-            (Ints(count), args) => (inst.ty.is_int() && args.len() == count && is_result_type(args), count),
-            (IntAndFlag, args) => (inst.ty.is_int() && !args.is_empty() && is_result_type(&args[..1]), 1),
-            (Scale, &[value, exponent]) => (
-                inst.ty.is_float()
-                    && is_result_type(&[value])
-                    && self.type_of(exponent) == inst.ty.with_lane(Type::I32),
-                2,
-            ),
-            (Scale, _) => (false, 0),
-        };
-        if !fits {
-            refuse!("`llvm.{name}` cannot have these argument types");
-        }
-        let (ty, operands) = (self.cx.ty(inst.ty)?, self.ids(&inst.args[..used])?);
+        let has_flag = matches!(intrinsic, Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz);
+        let (ty, operands) = (self.cx.ty(inst.ty)?, self.ids(if has_flag { &inst.args[..1] } else { &inst.args })?);
         Ok(Some(self.extended(instruction, ty, operands)))
     }
 
     /// Vulkan's bit instructions, which take 32-bit integers only.
-    fn count_bits(&mut self, name: &str, inst: &Inst) -> Result<Option<Typed>, Refusal> {
-        let fits = inst.ty.lane() == Type::I32 && inst.args.first().is_some_and(|&arg| self.type_of(arg) == inst.ty);
-        if self.cx.target.is_kernel() || !fits || !matches!(name, "ctpop" | "bitreverse" | "ctlz" | "cttz") {
+    fn count_bits(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Result<Option<Typed>, Refusal> {
+        if !matches!(intrinsic, Intrinsic::CtPop | Intrinsic::BitReverse | Intrinsic::Ctlz | Intrinsic::Cttz) {
             return Ok(None);
         }
         let (value, pool) = (self.value(inst.args[0])?, self.cx.pool);
         let ty = value.ty;
         // Both searches give -1 for zero, which the last step turns into 32.
-        Ok(Some(match name {
-            "ctpop" => self.op(Spv::BitCount, ty, words![value]),
-            "bitreverse" => self.op(Spv::BitReverse, ty, words![value]),
-            "ctlz" => {
+        Ok(Some(match intrinsic {
+            Intrinsic::CtPop => self.op(Spv::BitCount, ty, words![value]),
+            Intrinsic::BitReverse => self.op(Spv::BitReverse, ty, words![value]),
+            Intrinsic::Ctlz => {
                 let (highest, top) =
                     (self.extended(Gl::FindUMsb as u32, ty, words![value]), self.value(pool.int(inst.ty, 31))?);
                 self.op(Spv::ISub, ty, words![top, highest])

@@ -12,17 +12,19 @@ use std::sync::Arc;
 use rspirv::spirv::{FunctionControl, Op as Spv};
 use smallvec::SmallVec;
 use spvd_ir::{
-    BlockId, Function, FunctionHeader, Header, Inst, InstId, Metadata, Name, Note, Op, Refusal, Symbol, Type, refuse,
+    BlockId, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, Metadata, Name, Note, Op, Refusal, Symbol,
+    Type, refuse,
 };
 
-pub(crate) use self::arithmetic::{binary_opcode, cast_opcode};
 use self::control::Phis;
 use crate::{
-    Code, Decoration, Fragment, Global, Key, Needs, Outline, Role, Word,
+    Api, Code, Decoration, Dialect, Fragment, Global, Key, Needs, Outline, Role, Word,
     code::{Slots, words},
     context::Context,
     decorations::Decorated,
 };
+
+pub(crate) use self::arithmetic::{binary_opcode, cast_opcode};
 
 /// An id with its SPIR-V type, which for a pointer says more than its IR type does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +66,7 @@ pub(crate) struct Writer<'a> {
     body: Code,
     names: Code,
     annotations: Code,
-    if_marked: Code,
+    if_non_uniform: Code,
     /// The decorations of the instruction being written, so that none is given twice.
     decorated: Vec<(Word, Decoration)>,
     longest_instruction: usize,
@@ -75,7 +77,7 @@ pub(crate) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(cx: Context<'a>, function: &'a Function, (symbol, role): (Symbol, Role)) -> Self {
         Self {
-            wanted_pointees: if cx.target.is_kernel() { crate::kernel::wanted_pointees(function) } else { Vec::new() },
+            wanted_pointees: if cx.target.is_opencl() { crate::kernel::wanted_pointees(function) } else { Vec::new() },
             cx,
             function,
             symbol,
@@ -91,7 +93,7 @@ impl<'a> Writer<'a> {
             body: Code::with_capacity(function.insts.len() * 8),
             names: Code::default(),
             annotations: Code::default(),
-            if_marked: Code::default(),
+            if_non_uniform: Code::default(),
             decorated: Vec::new(),
             longest_instruction: 0,
             variables: 0,
@@ -121,7 +123,7 @@ impl<'a> Writer<'a> {
         let itself = self.cx.key(Global::Function(self.symbol, self.role));
         self.slots.slot(itself);
         let (result, mut params) = self.cx.signature(signature)?;
-        if self.role == Role::Entry && self.cx.target.is_kernel() {
+        if self.role == Role::Entry && self.cx.target.is_opencl() {
             self.infer_kernel_params(signature, &mut params)?;
         }
         let ty = self.cx.key(Global::FunctionType { result, params: params[..].into() });
@@ -137,7 +139,7 @@ impl<'a> Writer<'a> {
             self.head.push(&mut self.slots, Spv::FunctionParameter, words![ty, id]);
             self.params.push(Typed { id, ty });
         }
-        if self.cx.target.is_kernel() {
+        if self.cx.target.is_opencl() {
             self.describe_kernel_params(header, signature)?;
         }
         Ok(ty)
@@ -149,7 +151,7 @@ impl<'a> Writer<'a> {
             locals: self.locals,
             names: self.names,
             annotations: self.annotations,
-            if_marked: self.if_marked,
+            if_non_uniform: self.if_non_uniform,
             body: Code::concat(&[&self.head, &self.body]),
         }
     }
@@ -187,7 +189,7 @@ impl<'a> Writer<'a> {
     }
 
     fn instruction(&mut self, block: BlockId, id: InstId, inst: &'a Inst) -> Written {
-        let kernel = self.cx.target.is_kernel();
+        let target = self.cx.target;
         let result = match inst.op {
             Op::Binary(op) => self.binary(op, inst),
             Op::FNeg => self.direct(Spv::FNegate, inst.ty, &inst.args),
@@ -207,12 +209,23 @@ impl<'a> Writer<'a> {
             Op::Load(access) | Op::Store(access) if access.is_atomic() => return self.atomic(inst, access),
             Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) | Op::Fence(access) => return self.atomic(inst, access),
             Op::Alloca(..) | Op::Load(_) | Op::Store(_) | Op::Gep(_) | Op::Chain(_) => {
-                return if kernel { self.kernel_memory(id, inst) } else { self.shader_memory(inst) };
+                let is_access = matches!(inst.op, Op::Load(_) | Op::Store(_));
+                let pointer = if is_access { self.type_of(inst.args[0]) } else { inst.ty };
+                return if target.is_physical(pointer) {
+                    self.physical_memory(id, inst)
+                } else {
+                    self.logical_memory(inst)
+                };
             }
             Op::Call(callee) => {
-                return if kernel { self.kernel_call(callee, inst) } else { self.shader_call(callee, inst) };
+                return match target.dialect {
+                    Dialect::Spir => self.kernel_call(callee, inst),
+                    Dialect::Hlsl => self.shader_call(callee, inst),
+                };
             }
-            Op::Intrinsic(name) => return self.intrinsic(&self.cx.pool[name], inst),
+            Op::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, inst),
+            Op::Resource(..) => return self.load_resource(inst),
+            Op::Constrained(_) | Op::UnknownIntrinsic(_) => unreachable!("a pass has expanded or refused it"),
             Op::Converge => return Ok(None),
             Op::Unsupported(what) => refuse!("{} cannot be expressed in SPIR-V", &self.cx.pool[what]),
             Op::Jump | Op::Branch | Op::Switch | Op::Return | Op::Unreachable => {
@@ -222,14 +235,15 @@ impl<'a> Writer<'a> {
         result.map(Some)
     }
 
-    fn intrinsic(&mut self, name: &str, inst: &'a Inst) -> Written {
-        if let Some(result) = self.maths(name, inst)? {
+    fn intrinsic(&mut self, intrinsic: Intrinsic, inst: &'a Inst) -> Written {
+        if let Some(result) = self.maths(intrinsic, inst)? {
             return Ok(Some(result));
         }
-        match self.cx.target.is_kernel() {
-            _ if name.starts_with("experimental.convergence.") => Ok(None),
-            true => self.kernel_intrinsic(name, inst),
-            false => self.shader_intrinsic(name, inst),
+        match self.cx.target.api {
+            // Convergence tokens have done their work.
+            _ if inst.ty == Type::Token => Ok(None),
+            Api::OpenCl => self.kernel_intrinsic(intrinsic, inst),
+            Api::Vulkan => self.shader_intrinsic(intrinsic, inst),
         }
     }
 

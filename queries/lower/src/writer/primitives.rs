@@ -113,8 +113,8 @@ impl Writer<'_> {
     }
 
     /// Decorates `id` as non-uniform in the modules that let such a mark out of a function.
-    pub fn decorate_if_marked(&mut self, id: Word) {
-        self.if_marked.push(&mut self.slots, Spv::Decorate, words![id, spirv::Decoration::NonUniform as u32]);
+    pub fn decorate_if_non_uniform(&mut self, id: Word) {
+        self.if_non_uniform.push(&mut self.slots, Spv::Decorate, words![id, spirv::Decoration::NonUniform as u32]);
     }
 
     pub fn decorate_with(&mut self, id: Word, decoration: Decoration) {

@@ -3,17 +3,21 @@
 use spvd_ir::{
     BinaryOp, Builder,
     IntPredicate::{Ne, Sgt, Slt, Ugt, Ult},
+    Intrinsic::*,
     Type, Value,
 };
 
 use super::Call;
 use crate::{
-    Flavour,
+    Api,
     expansion::{Built, low_bits, multiply_high, negate_if, single_bit, zero_like},
 };
 
 fn is_signed(call: &Call) -> bool {
-    call.name.starts_with('s')
+    matches!(
+        call.intrinsic,
+        SMin | SMax | SCmp | SAddWithOverflow | SSubWithOverflow | SMulWithOverflow | SAddSat | SSubSat | SShlSat
+    )
 }
 
 fn is_negative(b: &mut Builder, value: Value) -> Value {
@@ -29,7 +33,7 @@ pub(super) fn abs(b: &mut Builder, call: &Call) -> Built {
 pub(super) fn min_max(b: &mut Builder, call: &Call) -> Built {
     let [left, right] = call.args();
     let less = b.icmp(if is_signed(call) { Slt } else { Ult }, left, right);
-    Ok(if call.name.ends_with("min") { b.select(less, left, right) } else { b.select(less, right, left) })
+    Ok(if matches!(call.intrinsic, SMin | UMin) { b.select(less, left, right) } else { b.select(less, right, left) })
 }
 
 pub(super) fn three_way_compare(b: &mut Builder, call: &Call) -> Built {
@@ -48,9 +52,9 @@ pub(super) fn with_overflow(b: &mut Builder, call: &Call) -> Built {
 pub(super) fn saturating(b: &mut Builder, call: &Call) -> Built {
     let ([left], ty) = (call.args(), call.inst.ty);
     let [result, overflowed] = checked(b, call);
-    let limit = match call.name {
-        "usub.sat" => Value::zero(ty),
-        "uadd.sat" | "ushl.sat" => b.pool.ones(ty),
+    let limit = match call.intrinsic {
+        USubSat => Value::zero(ty),
+        UAddSat | UShlSat => b.pool.ones(ty),
         // Whenever one of the signed operations overflows, the true result has the sign of the left operand.
         _ => {
             let (negative, top) = (is_negative(b, left), ty.lane_bits() - 1);
@@ -60,10 +64,16 @@ pub(super) fn saturating(b: &mut Builder, call: &Call) -> Built {
     Ok(b.select(overflowed, limit, result))
 }
 
-/// The wrapped result of the operation that the name starts with, and whether it overflowed.
+/// The wrapped result of the operation, and whether it overflowed.
 fn checked(b: &mut Builder, call: &Call) -> [Value; 2] {
     let ([left, right], signed) = (call.args(), is_signed(call));
-    let op = BinaryOp::from_keyword(&call.name[1..4]).expect("the table lists only add, sub, mul and shl");
+    let op = match call.intrinsic {
+        SAddWithOverflow | UAddWithOverflow | SAddSat | UAddSat => BinaryOp::Add,
+        SSubWithOverflow | USubWithOverflow | SSubSat | USubSat => BinaryOp::Sub,
+        SMulWithOverflow | UMulWithOverflow => BinaryOp::Mul,
+        SShlSat | UShlSat => BinaryOp::Shl,
+        other => unreachable!("`{other}` cannot overflow"),
+    };
     let result = b.binary(op, left, right);
     let overflowed = match op {
         BinaryOp::Add if !signed => b.icmp(Ult, result, left),
@@ -77,15 +87,15 @@ fn checked(b: &mut Builder, call: &Call) -> [Value; 2] {
             let restored = if signed { b.ashr(result, right) } else { b.lshr(result, right) };
             b.icmp(Ne, restored, left)
         }
-        _ => product_overflows(b, call.flavour, [left, right], result, signed),
+        _ => product_overflows(b, call.api, [left, right], result, signed),
     };
     [result, overflowed]
 }
 
-fn product_overflows(b: &mut Builder, flavour: Flavour, factors: [Value; 2], product: Value, signed: bool) -> Value {
+fn product_overflows(b: &mut Builder, api: Api, factors: [Value; 2], product: Value, signed: bool) -> Value {
     let ty = b.type_of(product);
     let bits = ty.lane_bits();
-    let widest = if flavour == Flavour::Kernel { 64 } else { 32 };
+    let widest = if api == Api::OpenCl { 64 } else { 32 };
     // An odd width has no halves.
     if bits <= widest / 2 || bits % 2 == 1 {
         let double = ty.with_lane(Type::Int(bits.saturating_mul(2).max(32)));

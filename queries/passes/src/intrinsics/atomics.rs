@@ -1,26 +1,26 @@
 //! The atomic operations that SPIR-V lacks, as compare-exchange loops.
 
 use spvd_ir::{
-    Access, BinaryOp, Builder, CastOp, Function, Inst, IntPredicate, Op, Ordering, Pool, Refusal, RmwOp, Type, Value,
-    refuse,
+    Access, BinaryOp, Builder, CastOp, Function, Inst, IntPredicate, Intrinsic, Op, Ordering, Pool, Refusal, RmwOp,
+    Type, Value, refuse,
 };
 
-use super::intrinsic;
+use super::call;
 use crate::{
-    Flavour,
+    Api,
     expansion::{Built, do_while, zero_like},
 };
 
-pub(super) fn is_missing(pool: &Pool, flavour: Flavour, function: &Function, inst: &Inst) -> bool {
+pub(super) fn is_missing(pool: &Pool, api: Api, function: &Function, inst: &Inst) -> bool {
     use RmwOp::*;
     match inst.op {
         // A shader's float in memory cannot be exchanged as an integer, so it takes the extensions' float atomics.
-        Op::AtomicRmw(FAdd | FMax | FMin, _) => flavour == Flavour::Kernel,
+        Op::AtomicRmw(FAdd | FMax | FMin, _) => api == Api::OpenCl,
         Op::AtomicRmw(Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, access)
         | Op::CmpXchg(access, _)
         | Op::Load(access)
         | Op::Store(access) => {
-            access.is_atomic() && flavour == Flavour::Kernel && matches!(bits(accessed(pool, function, inst)), 8 | 16)
+            access.is_atomic() && api == Api::OpenCl && matches!(bits(accessed(pool, function, inst)), 8 | 16)
         }
         Op::AtomicRmw(..) => true,
         _ => false,
@@ -35,11 +35,11 @@ fn bits(ty: Type) -> u32 {
     u32::from(ty.lane_bits()) * u32::from(ty.lanes())
 }
 
-pub(super) fn expand(b: &mut Builder, flavour: Flavour, inst: &Inst) -> Built {
+pub(super) fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
     let ty = accessed(b.pool, b.function, inst);
-    let cell = |b: &mut Builder, access| Cell::new(b, flavour, inst.args[0], ty, access);
+    let cell = |b: &mut Builder, access| Cell::new(b, api, inst.args[0], ty, access);
     match inst.op {
-        Op::AtomicRmw(RmwOp::FSub, access) if flavour == Flavour::Shader => {
+        Op::AtomicRmw(RmwOp::FSub, access) if api == Api::Vulkan => {
             let negated = b.emit(Op::FNeg, ty, [inst.args[1]]);
             Ok(b.emit(Op::AtomicRmw(RmwOp::FAdd, access), ty, [inst.args[0], negated]))
         }
@@ -47,7 +47,7 @@ pub(super) fn expand(b: &mut Builder, flavour: Flavour, inst: &Inst) -> Built {
             if op != RmwOp::Xchg && ty.is_float() != op.keyword().starts_with('f') {
                 refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), b.pool.show(ty));
             }
-            cell(b, access)?.update(b, |b, old| apply(b, flavour, op, old, inst.args[1]))
+            cell(b, access)?.update(b, |b, old| apply(b, api, op, old, inst.args[1]))
         }
         Op::Store(access) => cell(b, access)?.update(b, |_, _| Ok(inst.args[1])),
         Op::Load(access) => {
@@ -86,13 +86,13 @@ struct Cell {
 }
 
 impl Cell {
-    fn new(b: &mut Builder, flavour: Flavour, pointer: Value, ty: Type, access: Access) -> Result<Self, Refusal> {
+    fn new(b: &mut Builder, api: Api, pointer: Value, ty: Type, access: Access) -> Result<Self, Refusal> {
         match bits(ty) {
             bits @ (32 | 64) => {
                 let word = Type::Int(bits as u16);
                 Ok(Self { ty, word, pointer, shift: Value::zero(word), access })
             }
-            8 | 16 if flavour == Flavour::Kernel => {
+            8 | 16 if api == Api::OpenCl => {
                 let address = b.cast(CastOp::PtrToInt, pointer, Type::I32);
                 let within = b.binary_with(BinaryOp::And, address, 3);
                 let (back, shift) = (b.sub(Value::i32(0), within), b.binary_with(BinaryOp::Shl, within, 3));
@@ -138,21 +138,31 @@ impl Cell {
     }
 }
 
+const BY_INTRINSIC: [(RmwOp, Intrinsic); 11] = [
+    (RmwOp::Max, Intrinsic::SMax),
+    (RmwOp::Min, Intrinsic::SMin),
+    (RmwOp::UMax, Intrinsic::UMax),
+    (RmwOp::UMin, Intrinsic::UMin),
+    (RmwOp::USubSat, Intrinsic::USubSat),
+    (RmwOp::FMax, Intrinsic::MaxNum),
+    (RmwOp::FMin, Intrinsic::MinNum),
+    (RmwOp::FMaximum, Intrinsic::Maximum),
+    (RmwOp::FMinimum, Intrinsic::Minimum),
+    (RmwOp::FMaximumNum, Intrinsic::MaximumNum),
+    (RmwOp::FMinimumNum, Intrinsic::MinimumNum),
+];
+
 /// The value that the operation leaves in memory.
-fn apply(b: &mut Builder, flavour: Flavour, op: RmwOp, old: Value, operand: Value) -> Built {
+fn apply(b: &mut Builder, api: Api, op: RmwOp, old: Value, operand: Value) -> Built {
     let ty = b.type_of(old);
-    let by_intrinsic = |b: &mut Builder, name| intrinsic(b, flavour, name, ty, [old, operand]);
+    if let Some(&(_, intrinsic)) = BY_INTRINSIC.iter().find(|row| row.0 == op) {
+        return call(b, api, intrinsic, ty, [old, operand]);
+    }
     if let Some(op) = BinaryOp::from_keyword(op.keyword()) {
         return Ok(b.binary(op, old, operand));
     }
     Ok(match op {
         RmwOp::Xchg => operand,
-        RmwOp::Max => by_intrinsic(b, "smax")?,
-        RmwOp::Min => by_intrinsic(b, "smin")?,
-        RmwOp::UMax | RmwOp::UMin => by_intrinsic(b, op.keyword())?,
-        RmwOp::FMax => by_intrinsic(b, "maxnum")?,
-        RmwOp::FMin => by_intrinsic(b, "minnum")?,
-        RmwOp::USubSat => by_intrinsic(b, "usub.sat")?,
         RmwOp::Nand => {
             let both = b.and(old, operand);
             b.not(both)
@@ -164,13 +174,12 @@ fn apply(b: &mut Builder, flavour: Flavour, op: RmwOp, old: Value, operand: Valu
         // Zero wraps around, and so exceeds the operand too.
         RmwOp::UDecWrap => {
             let previous = b.binary_with(BinaryOp::Sub, old, 1);
-            intrinsic(b, flavour, "umin", ty, [previous, operand])?
+            call(b, api, Intrinsic::UMin, ty, [previous, operand])?
         }
         RmwOp::USubCond => {
             let (enough, difference) = (b.icmp(IntPredicate::Uge, old, operand), b.sub(old, operand));
             b.select(enough, difference, old)
         }
-        // `fmaximum` and its kin.
-        _ => by_intrinsic(b, &op.keyword()[1..])?,
+        _ => unreachable!("`{}` is an instruction or an intrinsic", op.keyword()),
     })
 }

@@ -1,18 +1,18 @@
 //! Counting, reversing and funnelling bits. Any width is cut into words that the flavour has instructions for.
 
-use spvd_ir::{BinaryOp, Builder, IntPredicate, Type, Value, refuse};
+use spvd_ir::{BinaryOp, Builder, IntPredicate, Intrinsic, Type, Value, refuse};
 
 use super::Call;
 use crate::{
-    Flavour,
+    Api,
     expansion::{Built, bits_at, with_bits_at},
 };
 
 /// The width in which to work on the bits of an integer. Vulkan's bit instructions take 32 bits only.
-pub(super) fn word_width(flavour: Flavour, bits: u16) -> u16 {
-    match flavour {
-        Flavour::Kernel => flavour.widened(bits.min(64)),
-        Flavour::Shader => 32,
+pub(super) fn word_width(api: Api, bits: u16) -> u16 {
+    match api {
+        Api::OpenCl => api.widened(bits.min(64)),
+        Api::Vulkan => 32,
     }
 }
 
@@ -37,23 +37,23 @@ fn words(b: &mut Builder, call: &Call, width: u16) -> (Type, Vec<Word>) {
 }
 
 pub(super) fn count_ones(b: &mut Builder, call: &Call) -> Built {
-    let (ty, words) = words(b, call, word_width(call.flavour, call.inst.ty.lane_bits()));
+    let (ty, words) = words(b, call, word_width(call.api, call.inst.ty.lane_bits()));
     let total = words.iter().fold(Value::zero(ty), |total, word| {
-        let count = b.intrinsic("ctpop", ty, [word.value]);
+        let count = b.intrinsic(Intrinsic::CtPop, ty, [word.value]);
         b.add(total, count)
     });
     Ok(b.resize(total, call.inst.ty, false))
 }
 
 pub(super) fn count_zeros(b: &mut Builder, call: &Call) -> Built {
-    let (bits, leading) = (call.inst.ty.lane_bits(), call.name == "ctlz");
-    let (ty, mut words) = words(b, call, word_width(call.flavour, bits));
+    let (bits, leading) = (call.inst.ty.lane_bits(), call.intrinsic == Intrinsic::Ctlz);
+    let (ty, mut words) = words(b, call, word_width(call.api, bits));
     if !leading {
         words.reverse();
     }
     // The last word that is not zero decides.
     let total = words.iter().fold(b.pool.int(ty, bits.into()), |total, word| {
-        let within = b.intrinsic(call.name, ty, [word.value, Value::FALSE]);
+        let within = b.intrinsic(call.intrinsic, ty, [word.value, Value::FALSE]);
         let count = b.binary_with(BinaryOp::Add, within, if leading { word.above as u64 } else { word.below });
         let empty = b.icmp(IntPredicate::Eq, word.value, Value::zero(ty));
         b.select(empty, total, count)
@@ -63,14 +63,15 @@ pub(super) fn count_zeros(b: &mut Builder, call: &Call) -> Built {
 
 /// `bitreverse` and `bswap`.
 pub(super) fn reverse(b: &mut Builder, call: &Call) -> Built {
-    let (bits, unit) = (call.inst.ty.lane_bits(), if call.name == "bswap" { 8 } else { 1 });
+    let (bits, unit) = (call.inst.ty.lane_bits(), if call.intrinsic == Intrinsic::BSwap { 8 } else { 1 });
     if bits % unit != 0 {
         refuse!("`llvm.bswap` needs a whole number of bytes");
     }
-    let native = call.flavour == Flavour::Shader && unit == 1;
-    let (ty, words) = words(b, call, if native { 32 } else { call.flavour.widened(bits.min(64)) });
+    let native = call.api == Api::Vulkan && unit == 1;
+    let (ty, words) = words(b, call, if native { 32 } else { call.api.widened(bits.min(64)) });
     Ok(words.iter().fold(Value::zero(call.inst.ty), |whole, word| {
-        let reversed = if native { b.intrinsic(call.name, ty, [word.value]) } else { swap_units(b, word.value, unit) };
+        let reversed =
+            if native { b.intrinsic(call.intrinsic, ty, [word.value]) } else { swap_units(b, word.value, unit) };
         let reversed = b.binary_with(BinaryOp::LShr, reversed, word.above.min(0).unsigned_abs());
         with_bits_at(b, whole, word.above.max(0) as u64, reversed)
     }))
@@ -91,7 +92,7 @@ fn swap_units(b: &mut Builder, mut word: Value, unit: u16) -> Value {
 
 pub(super) fn funnel_shift(b: &mut Builder, call: &Call) -> Built {
     let ([high, low, amount], ty) = (call.args(), call.inst.ty);
-    let (bits, leftwards) = (u64::from(ty.lane_bits()), call.name == "fshl");
+    let (bits, leftwards) = (u64::from(ty.lane_bits()), call.intrinsic == Intrinsic::FShl);
     if bits == 1 {
         return Ok(if leftwards { high } else { low });
     }

@@ -4,7 +4,7 @@ use spvd_ir::{
     BinaryOp, Builder, CastOp, Flags,
     FloatPredicate::{Oeq, Oge, Ogt, Ole, Olt, Uno},
     IntPredicate::{Ne, Slt, Uge, Ult},
-    Op, Type, Value,
+    Intrinsic, Op, Type, Value,
 };
 
 use super::Call;
@@ -49,7 +49,7 @@ pub(super) fn copy_sign(b: &mut Builder, call: &Call) -> Built {
 
 /// `minimum` and `maximum`, which pass a NaN on, and their `num` forms, which drop it. All put -0 below +0.
 pub(super) fn min_max(b: &mut Builder, call: &Call) -> Built {
-    let ([left, right], least) = (call.args(), call.name.starts_with("min"));
+    let ([left, right], least) = (call.args(), matches!(call.intrinsic, Intrinsic::Minimum | Intrinsic::MinimumNum));
     let mut take_left = b.fcmp(if least { Olt } else { Ogt }, left, right);
     if !call.inst.flags.contains(Flags::NSZ) {
         let equal = b.fcmp(Oeq, left, right);
@@ -57,7 +57,7 @@ pub(super) fn min_max(b: &mut Builder, call: &Call) -> Built {
         take_left = b.select(equal, sign_decides, take_left);
     }
     if !call.inst.flags.contains(Flags::NNAN) {
-        let tested = if call.name.ends_with("num") { right } else { left };
+        let tested = if matches!(call.intrinsic, Intrinsic::MinimumNum | Intrinsic::MaximumNum) { right } else { left };
         let is_nan = b.fcmp(Uno, tested, tested);
         take_left = b.or(take_left, is_nan);
     }
@@ -102,9 +102,9 @@ pub(super) fn frexp(b: &mut Builder, call: &Call) -> Built {
     let format = FloatFormat::of(b.pool, ty)?;
     let bits = b.bitcast(value, format.int);
     let magnitude = b.binary_with(BinaryOp::And, bits, format.sign() - 1);
-    let leading = call.other(b, "ctlz", format.int, [magnitude, Value::FALSE])?;
+    let leading = call.other(b, Intrinsic::Ctlz, format.int, [magnitude, Value::FALSE])?;
     let shift =
-        call.other(b, "usub.sat", format.int, [leading, b.pool.int(format.int, format.exponent_bits.into())])?;
+        call.other(b, Intrinsic::USubSat, format.int, [leading, b.pool.int(format.int, format.exponent_bits.into())])?;
     let normalized = b.shl(magnitude, shift);
 
     let biased = b.binary_with(BinaryOp::LShr, normalized, format.fraction_bits.into());
@@ -132,40 +132,41 @@ pub(super) fn ldexp(b: &mut Builder, call: &Call) -> Built {
     if given.lane_bits() > 32 {
         let most = low_bits(b.pool, given, 31);
         let least = b.not(most);
-        exponent = call.other(b, "smin", given, [exponent, most])?;
-        exponent = call.other(b, "smax", given, [exponent, least])?;
+        exponent = call.other(b, Intrinsic::SMin, given, [exponent, most])?;
+        exponent = call.other(b, Intrinsic::SMax, given, [exponent, least])?;
     }
     let exponent = b.resize(exponent, wanted, true);
-    call.other(b, "ldexp", call.inst.ty, [value, exponent])
+    call.other(b, Intrinsic::Ldexp, call.inst.ty, [value, exponent])
 }
 
 pub(super) fn modf(b: &mut Builder, call: &Call) -> Built {
     let [value] = call.args();
     let ty = b.type_of(value);
-    let whole = b.intrinsic("trunc", ty, [value]);
+    let whole = b.intrinsic(Intrinsic::Trunc, ty, [value]);
     // An infinity is whole too, but the difference would be a NaN.
     let is_whole = b.fcmp(Oeq, value, whole);
     let difference = b.binary(BinaryOp::FSub, value, whole);
     let fraction = b.select(is_whole, Value::zero(ty), difference);
-    let fraction = call.other(b, "copysign", ty, [fraction, value])?;
+    let fraction = call.other(b, Intrinsic::CopySign, ty, [fraction, value])?;
     Ok(b.construct(call.inst.ty, [fraction, whole]))
 }
 
 pub(super) fn sincos(b: &mut Builder, call: &Call) -> Built {
     let [angle] = call.args();
-    let members = ["sin", "cos"].map(|name| b.intrinsic(name, b.type_of(angle), [angle]));
+    let members = [Intrinsic::Sin, Intrinsic::Cos].map(|function| b.intrinsic(function, b.type_of(angle), [angle]));
     Ok(b.construct(call.inst.ty, members))
 }
 
 /// `lround`, `lrint` and their `ll` forms.
 pub(super) fn round_to_integer(b: &mut Builder, call: &Call) -> Built {
     let [value] = call.args();
-    let rounded = call.other(b, call.name.trim_start_matches('l'), b.type_of(value), [value])?;
+    let rounding = if call.intrinsic == Intrinsic::LRound { Intrinsic::Round } else { Intrinsic::RoundEven };
+    let rounded = call.other(b, rounding, b.type_of(value), [value])?;
     Ok(b.cast(CastOp::FpToSi, rounded, call.inst.ty))
 }
 
 pub(super) fn saturate_to_integer(b: &mut Builder, call: &Call) -> Built {
-    let ([value], ty, signed) = (call.args(), call.inst.ty, call.name == "fptosi.sat");
+    let ([value], ty, signed) = (call.args(), call.inst.ty, call.intrinsic == Intrinsic::FpToSiSat);
     let (float, value_bits) = (b.type_of(value), ty.lane_bits() - u16::from(signed));
     // A power of two is exact in every float type, or else an infinity that no finite number reaches.
     let bound = 2f64.powi(value_bits.into());

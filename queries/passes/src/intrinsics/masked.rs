@@ -1,6 +1,6 @@
 //! Loads and stores that touch each lane by itself: masked ones, and matrices with a stride.
 
-use spvd_ir::{Access, BinaryOp, Builder, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{Access, BinaryOp, Builder, Intrinsic, Op, Refusal, Type, Value, refuse};
 
 use super::{Call, vectors::check_matrix};
 use crate::expansion::{Built, NOTHING, alignment_at, argument_alignment, build_lanes};
@@ -20,17 +20,18 @@ impl Lanes {
     fn new(b: &Builder, call: &Call, vector: Type, position: usize) -> Result<Self, Refusal> {
         let (base, lane) = (call.inst.args[position], vector.lane());
         let lane_bits = if lane.is_ptr() { 32 } else { lane.lane_bits() };
+        let compressed = matches!(call.intrinsic, Intrinsic::ExpandLoad | Intrinsic::CompressStore);
+        let is_matrix = matches!(call.intrinsic, Intrinsic::MatrixLoad | Intrinsic::MatrixStore);
         let mut align = match call.inst.args[position + 1] {
-            Value::Int(32, align) if call.name.starts_with("masked") => align as u32,
+            Value::Int(32, align) if !is_matrix => align as u32,
             _ => argument_alignment(b.pool, call.inst, position),
         };
         if !b.type_of(base).is_vector() {
             if lane_bits < 8 || !lane_bits.is_power_of_two() {
-                refuse!("`llvm.{}` is not supported on lanes of type `{}`", call.name, b.pool.show(lane));
+                refuse!("`{}` is not supported on lanes of type `{}`", call.intrinsic, b.pool.show(lane));
             }
             align = alignment_at(align, (lane_bits / 8).into());
         }
-        let compressed = matches!(call.name, "masked.expandload" | "masked.compressstore");
         Ok(Self { base, lane, access: Access::aligned(align), compressed, next: Value::i32(0) })
     }
 

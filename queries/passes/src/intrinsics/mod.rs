@@ -1,4 +1,5 @@
-//! Expands the generic `llvm.*` intrinsics and atomic operations that have no single SPIR-V instruction.
+//! Checks each call of an intrinsic against its signature, and expands the intrinsics and atomic operations that have
+//! no single SPIR-V instruction.
 //!
 //! An expansion works in the intrinsic's own types, however odd: [`legalize`](crate::legalize) comes later.
 
@@ -9,26 +10,26 @@ mod constrained;
 mod floats;
 mod masked;
 mod shader;
-mod signature;
 mod table;
 mod vectors;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt::Display};
 
-use spvd_ir::{Builder, Function, Inst, Op, Pool, Refusal, Type, Value};
+use spvd_ir::{Builder, Function, Inst, Intrinsic, Op, Pool, Refusal, Signature, Type, Value, refuse};
 
-pub(crate) use self::signature::check_signature;
 use crate::{
-    Flavour,
+    Api,
     expansion::{Built, expand_where},
 };
 
 /// A call of an intrinsic, whose signature has been checked.
 struct Call<'a> {
-    name: &'a str,
+    intrinsic: Intrinsic,
     inst: &'a Inst,
-    flavour: Flavour,
+    api: Api,
 }
+
+type Expansion = fn(&mut Builder, &Call) -> Built;
 
 impl Call<'_> {
     /// The first arguments.
@@ -42,49 +43,67 @@ impl Call<'_> {
     }
 
     /// Calls another intrinsic, expanding it in turn if need be.
-    fn other(&self, b: &mut Builder, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
-        intrinsic(b, self.flavour, name, ty, args)
+    fn other(&self, b: &mut Builder, other: Intrinsic, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
+        call(b, self.api, other, ty, args)
     }
 }
 
-pub fn expand_intrinsics(pool: &Pool, flavour: Flavour, function: &mut Cow<Function>) -> Result<(), Refusal> {
+pub fn expand_intrinsics(pool: &Pool, api: Api, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    for (_, inst) in function.placed() {
+        check(pool, function, inst).map_err(|refusal| refusal.at(inst.origin))?;
+    }
     let wanted = |function: &Function, inst: &Inst| match inst.op {
-        Op::Intrinsic(name) => expansion(pool, flavour, function, &pool[name], inst).is_some(),
-        _ => atomics::is_missing(pool, flavour, function, inst),
+        Op::Intrinsic(intrinsic) => expansion(pool, api, function, intrinsic, inst).is_some(),
+        Op::Constrained(_) => true,
+        _ => atomics::is_missing(pool, api, function, inst),
     };
     expand_where(pool, function, wanted, |b, inst| match inst.op {
-        Op::Intrinsic(_) => expand_call(b, flavour, inst),
-        _ => atomics::expand(b, flavour, inst),
+        Op::Intrinsic(_) => expand(b, api, inst),
+        Op::Constrained(op) => constrained::expand(b, api, op, inst),
+        _ => atomics::expand(b, api, inst),
     })
 }
 
-fn expansion(
+fn check(pool: &Pool, function: &Function, inst: &Inst) -> Result<(), Refusal> {
+    match inst.op {
+        Op::Intrinsic(intrinsic) => check_signature(pool, function, inst, intrinsic.signatures(), intrinsic),
+        Op::UnknownIntrinsic(name) => refuse!("`llvm.{}` is not supported", &pool[name]),
+        _ => Ok(()),
+    }
+}
+
+fn check_signature(
     pool: &Pool,
-    flavour: Flavour,
     function: &Function,
-    name: &str,
     call: &Inst,
-) -> Option<(&'static str, table::Expansion)> {
-    if name == "ldexp" && call.args.get(1).is_some_and(|&exponent| function.type_of(pool, exponent).lane() != Type::I32)
-    {
-        return Some(("F:Fi", floats::ldexp));
+    signatures: &[Signature],
+    callee: impl Display,
+) -> Result<(), Refusal> {
+    if !signatures.iter().any(|signature| function.fits(pool, call, signature)) {
+        refuse!("this call does not have the argument and result types that `{callee}` takes");
     }
-    let first = call.args.first().filter(|_| flavour == Flavour::Shader);
-    let for_shader = first.and_then(|&first| shader::expansion(name, call, function.type_of(pool, first)));
-    for_shader.or_else(|| table::expansion(name, call.ty, flavour))
+    Ok(())
 }
 
-fn intrinsic(b: &mut Builder, flavour: Flavour, name: &str, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
-    expand_call(b, flavour, &Inst::new(Op::Intrinsic(b.pool.name(name)), ty, args, b.origin))
+fn expansion(pool: &Pool, api: Api, function: &Function, intrinsic: Intrinsic, call: &Inst) -> Option<Expansion> {
+    let type_of = |position: usize| call.args.get(position).map_or(Type::Void, |&arg| function.type_of(pool, arg));
+    match api {
+        _ if intrinsic == Intrinsic::Ldexp && type_of(1).lane() != Type::I32 => Some(floats::ldexp),
+        Api::Vulkan if let Some(expansion) = shader::expansion(intrinsic, call, type_of(0)) => Some(expansion),
+        _ => table::expansion(intrinsic, call.ty, api),
+    }
 }
 
-fn expand_call(b: &mut Builder, flavour: Flavour, inst: &Inst) -> Built {
-    let pool = b.pool;
-    if let Op::Intrinsic(name) = inst.op
-        && let Some((signature, expand)) = expansion(pool, flavour, b.function, &pool[name], inst)
-    {
-        check_signature(b, &pool[name], signature, inst)?;
-        return expand(b, &Call { name: &pool[name], inst, flavour });
+/// Appends a call, or its expansion.
+fn call(b: &mut Builder, api: Api, intrinsic: Intrinsic, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
+    expand(b, api, &Inst::new(Op::Intrinsic(intrinsic), ty, args, b.origin))
+}
+
+fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
+    match inst.op {
+        Op::Intrinsic(intrinsic) if let Some(expand) = expansion(b.pool, api, b.function, intrinsic, inst) => {
+            expand(b, &Call { intrinsic, inst, api })
+        }
+        _ => Ok(b.push(inst.clone())),
     }
-    Ok(b.push(inst.clone()))
 }

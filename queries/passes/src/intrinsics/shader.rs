@@ -9,54 +9,42 @@ use spvd_ir::{
     FloatPredicate::{Oeq, Oge, Ogt, Olt, One, Une},
     Inst,
     IntPredicate::{Ne, Sgt, Slt},
-    Op, Ordering, RmwOp, Scope, Type, Value,
+    Intrinsic, Op, Ordering, RmwOp, Scope, Traits, Type, Value,
 };
 
-use super::{Call, table::Expansion};
+use super::{Call, Expansion};
 use crate::{
-    Flavour,
+    Api,
     expansion::{Built, bits_at, build_lanes, lane_of, zero_like},
 };
 
-/// Vulkan has these for halves and floats only.
-const TRANSCENDENTAL: [&str; 17] = [
-    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log",
-    "log2", "log10", "pow",
-];
-
 /// Like [`super::table::expansion`], given the type of the call's first argument.
-pub(super) fn expansion(name: &str, call: &Inst, first: Type) -> Option<(&'static str, Expansion)> {
+pub(super) fn expansion(intrinsic: Intrinsic, call: &Inst, first: Type) -> Option<Expansion> {
+    use Intrinsic::*;
     let (is_double, approximate) = (first.lane() == Type::F64, call.flags.contains(Flags::AFN));
-    let Some(name) = name.strip_prefix("spv.") else {
-        return Some(match name {
-            _ if is_double && TRANSCENDENTAL.contains(&name) => return approximate.then_some(("F:F|F:FF", as_float)),
-            "round" => ("F:F", round),
-            "log10" => ("F:F", log10),
-            "exp10" => ("F:F", exp10),
-            "pow" if !approximate => ("F:FF", pow),
-            _ => return None,
-        });
-    };
-    let fits = Flavour::Shader.has(first);
-    Some(match name {
-        "fdot" if !fits || !first.is_vector() => ("l:FF", |b, call| Ok(dot(b, call.inst.args[0], call.inst.args[1]))),
-        "length" | "distance" if !fits => ("l:F|l:FF", length),
-        "normalize" if !fits => ("F:F", normalize),
-        "reflect" if !fits => ("F:FF", reflect),
-        "faceforward" if !fits => ("F:FFF", face_forward),
-        "refract" if !fits => ("F:FFl", refract),
-        "degrees" if is_double => ("F:F", |b, call| Ok(times(b, call.inst.args[0], 180.0 / PI))),
-        "radians" if is_double => ("F:F", |b, call| Ok(times(b, call.inst.args[0], PI / 180.0))),
-        "isfinite" | "isnormal" => ("b:F", is_class),
-        "sign" => ("i:F|i:I", sign),
-        "all" | "any" if !(fits && first.is_vector() && first.is_bool()) => ("?:F|?:I", all_or_any),
-        "sdot" | "udot" => ("l:II", integer_dot),
-        "dot4add.i8packed" | "dot4add.u8packed" => ("I:III", packed_dot),
-        "firstbitlow" | "firstbituhigh" | "firstbitshigh" if matches!(first.lane_bits(), ..32 | 64) => {
-            ("i:I", first_bit)
-        }
-        "wave.all.equal" if first.is_vector() => ("b:V", each_lane),
-        "interlocked.add" | "interlocked.or" => ("I:pI", interlocked),
+    let fits = Api::Vulkan.has(first);
+    Some(match intrinsic {
+        _ if is_double && intrinsic.is(Traits::TRANSCENDENTAL) => return approximate.then_some(as_float),
+        Round => round,
+        Log10 => log10,
+        Exp10 => exp10,
+        Pow if !approximate => pow,
+        FDot if !fits || !first.is_vector() => |b, call| Ok(dot(b, call.inst.args[0], call.inst.args[1])),
+        Length | Distance if !fits => length,
+        Normalize if !fits => normalize,
+        Reflect if !fits => reflect,
+        FaceForward if !fits => face_forward,
+        Refract if !fits => refract,
+        Degrees if is_double => |b, call| Ok(times(b, call.inst.args[0], 180.0 / PI)),
+        Radians if is_double => |b, call| Ok(times(b, call.inst.args[0], PI / 180.0)),
+        IsFinite | IsNormal => is_class,
+        Sign => sign,
+        AllOf | AnyOf if !(fits && first.is_vector() && first.is_bool() && call.ty == Type::BOOL) => all_or_any,
+        IDot => integer_dot,
+        Dot4AddI8 | Dot4AddU8 => packed_dot,
+        FirstBitLow | FirstBitUHigh | FirstBitSHigh if matches!(first.lane_bits(), ..32 | 64) => first_bit,
+        WaveAllEqual if first.is_vector() => each_lane,
+        InterlockedAdd | InterlockedOr => interlocked,
         _ => return None,
     })
 }
@@ -75,17 +63,17 @@ fn scale(b: &mut Builder, vector: Value, factor: Value) -> Value {
 fn as_float(b: &mut Builder, call: &Call) -> Built {
     let ty = call.inst.ty.with_lane(Type::F32);
     let args: Vec<_> = call.inst.args.iter().map(|&arg| b.cast(CastOp::FpTrunc, arg, ty)).collect();
-    let result = call.other(b, call.name, ty, args)?;
+    let result = call.other(b, call.intrinsic, ty, args)?;
     Ok(b.cast(CastOp::FpExt, result, call.inst.ty))
 }
 
 /// Halves go away from zero. Adding a half first would round the largest number below a half upward.
 fn round(b: &mut Builder, call: &Call) -> Built {
     let ([value], ty) = (call.args(), call.inst.ty);
-    let whole = b.intrinsic("trunc", ty, [value]);
+    let whole = b.intrinsic(Intrinsic::Trunc, ty, [value]);
     let fraction = b.binary(FSub, value, whole);
     let doubled = b.binary(FAdd, fraction, fraction);
-    let step = b.intrinsic("trunc", ty, [doubled]);
+    let step = b.intrinsic(Intrinsic::Trunc, ty, [doubled]);
     // An ordered test keeps an infinity, whose fraction is a NaN, and a zero's sign.
     let moves = b.fcmp(One, step, Value::zero(ty));
     let moved = b.binary(FAdd, whole, step);
@@ -93,7 +81,7 @@ fn round(b: &mut Builder, call: &Call) -> Built {
 }
 
 fn log10(b: &mut Builder, call: &Call) -> Built {
-    let logarithm = b.intrinsic("log2", call.inst.ty, call.args::<1>());
+    let logarithm = b.intrinsic(Intrinsic::Log2, call.inst.ty, call.args::<1>());
     Ok(times(b, logarithm, LOG10_2))
 }
 
@@ -102,7 +90,7 @@ fn exp10(b: &mut Builder, call: &Call) -> Built {
     let wide = call.inst.ty.with_lane(Type::F32);
     let exponent = b.cast(CastOp::FpExt, call.inst.args[0], wide);
     let exponent = times(b, exponent, LOG2_10);
-    let power = b.intrinsic("exp2", wide, [exponent]);
+    let power = b.intrinsic(Intrinsic::Exp2, wide, [exponent]);
     Ok(b.cast(CastOp::FpTrunc, power, call.inst.ty))
 }
 
@@ -111,11 +99,11 @@ fn pow(b: &mut Builder, call: &Call) -> Built {
     let ([base, exponent], ty) = (call.args(), call.inst.ty);
     let [zero, one, infinity, nan] = [0.0, 1.0, f64::INFINITY, f64::NAN].map(|value| b.pool.float(ty, value));
     let is_whole = |b: &mut Builder, value| {
-        let whole = b.intrinsic("trunc", ty, [value]);
+        let whole = b.intrinsic(Intrinsic::Trunc, ty, [value]);
         b.fcmp(Oeq, whole, value)
     };
-    let magnitude = b.intrinsic("fabs", ty, [base]);
-    let power = b.intrinsic("pow", ty, [magnitude, exponent]);
+    let magnitude = b.intrinsic(Intrinsic::FAbs, ty, [base]);
+    let power = b.intrinsic(Intrinsic::Pow, ty, [magnitude, exponent]);
     let (of_zero, inverts) = (b.fcmp(Oeq, base, zero), b.fcmp(Olt, exponent, zero));
     let pole = b.and(of_zero, inverts);
     let power = b.select(pole, infinity, power);
@@ -125,7 +113,7 @@ fn pow(b: &mut Builder, call: &Call) -> Built {
 
     let half = times(b, exponent, 0.5);
     let (whole, even) = (is_whole(b, exponent), is_whole(b, half));
-    let (signed, negative) = (call.other(b, "copysign", ty, [power, base])?, b.fcmp(Olt, base, zero));
+    let (signed, negative) = (call.other(b, Intrinsic::CopySign, ty, [power, base])?, b.fcmp(Olt, base, zero));
     let (of_whole, of_fraction) = (b.select(even, power, signed), b.select(negative, nan, power));
     Ok(b.select(whole, of_whole, of_fraction))
 }
@@ -139,13 +127,13 @@ fn dot(b: &mut Builder, left: Value, right: Value) -> Value {
 fn length(b: &mut Builder, call: &Call) -> Built {
     let vector = call.inst.args.iter().copied().reduce(|from, to| b.binary(FSub, from, to)).expect("it was checked");
     let squared = dot(b, vector, vector);
-    Ok(b.intrinsic("sqrt", call.inst.ty, [squared]))
+    Ok(b.intrinsic(Intrinsic::Sqrt, call.inst.ty, [squared]))
 }
 
 fn normalize(b: &mut Builder, call: &Call) -> Built {
     let [vector] = call.args();
     let squared = dot(b, vector, vector);
-    let inverse = b.intrinsic("spv.rsqrt", call.inst.ty.lane(), [squared]);
+    let inverse = b.intrinsic(Intrinsic::RSqrt, call.inst.ty.lane(), [squared]);
     Ok(scale(b, vector, inverse))
 }
 
@@ -172,7 +160,7 @@ fn refract(b: &mut Builder, call: &Call) -> Built {
     let sine_squared = b.binary(FSub, one, cosine_squared);
     let bent_sine_squared = b.binary(FMul, eta_squared, sine_squared);
     let bent_cosine_squared = b.binary(FSub, one, bent_sine_squared);
-    let (bent_cosine, along) = (b.intrinsic("sqrt", lane, [bent_cosine_squared]), b.binary(FMul, eta, cosine));
+    let (bent_cosine, along) = (b.intrinsic(Intrinsic::Sqrt, lane, [bent_cosine_squared]), b.binary(FMul, eta, cosine));
     let along = b.binary(FAdd, along, bent_cosine);
     let (onward, change) = (scale(b, incident, eta), scale(b, normal, along));
     let (passes, refracted) = (b.fcmp(Oge, bent_cosine_squared, Value::zero(lane)), b.binary(FSub, onward, change));
@@ -180,8 +168,8 @@ fn refract(b: &mut Builder, call: &Call) -> Built {
 }
 
 fn is_class(b: &mut Builder, call: &Call) -> Built {
-    let classes = if call.name == "spv.isfinite" { 0b01_1111_1000 } else { 0b01_0000_1000 };
-    call.other(b, "is.fpclass", call.inst.ty, [call.inst.args[0], Value::i32(classes)])
+    let classes = if call.intrinsic == Intrinsic::IsFinite { 0b01_1111_1000 } else { 0b01_0000_1000 };
+    call.other(b, Intrinsic::IsFpClass, call.inst.ty, [call.inst.args[0], Value::i32(classes)])
 }
 
 fn sign(b: &mut Builder, call: &Call) -> Built {
@@ -202,9 +190,9 @@ fn all_or_any(b: &mut Builder, call: &Call) -> Built {
         ty if ty.is_float() => b.fcmp(Une, value, Value::zero(ty)),
         ty => b.icmp(Ne, value, Value::zero(ty)),
     };
-    let combine = if call.name == "spv.all" { BinaryOp::And } else { BinaryOp::Or };
+    let combine = if call.intrinsic == Intrinsic::AllOf { BinaryOp::And } else { BinaryOp::Or };
     let truth = match b.type_of(truths).lanes() {
-        2..=4 => b.intrinsic(call.name, Type::BOOL, [truths]),
+        2..=4 => b.intrinsic(call.intrinsic, Type::BOOL, [truths]),
         _ => {
             b.members(truths).into_iter().reduce(|so_far, next| b.binary(combine, so_far, next)).expect("it has a lane")
         }
@@ -220,7 +208,7 @@ fn integer_dot(b: &mut Builder, call: &Call) -> Built {
 
 fn packed_dot(b: &mut Builder, call: &Call) -> Built {
     let [sum, left, right] = call.args();
-    let down = if call.name.ends_with("i8packed") { BinaryOp::AShr } else { BinaryOp::LShr };
+    let down = if call.intrinsic == Intrinsic::Dot4AddI8 { BinaryOp::AShr } else { BinaryOp::LShr };
     Ok([0, 8, 16, 24].into_iter().fold(sum, |sum, up| {
         let [left, right] = [left, right].map(|packed| {
             let on_top = b.binary_with(BinaryOp::Shl, packed, up);
@@ -233,22 +221,23 @@ fn packed_dot(b: &mut Builder, call: &Call) -> Built {
 
 /// The position of a bit, or -1, from the searches on 32 bits.
 fn first_bit(b: &mut Builder, call: &Call) -> Built {
-    let ([mut value], mut name) = (call.args(), call.name);
+    let ([mut value], mut kind) = (call.args(), call.intrinsic);
     let (width, words) = (b.type_of(value).lane_bits(), call.inst.ty.with_lane(Type::I32));
-    if name == "spv.firstbitshigh" {
+    if kind == Intrinsic::FirstBitSHigh {
         let signs = b.binary_with(BinaryOp::AShr, value, u64::from(width) - 1);
-        (value, name) = (b.xor(value, signs), "spv.firstbituhigh");
+        (value, kind) = (b.xor(value, signs), Intrinsic::FirstBitUHigh);
     }
     let mut search = |start| {
         let word = bits_at(b, value, start, words);
-        let position = b.intrinsic(name, words, [word]);
+        let position = b.intrinsic(kind, words, [word]);
         b.binary_with(BinaryOp::Or, position, start)
     };
     let mut position = search(0);
     if width == 64 {
         // -1 is the greatest unsigned number and below every position as a signed one.
         let high = search(32);
-        position = b.intrinsic(if name == "spv.firstbitlow" { "umin" } else { "smax" }, words, [position, high]);
+        let first = if kind == Intrinsic::FirstBitLow { Intrinsic::UMin } else { Intrinsic::SMax };
+        position = b.intrinsic(first, words, [position, high]);
     }
     Ok(b.resize(position, call.inst.ty, true))
 }
@@ -256,14 +245,14 @@ fn first_bit(b: &mut Builder, call: &Call) -> Built {
 fn each_lane(b: &mut Builder, call: &Call) -> Built {
     build_lanes(b, call.inst.ty, |b, index| {
         let lane = lane_of(b, call.inst.args[0], index);
-        Ok(b.intrinsic(call.name, call.inst.ty.lane(), [lane]))
+        Ok(b.intrinsic(call.intrinsic, call.inst.ty.lane(), [lane]))
     })
 }
 
 /// HLSL's atomic operations order nothing else.
 fn interlocked(b: &mut Builder, call: &Call) -> Built {
     const GROUPSHARED: Type = Type::Ptr(3);
-    let op = if call.name.ends_with("add") { RmwOp::Add } else { RmwOp::Or };
+    let op = if call.intrinsic == Intrinsic::InterlockedAdd { RmwOp::Add } else { RmwOp::Or };
     let scope = if b.type_of(call.inst.args[0]) == GROUPSHARED { Scope::Workgroup } else { Scope::Device };
     let access = Access { ordering: Ordering::Monotonic, scope, ..Access::PLAIN };
     Ok(b.emit(Op::AtomicRmw(op, access), call.inst.ty, call.args::<2>()))

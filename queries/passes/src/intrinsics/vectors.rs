@@ -1,6 +1,6 @@
 //! Reductions, rearrangements of lanes, and matrices, which are flat vectors in column-major order.
 
-use spvd_ir::{BinaryOp, Builder, Inst, Op, Pool, Refusal, Type, Value, refuse};
+use spvd_ir::{BinaryOp, Builder, Inst, Intrinsic, Op, Pool, Refusal, Type, Value, refuse};
 
 use super::Call;
 use crate::expansion::{Built, build_lanes, check_growth};
@@ -10,19 +10,33 @@ fn combine(b: &mut Builder, call: &Call, op: BinaryOp, left: Value, right: Value
     b.push(Inst { flags: call.inst.flags, ..Inst::new(Op::Binary(op), b.type_of(left), [left, right], b.origin) })
 }
 
+/// What each reduction does with two lanes.
+pub(super) const REDUCTIONS: [(Intrinsic, Op); 15] = [
+    (Intrinsic::ReduceAdd, Op::Binary(BinaryOp::Add)),
+    (Intrinsic::ReduceMul, Op::Binary(BinaryOp::Mul)),
+    (Intrinsic::ReduceAnd, Op::Binary(BinaryOp::And)),
+    (Intrinsic::ReduceOr, Op::Binary(BinaryOp::Or)),
+    (Intrinsic::ReduceXor, Op::Binary(BinaryOp::Xor)),
+    (Intrinsic::ReduceFAdd, Op::Binary(BinaryOp::FAdd)),
+    (Intrinsic::ReduceFMul, Op::Binary(BinaryOp::FMul)),
+    (Intrinsic::ReduceSMin, Op::Intrinsic(Intrinsic::SMin)),
+    (Intrinsic::ReduceSMax, Op::Intrinsic(Intrinsic::SMax)),
+    (Intrinsic::ReduceUMin, Op::Intrinsic(Intrinsic::UMin)),
+    (Intrinsic::ReduceUMax, Op::Intrinsic(Intrinsic::UMax)),
+    (Intrinsic::ReduceFMin, Op::Intrinsic(Intrinsic::MinNum)),
+    (Intrinsic::ReduceFMax, Op::Intrinsic(Intrinsic::MaxNum)),
+    (Intrinsic::ReduceFMinimum, Op::Intrinsic(Intrinsic::Minimum)),
+    (Intrinsic::ReduceFMaximum, Op::Intrinsic(Intrinsic::Maximum)),
+];
+
 /// Combines the lanes in order, which is right for floats too.
 pub(super) fn reduce(b: &mut Builder, call: &Call) -> Built {
-    let name = match call.name.trim_start_matches("vector.reduce.") {
-        "fmin" => "minnum",
-        "fmax" => "maxnum",
-        "fminimum" => "minimum",
-        "fmaximum" => "maximum",
-        other => other,
-    };
+    let step = call.intrinsic.find_in(&REDUCTIONS);
     let lanes: Vec<Value> = call.inst.args.iter().flat_map(|&arg| b.members(arg)).collect();
-    lanes[1..].iter().try_fold(lanes[0], |total, &lane| match BinaryOp::from_keyword(name) {
-        Some(op) => Ok(combine(b, call, op, total, lane)),
-        None => call.other(b, name, call.inst.ty, [total, lane]),
+    lanes[1..].iter().try_fold(lanes[0], |total, &lane| match step {
+        Some(Op::Binary(op)) => Ok(combine(b, call, op, total, lane)),
+        Some(Op::Intrinsic(intrinsic)) => call.other(b, intrinsic, call.inst.ty, [total, lane]),
+        _ => unreachable!("`{}` is no reduction", call.intrinsic),
     })
 }
 
@@ -32,7 +46,7 @@ fn pick(b: &mut Builder, call: &Call, ty: Type, source: impl Fn(u64) -> u64) -> 
     let lanes: Vec<Value> = vectors.into_iter().flat_map(|vector| b.members(vector)).collect();
     build_lanes(b, ty, |_, index| match lanes.get(source(index.into()) as usize) {
         Some(&lane) => Ok(lane),
-        None => refuse!("`llvm.{}` reaches past the end of its vector", call.name),
+        None => refuse!("`{}` reaches past the end of its vector", call.intrinsic),
     })
 }
 
@@ -61,7 +75,7 @@ pub(super) fn reverse(b: &mut Builder, call: &Call) -> Built {
 pub(super) fn splice(b: &mut Builder, call: &Call) -> Built {
     let offset = call.inst.args[2].as_signed().expect("the signature was checked");
     let start = match offset {
-        _ if call.name.ends_with("right") => length(b, call, 0).wrapping_sub(offset as u64),
+        _ if call.intrinsic == Intrinsic::SpliceRight => length(b, call, 0).wrapping_sub(offset as u64),
         ..0 => length(b, call, 0).wrapping_add_signed(offset),
         _ => offset as u64,
     };
@@ -77,7 +91,7 @@ pub(super) fn deinterleave(b: &mut Builder, call: &Call) -> Built {
     let whole = b.type_of(call.inst.args[0]);
     let half = Type::Vector(whole.scalar().expect("the signature was checked"), whole.lanes() / 2);
     if call.inst.ty != b.pool.structure([half, half], false) {
-        refuse!("`llvm.{}` must return two vectors of half the length", call.name);
+        refuse!("`{}` must return two vectors of half the length", call.intrinsic);
     }
     let members = [pick(b, call, half, |index| 2 * index)?, pick(b, call, half, |index| 2 * index + 1)?];
     Ok(b.construct(call.inst.ty, members))

@@ -10,7 +10,6 @@
 //! Each stage may build what a later one removes, so none has to know the others' work.
 
 mod booleans;
-mod elementwise;
 mod halves;
 mod integers;
 mod limbs;
@@ -24,13 +23,13 @@ use std::borrow::Cow;
 use spvd_ir::{CastOp, Function, Op, Pool, Refusal, Type, Value};
 
 use self::types::{Stage, TypeMap};
-use crate::Flavour;
+use crate::Api;
 
-pub fn legalize(pool: &Pool, flavour: Flavour, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    if has_only_simple_types(pool, flavour, function) {
+pub fn legalize(pool: &Pool, api: Api, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    if has_only_simple_types(pool, api, function) {
         return booleans::expand(pool, function);
     }
-    let (vector_types, integer_types) = type_maps(pool, flavour);
+    let (vector_types, integer_types) = type_maps(pool, api);
     let size = function.insts.len();
     vectors::split(&vector_types, function)?;
     booleans::expand(pool, function)?;
@@ -41,8 +40,8 @@ pub fn legalize(pool: &Pool, flavour: Flavour, function: &mut Cow<Function>) -> 
     if function.insts.len() != size {
         remove_unused(function.to_mut());
     }
-    let half_types = TypeMap::new(pool, flavour, Stage::Halves);
-    if flavour == Flavour::Shader && halves::are_enough(&half_types, function) {
+    let half_types = TypeMap::new(pool, api, Stage::Halves);
+    if api == Api::Vulkan && halves::are_enough(&half_types, function) {
         integers::widen(&half_types, function.to_mut())?;
         remove_unused(function.to_mut());
     }
@@ -55,21 +54,21 @@ fn remove_unused(function: &mut Function) {
 }
 
 /// The type that [`legalize`] gives to values of type `ty`.
-pub fn legal_type(pool: &Pool, flavour: Flavour, ty: Type) -> Type {
-    let (vectors, integers) = type_maps(pool, flavour);
+pub fn legal_type(pool: &Pool, api: Api, ty: Type) -> Type {
+    let (vectors, integers) = type_maps(pool, api);
     integers.ty(vectors.ty(ty))
 }
 
-fn type_maps(pool: &Pool, flavour: Flavour) -> (TypeMap<'_>, TypeMap<'_>) {
-    (TypeMap::new(pool, flavour, Stage::Vectors), TypeMap::new(pool, flavour, Stage::Integers))
+fn type_maps(pool: &Pool, api: Api) -> (TypeMap<'_>, TypeMap<'_>) {
+    (TypeMap::new(pool, api, Stage::Vectors), TypeMap::new(pool, api, Stage::Integers))
 }
 
 /// One quick look that clears most functions, in place of each stage's own.
-fn has_only_simple_types(pool: &Pool, flavour: Flavour, function: &Function) -> bool {
+fn has_only_simple_types(pool: &Pool, api: Api, function: &Function) -> bool {
     let is_simple = |ty: Type| match ty {
         Type::Compound(_) => false,
-        Type::I64 => flavour == Flavour::Kernel,
-        _ => flavour.has(ty),
+        Type::I64 => api == Api::OpenCl,
+        _ => api.has(ty),
     };
     let is_simple_arg = |&arg: &Value| match arg {
         Value::Inst(_) | Value::Param(_) | Value::Block(_) | Value::Float(..) | Value::Int(32, _) => true,

@@ -1,7 +1,7 @@
 //! The walk of the stages that change types.
 
 use smallvec::SmallVec;
-use spvd_ir::{Builder, Function, Inst, Op, Refusal, Rewrite, Type, Value, refuse, rewrite};
+use spvd_ir::{Builder, Function, Inst, Intrinsic, Op, Refusal, Rewrite, Type, Value, refuse, rewrite};
 
 use super::types::TypeMap;
 use crate::expansion::{Built, check_growth};
@@ -59,8 +59,8 @@ pub(super) fn carry(b: &mut Builder, types: &TypeMap, Halfway { inst, was }: &Ha
     let op = match inst.op {
         Op::Alloca(ty, align) => Op::Alloca(types.ty(ty), align),
         Op::Chain(ty) => Op::Chain(types.ty(ty)),
-        Op::Intrinsic(name) if &types.pool[name] != "memcpy" => {
-            refuse!("`llvm.{}` is not supported on `{}`", &types.pool[name], changed())
+        Op::Intrinsic(intrinsic) if intrinsic != Intrinsic::Memcpy => {
+            refuse!("`{intrinsic}` is not supported on `{}`", changed())
         }
         Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg(access, _)
             if access.is_atomic() =>

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use spvd_ir::{Compound, ConstantKind, Pool, Type, Value};
 
-use crate::Flavour;
+use crate::Api;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -17,14 +17,14 @@ pub(super) enum Stage {
 
 pub(super) struct TypeMap<'a> {
     pub pool: &'a Pool,
-    pub flavour: Flavour,
+    pub api: Api,
     stage: Stage,
     compounds: RefCell<FxHashMap<Type, Type>>,
 }
 
 impl<'a> TypeMap<'a> {
-    pub fn new(pool: &'a Pool, flavour: Flavour, stage: Stage) -> Self {
-        Self { pool, flavour, stage, compounds: RefCell::default() }
+    pub fn new(pool: &'a Pool, api: Api, stage: Stage) -> Self {
+        Self { pool, api, stage, compounds: RefCell::default() }
     }
 
     pub fn limb_bits(&self) -> u16 {
@@ -38,7 +38,7 @@ impl<'a> TypeMap<'a> {
 
     pub fn changes(&self, ty: Type) -> bool {
         match (ty, self.stage) {
-            (Type::Vector(..), Stage::Vectors) | (Type::Int(_), Stage::Integers) => !self.flavour.has(ty),
+            (Type::Vector(..), Stage::Vectors) | (Type::Int(_), Stage::Integers) => !self.api.has(ty),
             (Type::I64, Stage::Halves) => true,
             (Type::Compound(_), _) => self.compound(ty) != ty,
             _ => false,
@@ -54,7 +54,7 @@ impl<'a> TypeMap<'a> {
             _ if self.has_limbs(ty) => {
                 self.pool.array(Type::Int(self.limb_bits()), ty.lane_bits().div_ceil(self.limb_bits()).into())
             }
-            _ => Type::Int(self.flavour.widened(ty.lane_bits())),
+            _ => Type::Int(self.api.widened(ty.lane_bits())),
         }
     }
 

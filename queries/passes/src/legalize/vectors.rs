@@ -2,17 +2,16 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Builder, CastOp, Function, Inst, IntPredicate, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{Builder, CastOp, Function, Inst, IntPredicate, Op, Refusal, Traits, Type, Value, refuse};
 
 use super::{
-    elementwise::is_elementwise,
     retype::{self, Halfway, carry, retype},
     types::TypeMap,
 };
 use crate::expansion::{Built, bits_at, check_growth, emit_like, with_bits_at};
 
 pub(super) fn split(types: &TypeMap, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    let has_bit_pattern = |ty: Type| types.flavour.has(ty) && !ty.is_bool();
+    let has_bit_pattern = |ty: Type| types.api.has(ty) && !ty.is_bool();
     let must_repack =
         |from: Type, to: Type| (from.is_vector() || to.is_vector()) && !(has_bit_pattern(from) && has_bit_pattern(to));
     let is_bitcast = |inst: &Inst| inst.op == Op::Cast(CastOp::Bitcast);
@@ -45,7 +44,7 @@ impl Splitter<'_, '_> {
             Op::Binary(_) | Op::FNeg | Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_) | Op::Gep(_) => self.lanewise(),
             Op::Select if was[0].is_vector() => self.lanewise(),
             Op::Freeze if inst.ty.is_vector() => self.lanewise(),
-            Op::Intrinsic(name) if inst.ty.is_vector() && is_elementwise(&self.b.pool[name]) => self.lanewise(),
+            Op::Intrinsic(intrinsic) if inst.ty.is_vector() && intrinsic.is(Traits::ELEMENTWISE) => self.lanewise(),
             Op::Extract(_) | Op::ExtractElement if is_single(was[0]) => Ok(inst.args[0]),
             Op::Insert(_) | Op::InsertElement if is_single(inst.ty) => Ok(inst.args[1]),
             Op::Construct if is_single(inst.ty) => Ok(inst.args[0]),
@@ -126,7 +125,7 @@ impl Splitter<'_, '_> {
         let (many, few) = if from.lanes() > to.lanes() { (from, to) } else { (to, from) };
         let group = many.repeated(many.lanes() / few.lanes());
         let size = u32::from(group.lanes());
-        let are_castable = [group, few.lane()].iter().all(|&ty| self.types.flavour.has(ty) && !ty.is_bool());
+        let are_castable = [group, few.lane()].iter().all(|&ty| self.types.api.has(ty) && !ty.is_bool());
         if !are_castable || !many.lanes().is_multiple_of(few.lanes()) {
             return self.repack();
         }

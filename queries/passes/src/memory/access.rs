@@ -41,7 +41,7 @@ fn words(int: Type) -> impl Iterator<Item = (u64, Type)> {
 }
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Address<'a> {
     storage: &'a Storage<'a>,
     base: Value,
     offset: u64,
@@ -49,7 +49,7 @@ struct Place<'a> {
     access: Access,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Address<'a> {
     fn new(storage: &'a Storage, ty: Type, base: Value, access: Access) -> Self {
         let align = if access.align == 0 { storage.layout.align(ty) as u32 } else { access.align };
         Self { storage, base, offset: 0, access: Access { align, ..access } }
@@ -133,7 +133,7 @@ impl<'a> Place<'a> {
 }
 
 pub(super) fn load(b: &mut Builder, storage: &Storage, ty: Type, pointer: Value, access: Access) -> Built {
-    Place::new(storage, ty, pointer, access).load(b, ty)
+    Address::new(storage, ty, pointer, access).load(b, ty)
 }
 
 pub(super) fn store(
@@ -143,5 +143,5 @@ pub(super) fn store(
     pointer: Value,
     access: Access,
 ) -> Result<(), Refusal> {
-    Place::new(storage, b.type_of(value), pointer, access).store(b, value)
+    Address::new(storage, b.type_of(value), pointer, access).store(b, value)
 }

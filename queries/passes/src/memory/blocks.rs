@@ -1,12 +1,11 @@
 //! `memset` and `memmove`, for which SPIR-V has no instruction.
 
-use spvd_ir::{Access, BinaryOp, Builder, CastOp, Inst, IntPredicate, Layout, Op, Refusal, Space, Type, Value};
+use spvd_ir::{
+    Access, BinaryOp, Builder, CastOp, Inst, IntPredicate, Intrinsic, Layout, Op, Refusal, Space, Type, Value,
+};
 
 use super::address_type;
-use crate::{
-    expansion::{alignment_at, argument_alignment},
-    intrinsics::check_signature,
-};
+use crate::expansion::{alignment_at, argument_alignment};
 
 /// The most units that are handled without a loop.
 const MAX_UNROLLED: u64 = 8;
@@ -16,19 +15,16 @@ const MAX_UNIT: u32 = 16;
 const CONSTANT: Space = 2;
 const GENERIC: Space = 4;
 
-pub(super) fn expand(b: &mut Builder, layout: &Layout, name: &str, call: &Inst) -> Result<(), Refusal> {
-    check_signature(b, name, if name == "memset" { "v:pnnc" } else { "v:ppnc" }, call)?;
+pub(super) fn expand(b: &mut Builder, layout: &Layout, call: &Inst) -> Result<(), Refusal> {
+    let is_fill = call.op == Op::Intrinsic(Intrinsic::Memset);
     if call.args[2].is_zero() || call.args[2].is_undef() {
         return Ok(());
     }
     let length = b.resize(call.args[2], address_type(layout, b.type_of(call.args[0])), false);
-    let pointers = if name == "memset" { 0..1 } else { 0..2 };
+    let pointers = if is_fill { 0..1 } else { 0..2 };
     let align = pointers.map(|position| argument_alignment(b.pool, call, position)).fold(MAX_UNIT, u32::min);
     let unit = Unit { bytes: align, volatile: !call.args[3].is_zero() };
-    match name {
-        "memset" => fill(b, call.args[0], call.args[1], length, unit),
-        _ => move_bytes(b, call, length, unit),
-    }
+    if is_fill { fill(b, call.args[0], call.args[1], length, unit) } else { move_bytes(b, call, length, unit) }
 }
 
 /// What one load or store handles. It is aligned to its size.
@@ -94,7 +90,7 @@ fn move_bytes(b: &mut Builder, call: &Inst, length: Value, unit: Unit) -> Result
         spaces if spaces.contains(&Type::Ptr(GENERIC)) && !spaces.contains(&Type::Ptr(CONSTANT)) => Type::Ptr(GENERIC),
         // Different kinds of memory never overlap.
         _ => {
-            b.push(Inst { op: Op::Intrinsic(b.pool.name("memcpy")), ..call.clone() });
+            b.push(Inst { op: Op::Intrinsic(Intrinsic::Memcpy), ..call.clone() });
             return Ok(());
         }
     };

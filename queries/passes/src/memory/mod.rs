@@ -9,7 +9,7 @@ mod storage;
 
 use std::borrow::Cow;
 
-use spvd_ir::{BinaryOp, Builder, Compound, Function, Inst, Layout, Op, Refusal, Type, Value};
+use spvd_ir::{BinaryOp, Builder, Compound, Function, Inst, Intrinsic, Layout, Op, Refusal, Type, Value};
 
 use self::storage::Storage;
 use crate::expansion::{Built, NOTHING, build_lanes, expand_where, lane_of};
@@ -20,7 +20,7 @@ pub fn lay_out_memory(layout: &Layout, function: &mut Cow<Function>) -> Result<(
         Op::Alloca(ty, _) | Op::Gep(ty) => !storage.is_plain(ty),
         Op::Load(access) => !storage.is_plain(inst.ty) && !access.is_atomic(),
         Op::Store(access) => !storage.is_plain(function.type_of(pool, inst.args[1])) && !access.is_atomic(),
-        Op::Intrinsic(name) => matches!(&pool[name], "memset" | "memmove"),
+        Op::Intrinsic(Intrinsic::Memset | Intrinsic::Memmove) => true,
         _ => false,
     };
     expand_where(pool, function, wanted, |b, inst| match inst.op {
@@ -34,7 +34,7 @@ pub fn lay_out_memory(layout: &Layout, function: &mut Cow<Function>) -> Result<(
         }),
         Op::Load(how) => access::load(b, &storage, inst.ty, inst.args[0], how),
         Op::Store(how) => access::store(b, &storage, inst.args[1], inst.args[0], how).map(|()| NOTHING),
-        Op::Intrinsic(name) => blocks::expand(b, layout, &pool[name], inst).map(|()| NOTHING),
+        Op::Intrinsic(_) => blocks::expand(b, layout, inst).map(|()| NOTHING),
         _ => unreachable!("only memory operations are wanted"),
     })
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use spvd_ir::{Compound, ConstantKind, Layout, Pool, Refusal, Type, Value};
 
-use crate::{Flavour, flavour::is_machine_width};
+use crate::{Api, target::is_machine_width};
 
 /// A type in SPIR-V, and the alignment that OpenCL gives it.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl<'a> Storage<'a> {
 
     fn leaf(&self, ty: Type) -> Stored {
         let natural = self.layout.store_size(ty).next_power_of_two();
-        let exists = Flavour::Kernel.has(ty) && !ty.is_bool();
+        let exists = Api::OpenCl.has(ty) && !ty.is_bool();
         let size = self.layout.size(ty);
         match ty {
             _ if ty.scalar().is_none() || exists && size == natural => Stored { ty, align: natural },

@@ -2,41 +2,25 @@
 
 use std::rc::Rc;
 
-use spvd_ir::{Access, Builder, Compound, ConstantKind, IntPredicate, Op, Pool, Refusal, Scope, Type, Value, refuse};
-
-use super::{
-    BufferType, Resource, Rewriter, Shape, ShapeKind,
-    descend::{Cursor, Route},
-    memory::{Base, Memory},
-    offset::to_i32,
-    shape::STORED_HANDLE,
-    spaces,
-    texel::Texel,
-    trace::{Place, Pointer, Root},
+use spvd_ir::{
+    Access, BufferType, Builder, Compound, ConstantKind, IntPredicate, Op, Pool, Refusal, Scope, Type, Value, refuse,
 };
-use crate::stages::declared_type;
+
+use super::Rewriter;
+use crate::{
+    Shape, ShapeKind,
+    chains::Route,
+    chains::{Base, Cursor, Datum, Memory, Texel},
+    interface::declared_type,
+    provenance::{Place, Pointer, Root},
+    shapes::STORED_HANDLE,
+    spaces,
+};
 
 pub(super) const PARTIAL_BOOLEANS: &str = "an input or output of Booleans needs a `load` or `store` of its own type";
 
-/// What an access moves.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Datum {
-    Typed(Type),
-    /// Fewer than four bytes, in the low end of a word.
-    Bytes(u64),
-    /// A handle, as it is kept in memory.
-    Handle,
-}
-
 /// What is done with one place. It gives a value of the type that was asked for.
 pub(super) type PlaceAction<'a, 'r> = dyn FnMut(&mut Rewriter<'r>, &mut Builder, &Place) -> Result<Value, Refusal> + 'a;
-
-impl Place {
-    pub(super) fn resource(&self, b: &mut Builder) -> Option<Resource> {
-        let Root::Resource(binding, _) = self.root else { return None };
-        Some(Resource { binding, index: to_i32(b, self.index), uniformity: self.uniformity })
-    }
-}
 
 impl<'r> Rewriter<'r> {
     /// Runs `action` on whichever place `pointer` has at run time.

@@ -2,20 +2,19 @@
 //!
 //! Where the destination's members are known, each is written with its own type. Otherwise a loop moves words.
 
-use std::cell::Cell;
+use std::{cell::Cell, rc::Rc};
 
-use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Note, Refusal, Scope, Type, Value, refuse};
+use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Intrinsic, Note, Refusal, Scope, Type, Value, refuse};
 
-use super::{
-    Rewriter, ShapeKind,
-    access::{Datum, PARTIAL_BOOLEANS},
-    descend::{Cursor, Route},
-    memory::Memory,
-    offset::{Offset, Term, gcd, to_i32},
-    trace::{Place, Pointer, Root},
-    words::from_words,
+use super::{Rewriter, access::PARTIAL_BOOLEANS};
+use crate::{
+    Shape, ShapeKind,
+    address::VariableIndex,
+    chains::Route,
+    chains::{Cursor, Datum, Memory, from_words},
+    expansion::NOTHING,
+    provenance::{Offset, Place, Pointer, Root, Term, gcd, to_i32},
 };
-use crate::{address::VariableIndex, expansion::NOTHING};
 
 /// Arrays of up to this many bytes are written without a loop.
 const MAX_UNROLLED_BYTES: u64 = 256;
@@ -41,10 +40,8 @@ fn moved(pointer: &Pointer, by: &Offset) -> Pointer {
 
 impl Rewriter<'_> {
     /// destination, source or byte, length, volatile
-    pub fn transfer(&mut self, b: &mut Builder, name: &str, inst: &Inst) -> Result<(), Refusal> {
-        let &[destination, source, length, .., volatile] = &inst.args[..] else {
-            refuse!("`llvm.{name}` has too few arguments");
-        };
+    pub fn transfer(&mut self, b: &mut Builder, intrinsic: Intrinsic, inst: &Inst) -> Result<(), Refusal> {
+        let [destination, source, length, volatile] = inst.args[..] else { unreachable!("its signature was checked") };
         if length.is_zero() {
             return Ok(());
         }
@@ -56,7 +53,7 @@ impl Rewriter<'_> {
             aligns.max().unwrap_or(1).clamp(1, length.as_unsigned().map_or(4, |length| 1 << length.clamp(1, 4).ilog2()))
         };
         let aligns: [i64; 2] = [align_of(0), align_of(1)];
-        let mut aligned = |b: &mut Builder, pointer, align| {
+        let aligned = |b: &mut Builder, pointer, align| {
             let mut pointer = self.tracer.pointer(pointer)?;
             for place in &mut pointer.places {
                 place.offset.widen_to(length.as_unsigned().unwrap_or(u64::MAX));
@@ -66,7 +63,7 @@ impl Rewriter<'_> {
             Ok(pointer)
         };
         let destination = aligned(b, destination, aligns[0])?;
-        let source = match name.starts_with("memset") {
+        let source = match intrinsic == Intrinsic::Memset {
             true => {
                 let byte = b.resize(source, Type::I32, false);
                 Source::Fill(b.binary_with(BinaryOp::Mul, byte, 0x0101_0101))
@@ -79,7 +76,7 @@ impl Rewriter<'_> {
             Transfer { source, access: Access { volatile: volatile == Value::TRUE, ..Access::PLAIN }, align };
 
         let overlap = |place: &Place| transfer.source.places().iter().any(|from| may_overlap(from.root, place.root));
-        let is_move = name == "memmove" && destination.places.iter().any(overlap);
+        let is_move = intrinsic == Intrinsic::Memmove && destination.places.iter().any(overlap);
         let backward = if is_move { self.compare(b, IntPredicate::Ugt, &inst.args)? } else { Value::FALSE };
         self.each_place(b, &destination, Type::Void, &mut |this, b, place| {
             let (memory, cursor) = this.open(b, place, transfer.access, true)?;
@@ -187,7 +184,7 @@ impl Rewriter<'_> {
                     Source::Memory(_) => shape.size <= MAX_UNROLLED_BYTES,
                     Source::Fill(word) => word.is_zero(),
                 };
-        let mut member = |b: &mut Builder, inner: &std::rc::Rc<super::Shape>, index, at: &Offset, range| {
+        let mut member = |b: &mut Builder, inner: &Rc<Shape>, index, at: &Offset, range| {
             let cursor = cursor.member(inner, Some(index));
             self.write_members(b, transfer, (memory, &cursor), &from.plus(at), range)
         };

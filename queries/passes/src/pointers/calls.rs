@@ -1,33 +1,20 @@
 //! Calls, intrinsics and atomic operations that take pointers or handles.
 
-use spvd_ir::{Access, BinaryOp, Builder, Inst, Op, Ordering, Refusal, RmwOp, Scope, Symbol, Type, Value, refuse};
-
-use super::{
-    BufferType, Resource, Rewriter, Uniformity,
-    access::{Datum, PlaceAction},
-    offset::to_i32,
-    trace::{Pointer, Root},
+use spvd_ir::{
+    Access, BinaryOp, BufferType, Builder, Inst, Intrinsic, Op, Ordering, Refusal, Resource, RmwOp, Scope, StageUse,
+    Symbol, Type, Uniformity, Value, refuse,
 };
+
+use super::{Rewriter, access::PlaceAction};
 use crate::{
     address::{holds_address, is_address},
+    chains::Datum,
     expansion::NOTHING,
+    provenance::{Pointer, Root, to_i32},
 };
 
-/// The intrinsics that take derivatives of their coordinates, without `spv.resource.`.
-const DIFFERENTIATING: [&str; 8] = [
-    "sample",
-    "sample.clamp",
-    "samplebias",
-    "samplebias.clamp",
-    "samplecmp",
-    "samplecmp.clamp",
-    "calculate.lod",
-    "calculate.lod.unclamped",
-];
-
-fn takes_derivatives(b: &Builder, inst: &Inst) -> bool {
-    matches!(inst.op, Op::Intrinsic(name)
-        if b.pool[name].strip_prefix("spv.resource.").is_some_and(|name| DIFFERENTIATING.contains(&name)))
+fn takes_derivatives(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Intrinsic(intrinsic) if intrinsic.stage_use() == Some(StageUse::Derivatives))
 }
 
 impl<'r> Rewriter<'r> {
@@ -51,14 +38,16 @@ impl<'r> Rewriter<'r> {
     pub fn intrinsic(
         &mut self,
         b: &mut Builder,
-        name: &str,
+        intrinsic: Intrinsic,
         inst: &Inst,
         token: Option<Value>,
     ) -> Result<Value, Refusal> {
         let buffer = inst.args.first().and_then(|&handle| BufferType::of(b.pool, b.type_of(handle)));
-        match (name, buffer, &inst.args[..]) {
-            ("memcpy" | "memmove" | "memset", ..) => self.transfer(b, name, inst).map(|()| NOTHING),
-            ("spv.resource.updatecounter", Some(_), &[counter, change]) if inst.ty == Type::I32 => {
+        match (intrinsic, buffer, &inst.args[..]) {
+            (Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, ..) => {
+                self.transfer(b, intrinsic, inst).map(|()| NOTHING)
+            }
+            (Intrinsic::UpdateCounter, Some(_), &[counter, change]) => {
                 let (counter, change) = (self.tracer.pointer(counter)?, b.resize(change, Type::I32, true));
                 let access = Access { ordering: Ordering::Monotonic, scope: Scope::Device, ..Access::PLAIN };
                 let old = self.each_place(b, &counter, Type::I32, &mut |this, b, place| {
@@ -71,11 +60,11 @@ impl<'r> Rewriter<'r> {
                 let decrement = b.and(change, sign);
                 Ok(b.add(old, decrement))
             }
-            ("spv.resource.getdimensions.x", Some(buffer), &[handle]) if inst.ty == Type::I32 => {
+            (Intrinsic::DimensionsX, Some(buffer), &[handle]) => {
                 let Some([declared, stride]) = self.tracer.shapes.open_strides(buffer) else {
                     refuse!("only a buffer that ends in an array of no fixed length has dimensions");
                 };
-                let length = Inst::new(Op::Intrinsic(b.pool.name(Resource::LENGTH)), Type::I32, [handle], b.origin);
+                let length = Inst::new(Op::Intrinsic(Intrinsic::BufferLength), Type::I32, [handle], b.origin);
                 let length = self.reissue(b, &length, 0, None)?;
                 if declared == stride {
                     return Ok(length);
@@ -100,7 +89,7 @@ impl<'r> Rewriter<'r> {
             let mut inst = inst.clone();
             // An earlier argument may have been made before a branch on a later one.
             for arg in &mut inst.args {
-                let made = b.function.definition(*arg).and_then(|made| Resource::read(pool, made));
+                let made = b.function.definition(*arg).and_then(|made| Resource::of(pool, made));
                 *arg = made.map_or(*arg, |resource| resource.emit(b));
             }
             token.map(|token| b.emit(Op::Converge, Type::Void, [token]));
@@ -117,7 +106,7 @@ impl<'r> Rewriter<'r> {
             this.reissue(b, &inst, position + 1, token)
         };
         let has_choice = pointer.tag.is_some() && pointer.places.iter().filter(|it| it.root != Root::Null).count() > 1;
-        let visit = if has_choice && takes_derivatives(b, inst) { Self::every_place } else { Self::each_place };
+        let visit = if has_choice && takes_derivatives(inst) { Self::every_place } else { Self::each_place };
         visit(self, b, &pointer, inst.ty, &mut |this, b, place| match place.resource(b) {
             Some(resource) if !ty.is_ptr() => {
                 let handle = resource.emit(b);

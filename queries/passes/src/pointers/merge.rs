@@ -1,16 +1,15 @@
 //! Pointers and handles that are chosen at run time, as the integers that say which root and where in it.
 
-use spvd_ir::{BinaryOp, Builder, IntPredicate, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{BinaryOp, BufferType, Builder, IntPredicate, Op, Refusal, Type, Value, refuse};
 
-use super::{
-    BufferType, Rewriter,
-    access::Datum,
-    offset::{Offset, to_i32},
-    shape::STORED_HANDLE,
+use super::Rewriter;
+use crate::{
+    chains::Datum,
+    expansion::NOTHING,
+    provenance::{Offset, Place, Pointer, Root, gcd, to_i32},
+    shapes::STORED_HANDLE,
     spaces,
-    trace::{Place, Pointer, Root},
 };
-use crate::expansion::NOTHING;
 
 /// Whether a place that stands for several needs an integer for its index.
 fn has_open_index(place: &Place) -> bool {
@@ -42,7 +41,7 @@ impl Rewriter<'_> {
             if let step @ 1.. = general.offset.step() {
                 parts.push(place.map_or(Value::i32(0), |place| {
                     let distance = place.offset.moved(-general.offset.constant);
-                    let unit = super::offset::gcd(distance.step(), step);
+                    let unit = gcd(distance.step(), step);
                     let units = distance.in_units(b, unit);
                     if unit == step { units } else { b.binary_with(BinaryOp::SDiv, units, (step / unit) as u64) }
                 }));

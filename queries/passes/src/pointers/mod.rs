@@ -1,72 +1,55 @@
 //! Logical pointers: every access becomes an access chain straight from a variable or a resource.
 //!
-//! A pointer or handle is not computed. It is traced to its roots, each with an [`offset::Offset`], and only an access
-//! emits code, which descends the root's [`Shape`] to the scalars that it touches. A phi or select becomes one of
-//! offsets, with a tag if the roots differ. Afterwards, a pointer or handle is made just before its only use.
+//! A pointer or handle is not computed. [`provenance`](crate::provenance) traces it to its roots, each with an offset,
+//! and only an access emits code, which [`chains`](crate::chains) builds from the root's [`Shape`](crate::Shape). A phi
+//! or select becomes one of offsets, with a tag if the roots differ. Afterwards, a pointer or handle is made just
+//! before its only use.
 
 mod access;
-mod binding;
 mod bulk;
 mod calls;
-mod constant;
-mod descend;
-mod guess;
-mod held;
-mod memory;
 mod merge;
-mod offset;
-mod shape;
-mod shapes;
-pub mod spaces;
-mod texel;
-mod trace;
-mod uniformity;
-mod words;
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use spvd_ir::{
-    BlockId, Builder, CastOp, Function, Inst, InstId, Op, Pool, Program, Refusal, Rewrite, Step, Symbol, Type, Value,
-    refuse, rewrite,
+    Binding, BlockId, Builder, CastOp, Failure, Function, Inst, InstId, Intrinsic, Op, Pool, Program, Refusal, Rewrite,
+    Step, Type, Value, refuse, rewrite,
 };
 
-use self::{
-    access::Datum,
-    trace::{Place, Pointer, Root, Tracer, is_merge},
-};
-pub use self::{
-    binding::{Binding, BufferType, Resource},
-    held::{Held, HeldHandles, stores_handles},
-    shape::{Field, Shape, ShapeKind},
-    shapes::Shapes,
-    uniformity::{Uniformity, lets_mark_out},
-};
 use crate::{
+    HeldBy, Shapes,
     address::{holds_address, is_address, is_handle},
+    chains::Datum,
     expansion::take_token,
+    provenance::{Place, Pointer, Root, Tracer, is_merge},
+    spaces,
 };
 
 const ESCAPES: &str =
     "a shader cannot keep a pointer in memory, unless in a local variable that is never indexed at run time";
 
-/// Rewrites a flattened function, and gives the bindings that it declares, used or not, counters aside.
-///
-/// `held_by` gives [`HeldHandles::of`] a global variable.
+/// Rewrites an inlined and promoted function, and gives the bindings that it declares, used or not, counters aside.
 pub fn logical_pointers(
     program: &dyn Program,
     shapes: &Shapes,
-    held_by: &dyn Fn(Symbol) -> Vec<Held>,
+    held_by: &HeldBy,
     function: &mut Cow<Function>,
-) -> Result<Vec<Binding>, Refusal> {
+) -> Result<Vec<Binding>, Failure> {
     let pool = program.pool();
     if !function.placed().any(|(_, inst)| touches_address(pool, function, inst)) {
         return Ok(Vec::new());
     }
     let function = function.to_mut();
     function.remove_unused(|inst| inst.op.is_pure());
-    let mut tracer = Tracer::new(program, shapes, held_by, function);
-    tracer.solve(function);
+    let tracer = Tracer::solve(program, shapes, held_by, function)?;
+    Ok(rewrite_pointers(tracer, function)?)
+}
+
+fn rewrite_pointers(tracer: Tracer, function: &mut Function) -> Result<Vec<Binding>, Refusal> {
+    let Tracer { program, shapes, .. } = tracer;
+    let pool = program.pool();
     if let Some(&(variable, _)) = tracer.stored.first() {
         // Those who read the variable would not know of this handle.
         refuse!("only the file that defines `@{}` can store a resource handle in it", program.header(variable).name);
@@ -91,7 +74,7 @@ pub fn logical_pointers(
         function[id] = Inst::new(Op::Alloca(shape.ty, 0), Type::Ptr(0), [Value::i32(1)], function[id].origin);
     }
     function[BlockId::ENTRY].insts.splice(0..0, rewriter.allocas);
-    function.remove_unused(|inst| inst.op.is_pure() || Resource::read(pool, inst).is_some());
+    function.remove_unused(|inst| inst.op.is_pure() || matches!(inst.op, Op::Resource(..)));
     Ok(rewriter.declared)
 }
 
@@ -172,7 +155,7 @@ impl Rewriter<'_> {
                 // A null pointer leads nowhere, so it is only its bytes.
                 let length = Value::Int(64, self.tracer.shapes.layout.size(null));
                 let args = [to, Value::Int(8, 0), length, Value::Int(1, access.volatile.into())];
-                self.intrinsic(b, "memset", &Inst::new(inst.op, Type::Void, args, inst.origin), None)?
+                self.intrinsic(b, Intrinsic::Memset, &Inst::new(inst.op, Type::Void, args, inst.origin), None)?
             }
             (Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), &[.., value])
                 if holds_address(pool, b.type_of(value)) =>
@@ -189,7 +172,9 @@ impl Rewriter<'_> {
             }
             (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), _) => self.reissue(b, inst, 0, token)?,
             (Op::ICmp(predicate), args) if inst.ty == Type::BOOL => self.compare(b, predicate, args)?,
-            (Op::Intrinsic(name), _) if !holds_address(pool, inst.ty) => self.intrinsic(b, &pool[name], inst, token)?,
+            (Op::Intrinsic(intrinsic), _) if !holds_address(pool, inst.ty) => {
+                self.intrinsic(b, intrinsic, inst, token)?
+            }
             (Op::Call(callee), _) => self.call(b, callee, inst)?,
             (Op::Cast(CastOp::PtrToInt), _) => refuse!("a shader cannot turn a pointer into an integer (`ptrtoint`)"),
             _ => refuse!(
@@ -233,7 +218,7 @@ impl Rewriter<'_> {
     }
 
     /// Whether no other invocation can see what `pointer` leads to.
-    fn is_private(&mut self, pointer: Value) -> Result<bool, Refusal> {
+    fn is_private(&self, pointer: Value) -> Result<bool, Refusal> {
         let is_private = |place: &Place| matches!(place.root, Root::Variable(variable) if !matches!(variable, Value::Global(_, spaces::WORKGROUP)));
         Ok(self.tracer.pointer(pointer)?.places.iter().all(is_private))
     }

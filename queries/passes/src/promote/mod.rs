@@ -7,7 +7,7 @@ mod ssa;
 
 use std::borrow::Cow;
 
-use spvd_ir::{CastOp, Function, Inst, InstId, Layout, Op, Pool, Program, Refusal, Type, Value};
+use spvd_ir::{CastOp, Failure, Function, Inst, InstId, Intrinsic, Layout, Op, Pool, Program, Type, Value};
 
 use self::ssa::Slots;
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 const MAX_ROUNDS: usize = 32;
 
 /// Inlines what a shader cannot call, promotes its local variables, and simplifies what that changed.
-pub fn flatten(program: &dyn Program, layout: &Layout, function: &mut Cow<Function>) -> Result<(), Refusal> {
+pub fn inline_and_promote(program: &dyn Program, layout: &Layout, function: &mut Cow<Function>) -> Result<(), Failure> {
     let (pool, size) = (program.pool(), function.insts.len());
     inline(program, layout, function)?;
     if function.insts.len() != size {
@@ -47,7 +47,7 @@ fn may_change(pool: &Pool, function: &Function, inst: &Inst) -> bool {
         Op::Alloca(..) => true,
         Op::Load(_) if inst.ty == Type::I64 => true,
         Op::Phi | Op::Select | Op::Insert(_) => choices::is_wanted(pool, inst),
-        Op::Intrinsic(_) => inst.ty == Type::Void && split::is_copy(pool, inst),
+        Op::Intrinsic(_) => split::is_copy(inst),
         _ => accessed_type(pool, function, inst).is_some_and(|ty| pool.is_aggregate(ty) && holds_address(pool, ty)),
     }
 }
@@ -114,7 +114,7 @@ fn find_slots(layout: &Layout, function: &Function) -> Slots {
             let Some((variable, offset)) = addresses.local(arg) else { continue };
             match (inst.op, accessed_type(pool, function, inst)) {
                 (_, Some(ty)) if position == 0 => slices.push(Slice { variable, offset, ty, access: id }),
-                (Op::Intrinsic(name), _) if pool[name].starts_with("lifetime.") => markers.push((variable, id)),
+                (Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd), _) => markers.push((variable, id)),
                 (Op::Gep(_) | Op::Cast(CastOp::AddrSpace | CastOp::Bitcast) | Op::Freeze, _)
                     if addresses.0[id.index()].is_some() => {}
                 _ => stays[variable.index()] = true,

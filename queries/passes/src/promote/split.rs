@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 use spvd_ir::{
-    Access, Builder, Compound, Function, Inst, InstId, Layout, Op, Pool, Program, Refusal, Rewrite, Type, Value,
+    Access, Builder, Compound, Function, Inst, InstId, Intrinsic, Layout, Op, Program, Refusal, Rewrite, Type, Value,
     refuse, rewrite,
 };
 
@@ -15,14 +15,14 @@ use crate::address::{holds_address, is_handle};
 /// How many members an array or struct may have, if it is to be taken apart.
 const MAX_MEMBERS: u64 = 1 << 12;
 
-pub(super) fn is_copy(pool: &Pool, inst: &Inst) -> bool {
-    matches!(inst.op, Op::Intrinsic(name) if matches!(&pool[name], "memcpy" | "memcpy.inline" | "memmove"))
+pub(super) fn is_copy(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove))
 }
 
 /// The local variable's address and the length, if `inst` is a short `memset` of one to zero.
-fn cleared(pool: &Pool, addresses: &Addresses, inst: &Inst) -> Option<(Value, u64)> {
-    let (Op::Intrinsic(name), &[to, byte, length, ..]) = (inst.op, &inst.args[..]) else { return None };
-    let is_clear = matches!(&pool[name], "memset" | "memset.inline") && byte.is_zero() && addresses.local(to).is_some();
+fn cleared(addresses: &Addresses, inst: &Inst) -> Option<(Value, u64)> {
+    let (Op::Intrinsic(Intrinsic::Memset), &[to, byte, length, ..]) = (inst.op, &inst.args[..]) else { return None };
+    let is_clear = byte.is_zero() && addresses.local(to).is_some();
     Some((to, length.as_unsigned().filter(|&length| is_clear && length <= MAX_MEMBERS)?))
 }
 
@@ -47,11 +47,11 @@ pub(super) fn split_addresses(
     // What each instruction moves, if that needs splitting.
     let mut moved = vec![None; function.insts.len()];
     for (id, inst) in function.placed() {
-        let ty = match is_copy(pool, inst) {
+        let ty = match is_copy(inst) {
             true => {
                 inst.args.iter().take(2).find_map(|&pointer| declared_at(pointer, inst.args.get(2)?.as_unsigned()?))
             }
-            false if let Some((pointer, length)) = cleared(pool, &addresses, inst) => declared_at(pointer, length),
+            false if let Some((pointer, length)) = cleared(&addresses, inst) => declared_at(pointer, length),
             false => accessed_type(pool, function, inst).filter(|&ty| pool.is_aggregate(ty)),
         };
         moved[id.index()] = ty.filter(|&ty| holds_address(pool, ty));
@@ -65,7 +65,7 @@ pub(super) fn split_addresses(
         let value = match step.inst.op {
             Op::Load(_) => return load(b, layout, args[0], ty).map(Rewrite::Replace),
             Op::Store(_) => args[1],
-            _ if is_copy(pool, &step.inst) => load(b, layout, args[1], ty)?,
+            _ if is_copy(&step.inst) => load(b, layout, args[1], ty)?,
             _ => {
                 clear(b, layout, args[0], ty);
                 return Ok(Rewrite::Remove);

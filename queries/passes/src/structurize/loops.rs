@@ -4,15 +4,12 @@
 //! for each other before those. It may also take in the code that leads up to a `break`.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{BlockId, Cfg, Dominators, Function, Inst, Op, Pool, Type};
+use spvd_ir::{BlockId, Cfg, Dominators, Function, Inst, Op, Traits, Type};
 
 use super::{is_shared_return, tree::Sets};
 
 /// How many instructions may move from after a loop's normal exit into the loop, to save a selector.
 const SHORT_EXIT: u32 = 32;
-
-/// Parts of the names of the intrinsics whose result depends on which lanes run them together.
-const CONVERGENT: [&str; 9] = ["wave", "quad", "subgroup", "barrier", "ddx", "ddy", "fwidth", "sample", "lod"];
 
 /// A loop is known by its header. The entry block stands for the function, around them all.
 pub struct Loops {
@@ -99,14 +96,14 @@ impl Loops {
     }
 
     /// Moves the `work` of each `if (..) { work; break; }` into its loop, which then has a single place to go.
-    pub fn adopt_exit_paths(&mut self, pool: &Pool, function: &Function, cfg: &Cfg) {
+    pub fn adopt_exit_paths(&mut self, function: &Function, cfg: &Cfg) {
         let exits = self.exits(function, cfg);
         let mut forks = exits.chunk_by(|a, b| a.header == b.header).filter(|exits| exits.len() > 1).peekable();
         if forks.peek().is_none() {
             return;
         }
         let dominators = Dominators::new(function, cfg);
-        let subtrees = self.subtrees(pool, function, cfg, &dominators);
+        let subtrees = self.subtrees(function, cfg, &dominators);
         let weight = |exit: &Exit| match cfg.predecessors(exit.to) {
             [_] => subtrees[exit.to.index()].weight,
             _ => Subtree::PINNED,
@@ -148,13 +145,13 @@ impl Loops {
         exits
     }
 
-    fn subtrees(&self, pool: &Pool, function: &Function, cfg: &Cfg, dominators: &Dominators) -> Vec<Subtree> {
+    fn subtrees(&self, function: &Function, cfg: &Cfg, dominators: &Dominators) -> Vec<Subtree> {
         let mut subtrees: Vec<_> = function.block_ids().map(|block| Subtree { weight: 0, reach: block }).collect();
         for block in function.block_ids().rev() {
             let insts = &function[block].insts;
             let pinned = self.is_header(block)
                 || function.successors(block).any(|to| to <= block)
-                || insts.iter().any(|&inst| is_convergent(pool, &function[inst]));
+                || insts.iter().any(|&inst| is_convergent(&function[inst]));
             let own = &mut subtrees[block.index()];
             own.weight = own.weight.saturating_add(if pinned { Subtree::PINNED } else { insts.len() as u32 });
             let targets = function.successors(block).filter(|&to| !is_shared_return(function, cfg, to));
@@ -185,10 +182,10 @@ fn token_users(function: &Function) -> FxHashMap<BlockId, Vec<BlockId>> {
     users
 }
 
-fn is_convergent(pool: &Pool, inst: &Inst) -> bool {
+fn is_convergent(inst: &Inst) -> bool {
     match inst.op {
         Op::Converge | Op::Call(_) => true,
-        Op::Intrinsic(name) => inst.ty == Type::Token || CONVERGENT.iter().any(|part| pool[name].contains(part)),
+        Op::Intrinsic(intrinsic) => intrinsic.is(Traits::CONVERGENT),
         _ => false,
     }
 }

@@ -41,7 +41,7 @@ pub fn structurize(pool: &Pool, function: &mut Function) -> Result<(), Refusal> 
         found = Loops::find(function, &cfg);
     }
     let Some(mut loops) = found else { refuse!("a convergence token does not dominate all of its uses") };
-    loops.adopt_exit_paths(pool, function, &cfg);
+    loops.adopt_exit_paths(function, &cfg);
     let plan = Plan::new(function, &cfg, &loops);
     let used_selectors = nest::nest(pool, function, &cfg, &plan, &mut budget)?;
     if used_selectors { repair::restore_dominance(function, &mut budget) } else { Ok(()) }

@@ -13,7 +13,7 @@ use spvd_ir::{
 
 use super::{
     Budget, MAX_NESTING, is_convergence_marker,
-    plan::{LoopPlaces, NOWHERE, Place, Plan},
+    plan::{LoopPositions, NOWHERE, Plan, Position},
     routes::{Edge, Route, Routes},
     scope::{Exit, LoopScope, Scope},
     too_deep,
@@ -81,7 +81,7 @@ pub fn nest(
     for block in &source {
         for phi in &block.insts {
             let Inst { op: Op::Phi, args, .. } = &mut function[*phi] else { break };
-            // An edge's place among the predecessors then finds its value.
+            // An edge's position among the predecessors then finds its value.
             args.as_chunks_mut().0.sort_unstable_by_key(|[_, from]| from.as_block());
         }
     }
@@ -137,8 +137,8 @@ impl Nester<'_> {
                 None
             }
             None => match self.plan[target].heads {
-                Some(places) if scope.in_loop.is_none_or(|inner| inner.header != target) => {
-                    Some(self.start_loop(routes.take_nearest(), places, scope))
+                Some(positions) if scope.in_loop.is_none_or(|inner| inner.header != target) => {
+                    Some(self.start_loop(routes.take_nearest(), positions, scope))
                 }
                 _ => self.place_block(routes.take_nearest(), scope),
             },
@@ -163,7 +163,7 @@ impl Nester<'_> {
             Kind::Loop { header, inner, hints } => {
                 let route = self.open_continuing(tail, inner.continuing)?;
                 self.builder.function[header].merge = Some(Merge::Loop { merge, continuing: self.builder.block });
-                self.end_loop(route, inner.places, header, merge);
+                self.end_loop(route, inner.positions, header, merge);
                 let terminator = self.builder.function.terminator(header);
                 self.builder.function[terminator].notes = hints;
             }
@@ -186,9 +186,9 @@ impl Nester<'_> {
 
     /// Lets the lanes that came out of an inner loop break or continue this one, so that the rest need no guard.
     fn split_off_loop_exits(&mut self, routes: &mut Routes, scope: &Scope) {
-        let Some(LoopScope { places, merge, continuing, .. }) = scope.in_loop else { return };
-        let continues = (scope.follow != places.latch).then_some((places.latch, continuing));
-        for (first, label) in [(places.repeat + 1, merge)].into_iter().chain(continues) {
+        let Some(LoopScope { positions, merge, continuing, .. }) = scope.in_loop else { return };
+        let continues = (scope.follow != positions.latch).then_some((positions.latch, continuing));
+        for (first, label) in [(positions.repeat + 1, merge)].into_iter().chain(continues) {
             if routes.nearest() < first && first <= routes.farthest() {
                 let leaves = self.builder.icmp(IntPredicate::Uge, routes.selector(), Value::i32(first));
                 self.leave_if(leaves, true, label, routes.take_from(first));
@@ -209,7 +209,7 @@ impl Nester<'_> {
     fn guard(&mut self, mut routes: Routes, scope: &Scope) {
         let target = routes.nearest();
         let slot = self.plan[target];
-        let end = if scope.is_flat() { slot.heads.map_or(target, |places| places.repeat) + 1 } else { slot.end };
+        let end = if scope.is_flat() { slot.heads.map_or(target, |positions| positions.repeat) + 1 } else { slot.end };
         let merge = self.start_selection();
         let inside = self.label();
         let wanted = self.builder.icmp(IntPredicate::Eq, routes.selector(), Value::i32(target));
@@ -222,7 +222,7 @@ impl Nester<'_> {
 
     /// Places one block, with the arms of its terminator.
     fn place_block(&mut self, route: Route, scope: &Scope) -> Option<Routes> {
-        let (place, from) = (route.target, self.plan[route.target].block);
+        let (position, from) = (route.target, self.plan[route.target].block);
         let id = self.append(route);
         let terminator = &self.builder.function[id];
         let first = terminator.targets().next();
@@ -230,7 +230,7 @@ impl Nester<'_> {
             (Op::Jump | Op::Branch | Op::Switch, Some(first)) if terminator.targets().all(|to| to == first) => {
                 Some(self.route(from, first).into())
             }
-            (_, Some(_)) => self.place_fork(place, id, scope),
+            (_, Some(_)) => self.place_fork(position, id, scope),
             (_, None) => {
                 self.push_old(id);
                 None
@@ -238,13 +238,13 @@ impl Nester<'_> {
         }
     }
 
-    fn place_fork(&mut self, place: Place, terminator: InstId, scope: &Scope) -> Option<Routes> {
-        let (plan, from) = (self.plan, self.plan[place].block);
+    fn place_fork(&mut self, position: Position, terminator: InstId, scope: &Scope) -> Option<Routes> {
+        let (plan, from) = (self.plan, self.plan[position].block);
         let fork = &self.builder.function[terminator];
-        let is_arm = |target: Place| plan[target].is_arm && !scope.is_flat();
+        let is_arm = |target: Position| plan[target].is_arm && !scope.is_flat();
         let targets = || fork.targets().map(|to| plan.target(from, to));
         let arms_end = targets().filter(|&target| is_arm(target)).map(|arm| plan[arm].end).max();
-        let mut inner = scope.selection(arms_end.unwrap_or(place + 1));
+        let mut inner = scope.selection(arms_end.unwrap_or(position + 1));
 
         if let (Op::Branch, &[condition, Value::Block(if_true), Value::Block(if_false)]) = (fork.op, &fork.args[..]) {
             // A hint needs a merge instruction to stand on.
@@ -302,7 +302,7 @@ impl Nester<'_> {
     }
 
     /// Opens the header, with a phi in place of each of the route's values.
-    fn start_loop(&mut self, mut route: Route, places: LoopPlaces, scope: &Scope) -> Routes {
+    fn start_loop(&mut self, mut route: Route, positions: LoopPositions, scope: &Scope) -> Routes {
         let (old_header, before) = (self.plan[route.target].block, self.builder.block);
         let [header, merge, continuing] = [(); 3].map(|()| self.label());
         self.builder.jump(header);
@@ -318,10 +318,11 @@ impl Nester<'_> {
             let terminator = *self.source[latch.index()].insts.last()?;
             self.builder.function[terminator].notes.filter(|_| self.has_note(terminator, "llvm.loop"))
         });
-        let whole = scope.nested(places.repeat + 1);
-        let inner = LoopScope { header: route.target, places, follow: whole.follow, merge, continuing };
+        let whole = scope.nested(positions.repeat + 1);
+        let inner = LoopScope { header: route.target, positions, follow: whole.follow, merge, continuing };
         self.constructs.push(Construct { outer: *scope, merge, kind: Kind::Loop { header, inner, hints } });
-        self.scope = Scope { end: places.latch, follow: places.latch, in_loop: Some(inner), in_switch: None, ..whole };
+        self.scope =
+            Scope { end: positions.latch, follow: positions.latch, in_loop: Some(inner), in_switch: None, ..whole };
         route.into()
     }
 
@@ -337,10 +338,10 @@ impl Nester<'_> {
     }
 
     /// Places the latch, if there is one, and the back edge.
-    fn end_loop(&mut self, mut route: Route, places: LoopPlaces, header: BlockId, merge: BlockId) {
+    fn end_loop(&mut self, mut route: Route, positions: LoopPositions, header: BlockId, merge: BlockId) {
         let mut test = None;
-        if places.latch != places.repeat {
-            let (latch, old_header) = (self.plan[places.latch].block, self.plan[places.repeat].block);
+        if positions.latch != positions.repeat {
+            let (latch, old_header) = (self.plan[positions.latch].block, self.plan[positions.repeat].block);
             let terminator = self.append(route);
             let exit = self.builder.function[terminator].targets().find(|&to| to != old_header);
             if let Some(exit) = exit {

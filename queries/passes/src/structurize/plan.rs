@@ -1,6 +1,6 @@
 //! Lines the blocks up so that every edge goes forward, and each loop and each dominator subtree is one range.
 //!
-//! Seen from outside, a loop counts as its header alone. Back edges go to an extra place at the loop's end.
+//! Seen from outside, a loop counts as its header alone. Back edges go to an extra position at the loop's end.
 
 use spvd_ir::{BlockId, Cfg, Function, Op};
 
@@ -11,9 +11,9 @@ use super::{
 };
 
 /// A position in the line. It is also the selector value that asks for that position.
-pub type Place = u32;
+pub type Position = u32;
 
-pub const NOWHERE: Place = Place::MAX;
+pub const NOWHERE: Position = Position::MAX;
 
 /// What a block is to its parent in the tree. Siblings stand in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,35 +28,35 @@ enum Role {
 
 #[derive(Clone, Copy)]
 pub struct Slot {
-    /// The place where a loop repeats has the loop's header.
+    /// The position where a loop repeats has the loop's header.
     pub block: BlockId,
     /// The end of the range that it dominates.
-    pub end: Place,
-    /// The first place beyond `end` that the range leads to.
-    pub escape: Place,
+    pub end: Position,
+    /// The first position beyond `end` that the range leads to.
+    pub escape: Position,
     pub is_arm: bool,
     pub is_shared_return: bool,
-    pub heads: Option<LoopPlaces>,
+    pub heads: Option<LoopPositions>,
 }
 
 #[derive(Clone, Copy)]
-pub struct LoopPlaces {
+pub struct LoopPositions {
     /// Where `continue` goes: the latch, or else `repeat`.
-    pub latch: Place,
-    /// Where back edges go. It is the loop's last place.
-    pub repeat: Place,
+    pub latch: Position,
+    /// Where back edges go. It is the loop's last position.
+    pub repeat: Position,
 }
 
 pub struct Plan {
     slots: Vec<Slot>,
-    places: Vec<Place>,
+    positions: Vec<Position>,
 }
 
-impl std::ops::Index<Place> for Plan {
+impl std::ops::Index<Position> for Plan {
     type Output = Slot;
 
-    fn index(&self, place: Place) -> &Slot {
-        &self.slots[place as usize]
+    fn index(&self, position: Position) -> &Slot {
+        &self.slots[position as usize]
     }
 }
 
@@ -77,17 +77,17 @@ impl Plan {
             Role::Arm => (Role::Arm, sizes[block.index()]),
             role => (role, is_shared_return(function, cfg, block).into()),
         });
-        let (mut places, mut filled, mut body_sizes) = (vec![0; count], vec![1; count], vec![1; count]);
+        let (mut positions, mut filled, mut body_sizes) = (vec![0; count], vec![1; count], vec![1; count]);
         for block in siblings {
             let (parent, after_loop) = (tree.parent(block).index(), roles[block.index()] == Role::AfterLoop);
-            places[block.index()] = filled[parent] + u32::from(after_loop);
+            positions[block.index()] = filled[parent] + u32::from(after_loop);
             filled[parent] += sizes[block.index()];
             if !after_loop {
                 body_sizes[parent] = filled[parent];
             }
         }
         for block in function.block_ids().skip(1) {
-            places[block.index()] += places[tree.parent(block).index()];
+            positions[block.index()] += positions[tree.parent(block).index()];
         }
 
         let blank = Slot {
@@ -99,39 +99,39 @@ impl Plan {
             heads: None,
         };
         let mut slots = vec![blank; sizes[0] as usize];
-        for (block, &place) in function.block_ids().zip(&places) {
+        for (block, &position) in function.block_ids().zip(&positions) {
             let heads = loops.is_header(block).then(|| {
-                let repeat = place + body_sizes[block.index()];
+                let repeat = position + body_sizes[block.index()];
                 slots[repeat as usize].block = block;
-                LoopPlaces { latch: latches[block.index()].map_or(repeat, |latch| places[latch.index()]), repeat }
+                LoopPositions { latch: latches[block.index()].map_or(repeat, |latch| positions[latch.index()]), repeat }
             });
-            slots[place as usize] = Slot {
+            slots[position as usize] = Slot {
                 block,
-                end: place + sizes[block.index()],
+                end: position + sizes[block.index()],
                 escape: NOWHERE,
                 is_arm: roles[block.index()] == Role::Arm,
                 is_shared_return: is_shared_return(function, cfg, block),
                 heads,
             };
         }
-        let mut plan = Self { slots, places };
+        let mut plan = Self { slots, positions };
         plan.find_escapes(cfg, &tree);
         plan
     }
 
     /// Where the edge between two blocks goes.
-    pub fn target(&self, from: BlockId, to: BlockId) -> Place {
-        let place = self.places[to.index()];
-        match self[place].heads {
-            Some(LoopPlaces { repeat, .. }) if to <= from => repeat,
-            _ => place,
+    pub fn target(&self, from: BlockId, to: BlockId) -> Position {
+        let position = self.positions[to.index()];
+        match self[position].heads {
+            Some(LoopPositions { repeat, .. }) if to <= from => repeat,
+            _ => position,
         }
     }
 
     /// Takes the targets in order, and marks each range that an edge to them leaves, unless it has its mark.
     fn find_escapes(&mut self, cfg: &Cfg, tree: &Tree) {
-        let mut unmarked = Sets::new(self.places.len());
-        for target in 1..self.slots.len() as Place {
+        let mut unmarked = Sets::new(self.positions.len());
+        for target in 1..self.slots.len() as Position {
             let to = self[target].block;
             for &from in cfg.predecessors(to) {
                 if self.target(from, to) != target {
@@ -139,7 +139,7 @@ impl Plan {
                 }
                 loop {
                     let block = unmarked.leader(from);
-                    let slot = &mut self.slots[self.places[block.index()] as usize];
+                    let slot = &mut self.slots[self.positions[block.index()] as usize];
                     if target < slot.end {
                         break;
                     }

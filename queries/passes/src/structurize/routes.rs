@@ -5,11 +5,11 @@ use spvd_ir::{Block, BlockId, Builder, Inst, Op, Refusal, Type, Value};
 
 use super::{
     Budget,
-    plan::{Place, Plan},
+    plan::{Plan, Position},
 };
 
 pub struct Route {
-    pub target: Place,
+    pub target: Position,
     /// What each phi of the target will be.
     pub values: SmallVec<[Value; 2]>,
 }
@@ -36,11 +36,11 @@ impl Routes {
         self.routes.len() == 1
     }
 
-    pub fn nearest(&self) -> Place {
+    pub fn nearest(&self) -> Position {
         self.routes[self.routes.len() - 1].target
     }
 
-    pub fn farthest(&self) -> Place {
+    pub fn farthest(&self) -> Position {
         self.routes[0].target
     }
 
@@ -52,9 +52,9 @@ impl Routes {
         self.routes.pop().expect("there is a route")
     }
 
-    /// Splits off the routes to `place` and beyond, which must be neither none nor all.
-    pub fn take_from(&mut self, place: Place) -> Self {
-        let count = self.routes.partition_point(|route| route.target >= place);
+    /// Splits off the routes to `position` and beyond, which must be neither none nor all.
+    pub fn take_from(&mut self, position: Position) -> Self {
+        let count = self.routes.partition_point(|route| route.target >= position);
         Self { routes: self.routes.drain(..count).collect(), selector: self.selector }
     }
 

@@ -4,7 +4,7 @@ use spvd_ir::BlockId;
 
 use super::{
     MAX_NESTING,
-    plan::{LoopPlaces, Place, Plan},
+    plan::{LoopPositions, Plan, Position},
     routes::Routes,
 };
 
@@ -13,22 +13,22 @@ const MAX_NESTED_SELECTIONS: u32 = 256;
 
 #[derive(Clone, Copy)]
 pub struct Scope {
-    /// Targets before this place are placed here. The rest are left to an outer scope.
-    pub end: Place,
-    /// The next place after the scope. A route to it needs no selector, and so need not end early.
-    pub follow: Place,
+    /// Targets before this position are placed here. The rest are left to an outer scope.
+    pub end: Position,
+    /// The next position after the scope. A route to it needs no selector, and so need not end early.
+    pub follow: Position,
     pub depth: u32,
     pub selections: u32,
     pub in_loop: Option<LoopScope>,
     /// The merge block and the follow of a switch inside the innermost loop.
-    pub in_switch: Option<(BlockId, Place)>,
+    pub in_switch: Option<(BlockId, Position)>,
 }
 
 #[derive(Clone, Copy)]
 pub struct LoopScope {
-    pub header: Place,
-    pub places: LoopPlaces,
-    pub follow: Place,
+    pub header: Position,
+    pub positions: LoopPositions,
+    pub follow: Position,
     pub merge: BlockId,
     pub continuing: BlockId,
 }
@@ -41,12 +41,12 @@ pub enum Exit {
 }
 
 impl Scope {
-    /// The scope of a construct in this one, whose places end at `end`.
-    pub fn nested(&self, end: Place) -> Self {
+    /// The scope of a construct in this one, whose positions end at `end`.
+    pub fn nested(&self, end: Position) -> Self {
         Self { end, follow: if end < self.end { end } else { self.follow }, depth: self.depth + 1, ..*self }
     }
 
-    pub fn selection(&self, end: Place) -> Self {
+    pub fn selection(&self, end: Position) -> Self {
         Self { selections: self.selections + 1, ..self.nested(end) }
     }
 
@@ -59,19 +59,19 @@ impl Scope {
     pub fn exit(&self, plan: &Plan, routes: &Routes) -> Option<Exit> {
         match self.in_loop {
             _ if routes.is_single() => self.exit_to(plan, routes.nearest()),
-            Some(inner) if routes.nearest() > inner.places.repeat => Some(Exit::Jump(inner.merge)),
+            Some(inner) if routes.nearest() > inner.positions.repeat => Some(Exit::Jump(inner.merge)),
             _ => None,
         }
     }
 
-    pub fn exit_to(&self, plan: &Plan, target: Place) -> Option<Exit> {
+    pub fn exit_to(&self, plan: &Plan, target: Position) -> Option<Exit> {
         let returns = plan[target].is_shared_return;
         match (self.in_loop, self.in_switch) {
             _ if target == self.follow => None,
             (inner, _) if returns && inner.is_none_or(|inner| inner.follow != target) => Some(Exit::Return),
-            (Some(inner), _) if target > inner.places.repeat => Some(Exit::Jump(inner.merge)),
+            (Some(inner), _) if target > inner.positions.repeat => Some(Exit::Jump(inner.merge)),
             (_, Some((merge, follow))) if target == follow => Some(Exit::Jump(merge)),
-            (Some(inner), _) if target == inner.places.latch => Some(Exit::Jump(inner.continuing)),
+            (Some(inner), _) if target == inner.positions.latch => Some(Exit::Jump(inner.continuing)),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! Calls, with their attributes and operand bundles.
 
-use spvd_ir::{Args, Compound, Header, InstId, Name, Note, Op, Pointee, Symbol, Type, Value};
+use spvd_ir::{Args, Compound, Header, InstId, Intrinsic, Note, Op, Pointee, Symbol, Type, Value};
 
 use super::{Body, instructions::is_opcode};
 use crate::{
@@ -18,7 +18,7 @@ const CALL_ATTRIBUTES: [&str; 8] =
 pub(super) enum Callee<'a> {
     /// With its header, unless that has errors.
     Function(Symbol, Option<&'a Header>),
-    Intrinsic(Name),
+    Intrinsic(Op),
     DebugIntrinsic,
     Unsupported(&'static str),
 }
@@ -41,9 +41,9 @@ impl<'a> Body<'a> {
         }
         Ok(match callee {
             Callee::DebugIntrinsic => None,
-            Callee::Intrinsic(name) => {
-                self.take_alignment_argument(name, &mut args);
-                Some(self.inst_of(Op::Intrinsic(name), result, args))
+            Callee::Intrinsic(op) => {
+                self.take_alignment_argument(op, &mut args);
+                Some(self.inst_of(op, result, args))
             }
             Callee::Function(symbol, header) => Some(self.direct_call((symbol, header), result, args)),
             Callee::Unsupported(what) => Some(self.unsupported(what, result, Args::new())),
@@ -51,9 +51,9 @@ impl<'a> Body<'a> {
     }
 
     /// Before LLVM 7, the memory intrinsics had an argument for what is now an attribute of their pointers.
-    fn take_alignment_argument(&mut self, name: Name, args: &mut Args) {
+    fn take_alignment_argument(&mut self, op: Op, args: &mut Args) {
         if let [_, _, _, Value::Int(32, align), _] = args[..]
-            && matches!(&self.parser.pool[name], "memcpy" | "memmove" | "memset")
+            && matches!(op, Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset))
         {
             args.remove(3);
             let align = if align.is_power_of_two() { align as u32 } else { 1 };
@@ -94,7 +94,7 @@ impl<'a> Body<'a> {
             parser.bump();
             return Ok(match name.starts_with("dbg.") {
                 true => Callee::DebugIntrinsic,
-                false => Callee::Intrinsic(parser.pool.name(without_type_suffixes(name))),
+                false => Callee::Intrinsic(Op::of_intrinsic(parser.pool, name)),
             });
         }
         if parser.eat_word("asm") {
@@ -215,20 +215,4 @@ impl<'a> Body<'a> {
         let ty = self.parser.value_type()?;
         Ok(self.unsupported("a variable argument list", ty, Args::new()))
     }
-}
-
-/// `memcpy` from `memcpy.p0.p1.i64`.
-fn without_type_suffixes(name: &str) -> &str {
-    let is_type = |part: &str| match part.as_bytes() {
-        [b'i' | b'f', digits @ ..] | [b'b', b'f', digits @ ..]
-            if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) =>
-        {
-            true
-        }
-        [b'p' | b'v' | b'a', b'0'..=b'9', ..] => true,
-        _ => ["tspirv", "s_", "sl_", "ppcf128", "isVoid"].iter().any(|prefix| part.starts_with(prefix)),
-    };
-    let mut dots = name.match_indices('.').map(|(dot, _)| dot);
-    let first_type = dots.find(|dot| is_type(name[dot + 1..].split('.').next().unwrap_or("")));
-    &name[..first_type.unwrap_or(name.len())]
 }

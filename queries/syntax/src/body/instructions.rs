@@ -11,10 +11,10 @@ use crate::{
 /// Each aggregate passed on the way to a member: its type, itself and the index taken.
 type MemberPath = Vec<(Type, Value, u32)>;
 
-type Reader = fn(&mut Body) -> Parsed<InstId>;
+type ReadInstruction = fn(&mut Body) -> Parsed<InstId>;
 
 /// How to read what follows an opcode, for all but calls, casts and binary operations.
-fn reader(opcode: &str) -> Option<Reader> {
+fn reader(opcode: &str) -> Option<ReadInstruction> {
     Some(match opcode {
         "phi" => |body| body.phi(),
         "icmp" => |body| body.comparison("icmp"),

@@ -83,7 +83,7 @@ fn sizes_and_argument_lists_must_be_fixed() {
     let variadic = "declare void @g(i32, ...) define void @f() { call void (i32, ...) @g(i32 1, i32 2) ret void }";
     assert_refused(variadic, "variable argument list");
     let copy = "define void @f(ptr %p, i1 %n) { call void @llvm.memcpy.p0(ptr %p, ptr %p, i1 %n, i1 false) ret void }";
-    assert_refused(copy, "argument types");
+    assert_refused(copy, "types that `llvm.memcpy` takes");
 }
 
 #[test]

@@ -325,3 +325,36 @@ done:
     ));
     assert_eq!([0, 2, 7].map(|turns| run(&module, [turns, 9, 9, 9])), [[3, 9, 9, 9], [2, 9, 1, 9], [7, 9, 9, 0]]);
 }
+
+#[test]
+fn a_handle_from_a_linked_function_reaches_a_global() {
+    let library = |binding| {
+        shader(&format!(
+            "define WORDS @make() {{
+               %handle = call WORDS @bind.words(i32 0, i32 {binding}, i32 1, i32 0, ptr null)
+               ret WORDS %handle
+             }}"
+        ))
+    };
+    let user = r#"target datalayout = "e-ve-i64:64-n8:16:32:64-G10"
+        @kept = internal global WORDS poison
+        declare WORDS @make()
+        define internal void @use() noinline {
+          %handle = load WORDS, ptr @kept
+          %at = call ptr addrspace(11) @llvm.spv.resource.getpointer(WORDS %handle, i32 0)
+          store i32 7, ptr addrspace(11) %at
+          ret void
+        }
+        define void @main() "hlsl.shader"="compute" {
+          %handle = call WORDS @make()
+          store WORDS %handle, ptr @kept
+          call void @use()
+          ret void
+        }"#;
+    let (mut compiler, request) = (Compiler::new(), Request::new(["user.ll", "library.ll"]));
+    compiler.set_source("user.ll", user.replace("WORDS", super::WORDS));
+    compiler.set_source("library.ll", library(3));
+    assert_eq!(count(&compiler.build(&request).result.unwrap(), "Binding 3"), 1);
+    compiler.set_source("library.ll", library(0));
+    assert_eq!(run(&compiler.build(&request).result.unwrap(), [0]), [7]);
+}

@@ -130,3 +130,17 @@ define void @main() #0 {
 }";
     assert_refused(text, "without its size");
 }
+
+#[test]
+fn a_source_cannot_name_what_only_a_pass_makes() {
+    for name in ["buffer.length", "texel.pointer", "resource", "constant.sampler"] {
+        let text = format!(
+            "define void @main() #0 {{
+               %io = call WORDS @bind.words(i32 0, i32 0, i32 1, i32 0, ptr null)
+               %n = call i32 @llvm.spvd.{name}(WORDS %io) ; here
+               ret void
+             }}"
+        );
+        assert_refused(&text, &format!("`llvm.spvd.{name}` is not supported"));
+    }
+}

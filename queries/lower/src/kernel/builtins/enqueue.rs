@@ -4,11 +4,11 @@ use rspirv::spirv::{
     Capability,
     Op::{self as Spv, *},
 };
-use spvd_ir::{Refusal, Type, Value, refuse};
+use spvd_ir::{Refusal, Slot, Type, Value, refuse};
 
 use super::{
     Call,
-    signature::{Arg, I32, Slot, mismatch, require},
+    signature::{Arg, I32, mismatch, require},
 };
 use crate::{
     Global, Role, Word,
@@ -151,7 +151,7 @@ impl Writer<'_> {
         let Arg::Given(invoke) = invoke else { return Err(mismatch()) };
         let Value::Global(symbol, _) = self.without_casts(invoke) else { refuse!("its block must be a known one") };
         let function = self.cx.env.header(symbol);
-        let role = if crate::is_entry_point(function, self.cx.target.flavour) { Role::Entry } else { Role::Callee };
+        let role = if self.cx.target.dialect.is_entry_point(function) { Role::Entry } else { Role::Callee };
         require(function.function().is_some_and(|function| function.result.ty == Type::Void))?;
         self.cx.needs.capability(Capability::DeviceEnqueue);
 

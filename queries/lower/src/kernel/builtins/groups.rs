@@ -5,11 +5,11 @@ use rspirv::spirv::{
     Op::{self as Spv, *},
     Scope,
 };
-use spvd_ir::Refusal;
+use spvd_ir::{Refusal, Slot};
 
 use super::{
     Call,
-    signature::{Arg, Args, Slot, mismatch},
+    signature::{Arg, Args, mismatch},
 };
 use crate::writer::{Operands, Writer, Written};
 

@@ -1,11 +1,11 @@
 //! Images and samplers.
 
 use rspirv::spirv::{Capability, Dim, ImageOperands, Op as Spv};
-use spvd_ir::{Op, Refusal, Type, Value, refuse};
+use spvd_ir::{Op, Refusal, Slot, Type, Value, refuse};
 
 use super::{
     Call, Parameter,
-    signature::{Arg, Args, Slot, is_integers, mismatch, require},
+    signature::{Arg, Args, is_integers, mismatch, require},
 };
 use crate::{
     Global, Version, Word,
@@ -19,7 +19,7 @@ const FIRST_CHANNEL_TYPE: u32 = 0x10D0;
 
 /// What the type of an image, or of a sampled image, says.
 #[derive(Clone, Copy)]
-struct Shape {
+struct Geometry {
     /// What each lane of a texel is, or void.
     sampled_type: Type,
     dimensions: u16,
@@ -28,7 +28,7 @@ struct Shape {
     multisampled: bool,
 }
 
-impl Shape {
+impl Geometry {
     /// How many numbers a coordinate or a size has.
     fn lanes(self) -> u16 {
         self.dimensions + u16::from(self.arrayed)
@@ -105,9 +105,9 @@ impl Writer<'_> {
         Ok(Some(Typed { id: self.cx.key(sampler).into(), ty }))
     }
 
-    fn image_shape(&self, image: Arg, type_name: &str) -> Result<Shape, Refusal> {
+    fn geometry(&self, image: Arg, type_name: &str) -> Result<Geometry, Refusal> {
         match self.cx.pool.target(self.arg_type(image)) {
-            Some((name, types, &[dim, _, arrayed, multisampled, 0, _, _])) if name == type_name => Ok(Shape {
+            Some((name, types, &[dim, _, arrayed, multisampled, 0, _, _])) if name == type_name => Ok(Geometry {
                 sampled_type: types.first().copied().unwrap_or(Type::Void),
                 dimensions: match Dim::from_u32(dim) {
                     Some(Dim::Dim1D | Dim::DimBuffer) => 1,
@@ -131,7 +131,7 @@ impl Writer<'_> {
     }
 
     fn sampled_image(&mut self, image: Arg, sampler: Arg) -> Result<Arg, Refusal> {
-        require(!self.image_shape(image, "spirv.Image")?.is_buffer)?;
+        require(!self.geometry(image, "spirv.Image")?.is_buffer)?;
         let ty = self.cx.pool.sampled_image(self.arg_type(image)).ok_or_else(mismatch)?;
         let (image, sampler) = (self.arg(image)?, self.handle(Spv::TypeSampler, sampler)?);
         Ok(Arg::Computed(ty, self.compute(Spv::SampledImage, ty, words![image, sampler])?))
@@ -139,11 +139,11 @@ impl Writer<'_> {
 
     fn read_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
         let (&[image, second], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
-        let shape = self.image_shape(image, "spirv.Image")?;
+        let geometry = self.geometry(image, "spirv.Image")?;
         if self.cx.pool.target(self.arg_type(second)).is_none() {
             // An old sampler is an `i32`, which must not pass for a coordinate before it has its real type.
             require(!matches!(call.parameter(1), Some(Parameter::Named("ocl_sampler"))))?;
-            let mask = if shape.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
+            let mask = if geometry.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
             let mask = if rest.is_empty() { extension } else { mask | extension };
             return self
                 .read_texel(Spv::ImageRead, call.result, [image, second], Options { mask, args: rest })
@@ -169,9 +169,9 @@ impl Writer<'_> {
 
     fn read_texel(&mut self, op: Spv, result: Type, args: [Arg; 2], options: Options) -> Result<Typed, Refusal> {
         let samples = op == Spv::ImageSampleExplicitLod;
-        let shape = self.image_shape(args[0], if samples { "spirv.SampledImage" } else { "spirv.Image" })?;
+        let geometry = self.geometry(args[0], if samples { "spirv.SampledImage" } else { "spirv.Image" })?;
         require(!samples || options.mask.intersects(ImageOperands::LOD | ImageOperands::GRAD))?;
-        let operands = self.image_access(op, shape, result, &args, options)?;
+        let operands = self.image_access(op, geometry, result, &args, options)?;
         // Sampling always gives four lanes, and a depth is the first.
         if samples && !result.is_vector() {
             let texel = self.compute(op, result.repeated(4), operands)?;
@@ -188,8 +188,8 @@ impl Writer<'_> {
     }
 
     fn write_texel(&mut self, args: [Arg; 3], options: Options) -> Written {
-        let shape = self.image_shape(args[0], "spirv.Image")?;
-        let operands = self.image_access(Spv::ImageWrite, shape, self.arg_type(args[2]), &args, options)?;
+        let geometry = self.geometry(args[0], "spirv.Image")?;
+        let operands = self.image_access(Spv::ImageWrite, geometry, self.arg_type(args[2]), &args, options)?;
         self.statement(Spv::ImageWrite, operands);
         Ok(None)
     }
@@ -198,7 +198,7 @@ impl Writer<'_> {
     fn image_access(
         &mut self,
         op: Spv,
-        shape: Shape,
+        geometry: Geometry,
         texel: Type,
         args: &[Arg],
         Options { mut mask, args: mut options }: Options,
@@ -208,17 +208,17 @@ impl Writer<'_> {
             (matches!(texel.lanes(), 1 | 4) || !samples && texel.lanes() < 4)
                 && (texel.is_float() || is_integers(texel)),
         )?;
-        require(shape.sampled_type == Type::Void || shape.sampled_type == texel.lane())?;
+        require(geometry.sampled_type == Type::Void || geometry.sampled_type == texel.lane())?;
         require(coordinate.lane() == Type::I32 || samples && coordinate.lane() == Type::F32)?;
-        require(coordinate.lanes() >= shape.lanes())?;
+        require(coordinate.lanes() >= geometry.lanes())?;
 
         let extensions = ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND;
-        let (level, gradient) = (if samples { Type::F32 } else { Type::I32 }, Type::F32.repeated(shape.dimensions));
+        let (level, gradient) = (if samples { Type::F32 } else { Type::I32 }, Type::F32.repeated(geometry.dimensions));
         let expected: &[Type] = match mask - extensions {
-            ImageOperands::SAMPLE if shape.multisampled && !samples => &[Type::I32],
-            _ if shape.multisampled => return Err(mismatch()),
+            ImageOperands::SAMPLE if geometry.multisampled && !samples => &[Type::I32],
+            _ if geometry.multisampled => return Err(mismatch()),
             ImageOperands::NONE => &[],
-            ImageOperands::LOD if !shape.is_buffer => &[level],
+            ImageOperands::LOD if !geometry.is_buffer => &[level],
             ImageOperands::GRAD if samples => &[gradient; 2],
             _ => refuse!("a kernel cannot give it the image operands {:#x}", mask.bits()),
         };
@@ -267,10 +267,10 @@ impl Writer<'_> {
     }
 
     fn query_image(&mut self, op: Spv, result: Type, image: Arg) -> Result<Typed, Refusal> {
-        let shape = self.image_shape(image, "spirv.Image")?;
+        let geometry = self.geometry(image, "spirv.Image")?;
         require(match op {
-            Spv::ImageQueryLevels => !shape.is_buffer,
-            Spv::ImageQuerySamples => shape.multisampled && shape.dimensions == 2,
+            Spv::ImageQueryLevels => !geometry.is_buffer,
+            Spv::ImageQuerySamples => geometry.multisampled && geometry.dimensions == 2,
             _ => matches!(op, Spv::ImageQueryOrder | Spv::ImageQueryFormat),
         })?;
         require(matches!(result, Type::Int(8..)))?;
@@ -283,9 +283,9 @@ impl Writer<'_> {
 
     /// The size in each dimension, and then the number of layers.
     fn image_size(&mut self, image: Arg, level: Option<Arg>) -> Result<Arg, Refusal> {
-        let (shape, image) = (self.image_shape(image, "spirv.Image")?, self.arg(image)?);
-        let ty = Type::I32.repeated(shape.lanes());
-        let size = if shape.is_buffer || shape.multisampled {
+        let (geometry, image) = (self.geometry(image, "spirv.Image")?, self.arg(image)?);
+        let ty = Type::I32.repeated(geometry.lanes());
+        let size = if geometry.is_buffer || geometry.multisampled {
             self.compute(Spv::ImageQuerySize, ty, words![image])?
         } else {
             let level = self.operand(Slot::Is(Type::I32), ty, level.unwrap_or(0.into()))?;
@@ -296,23 +296,23 @@ impl Writer<'_> {
 
     fn image_extent(&mut self, property: &str, call: &Call) -> Result<Typed, Refusal> {
         let [image] = call.arguments()?;
-        let shape = self.image_shape(image, "spirv.Image")?;
+        let geometry = self.geometry(image, "spirv.Image")?;
         let size = self.image_size(image, None).and_then(|size| self.arg(size))?;
-        let lane = match (property, shape.dimensions) {
+        let lane = match (property, geometry.dimensions) {
             ("width", _) => 0,
             ("height", 2..) => 1,
             ("depth", 3) => 2,
-            ("array_size", layers) if shape.arrayed => layers.into(),
+            ("array_size", layers) if geometry.arrayed => layers.into(),
             ("dim", 2) if call.result == Type::I32.repeated(2) => {
                 return self.compute(Spv::VectorShuffle, call.result, words![size, size, 0, 1]);
             }
             ("dim", 3) if call.result == Type::I32.repeated(4) => {
-                let (zeros, first_zero) = (self.value(Value::Zero(call.result))?, u32::from(shape.lanes()));
+                let (zeros, first_zero) = (self.value(Value::Zero(call.result))?, u32::from(geometry.lanes()));
                 return self.compute(Spv::VectorShuffle, call.result, words![size, zeros, 0, 1, 2, first_zero]);
             }
             _ => return Err(mismatch()),
         };
-        let extent = if shape.lanes() == 1 { size } else { self.member(size, lane)? };
+        let extent = if geometry.lanes() == 1 { size } else { self.member(size, lane)? };
         self.resize(extent, Type::I32, call.result)
     }
 }

@@ -12,8 +12,9 @@ use rspirv::{
 };
 use rustc_hash::FxHashMap;
 use spvd_ir::{Refusal, Type, refuse};
+use spvd_ir::{Signature, Slot, Slot::*};
 
-use super::signature::{Arg, I32, Signature, Slot, Slot::*, VOID, mismatch, require};
+use super::signature::{Arg, I32, VOID, mismatch, require};
 use crate::{
     Version,
     writer::{Typed, Writer, Written},

@@ -11,10 +11,11 @@ use rspirv::{
 };
 use rustc_hash::FxHashMap;
 use spvd_ir::Type;
+use spvd_ir::{Signature, Slot, Slot::*};
 
 use super::{
     Call,
-    signature::{Arg, I32, Signature, Slot, Slot::*, VOID, mismatch, require},
+    signature::{Arg, I32, VOID, mismatch, require},
 };
 use crate::writer::{Writer, Written};
 
@@ -137,6 +138,11 @@ impl Writer<'_> {
     /// The instruction that the set's grammar calls `name`.
     pub(super) fn named_extended(&mut self, name: &str, call: &Call, args: &[Arg]) -> Option<Written> {
         INSTRUCTIONS.get(name).map(|&instruction| self.extended_call(instruction, call, args))
+    }
+
+    pub(super) fn opencl_std(&mut self, op: Cl, call: &Call, args: &[Arg]) -> Written {
+        let row = SIGNATURES.iter().find(|row| row.1.contains(&op)).ok_or_else(mismatch)?;
+        self.extended_call(Instruction(op, row.0), call, args)
     }
 
     fn extended_call(&mut self, Instruction(op, signature): Instruction, call: &Call, args: &[Arg]) -> Written {

@@ -1,12 +1,12 @@
 //! Builtins that are about what a pointer points to: address spaces, copies, prefetching and `printf`.
 
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl, Scope, StorageClass};
-use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Slot, Type, Value, refuse};
 
 use super::{
     Call,
     mangling::Parameter,
-    signature::{Arg, Slot, mismatch, require},
+    signature::{Arg, mismatch, require},
 };
 use crate::{
     code::words,

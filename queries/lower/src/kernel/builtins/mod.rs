@@ -18,11 +18,12 @@ mod spirv;
 mod synchronisation;
 mod work_items;
 
-use spvd_ir::{Header, Inst, Refusal, Type, Value, refuse};
+use spvd_ir::{Header, Inst, Intrinsic, Refusal, Type, Value, refuse};
 
-pub(super) use self::mangling::{Parameter, Parameters, demangle};
 use self::signature::{Arg, Args, mismatch};
 use crate::writer::{Writer, Written};
+
+pub(super) use self::mangling::{Parameter, Parameters, demangle};
 
 /// How the builtins of vendors' extensions start.
 const VENDOR_PREFIXES: [&str; 13] = [
@@ -153,9 +154,14 @@ impl<'a> Writer<'a> {
         is_known.then(|| refuse!("it needs a vendor extension"))
     }
 
-    /// Writes a call of `llvm.spv.NAME`, if kernels have it.
-    pub(super) fn target_intrinsic(&mut self, name: &str, inst: &Inst) -> Option<Written> {
-        let call = Call::new(name, "", inst);
-        self.spv_intrinsic(&call).map(|written| call.explain(written))
+    pub fn kernel_intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Written {
+        if intrinsic == Intrinsic::Memcpy {
+            return self.copy_memory(inst);
+        }
+        let call = Call::new(intrinsic.name(), "", inst);
+        match self.spv_intrinsic(intrinsic, &call) {
+            Some(written) => call.explain(written),
+            None => refuse!("`{intrinsic}` is not supported in kernels"),
+        }
     }
 }

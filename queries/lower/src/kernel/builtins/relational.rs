@@ -1,11 +1,11 @@
 //! Relational functions, and the other arithmetic that is no instruction of `OpenCL.std`.
 
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl};
-use spvd_ir::{Refusal, Type, Value};
+use spvd_ir::{Refusal, Slot, Type, Value};
 
 use super::{
     Call,
-    signature::{Arg, Slot, is_integers, mismatch, require},
+    signature::{Arg, is_integers, mismatch, require},
 };
 use crate::{
     code::words,

@@ -1,8 +1,8 @@
-//! What an instruction's result and operands must be, and the conversions that make a call's arguments so.
+//! Checks a builtin's call against a [`Signature`], and converts its arguments. A scalar may stand for a whole `T`.
 
 use rspirv::spirv::{MemorySemantics, Op as Spv, Scope as SpvScope, StorageClass};
 use smallvec::SmallVec;
-use spvd_ir::{Refusal, Type, Value, refuse};
+use spvd_ir::{Refusal, Signature, Slot, Type, Value, refuse};
 
 use crate::{
     Global, Key, Word,
@@ -10,66 +10,8 @@ use crate::{
     writer::{Operands, Typed, Writer},
 };
 
-/// One place in a signature. A signature is generic over one type, `T`, which the first generic slot decides.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Slot {
-    /// `T`, a float or a vector of them. Here and in the next three, an argument may be one lane for all.
-    Floats,
-    /// `T`, an integer or a vector of them.
-    Ints,
-    /// `T`, either of those.
-    Numbers,
-    /// `T`, either of those or booleans.
-    Scalars,
-    /// One lane of `T`.
-    Lane,
-    /// As many of these as `T` has lanes.
-    Each(Type),
-    /// Integers of the shape and width of `T`.
-    Bits,
-    /// Integers of the shape of `T`, half as wide.
-    Halves,
-    /// Integers of the shape of `T`, of any width.
-    AnyInts,
-    /// Floats of the shape of `T`, of any width.
-    AnyFloats,
-    /// A vector of any length, with the lanes of `T`.
-    AnyLength,
-    /// A boolean for each lane of `T`. In a call, integers may stand for them.
-    Truths,
-    /// One boolean, for which an integer may stand.
-    Truth,
-    Is(Type),
-    /// Any scalar integer.
-    Integer,
-    /// Any scalar integer, converted to the width of an address.
-    Size,
-    /// A constant integer that is a power of two.
-    PowerOfTwo,
-    /// An integer for each of up to three dimensions.
-    Position,
-    /// A pointer, cast to point to this.
-    Reads(&'static Slot),
-    /// The same, to memory that is not constant.
-    Writes(&'static Slot),
-    /// A pointer to anything, cast to the generic address space.
-    Generic,
-    /// The same, cast to point to this.
-    GenericTo(&'static Slot),
-    /// A value whose type this instruction declares.
-    Handle(Spv),
-    Scope,
-    /// Memory semantics, without these orderings.
-    Semantics(MemorySemantics),
-    /// A constant up to this, written as a literal.
-    Literal(u32),
-}
-
-/// The result's slot, and then each operand's.
-pub(super) type Signature = &'static [Slot];
-
-pub(super) const VOID: Slot = Slot::Is(Type::Void);
-pub(super) const I32: Slot = Slot::Is(Type::I32);
+pub(super) const VOID: Slot = Slot::VOID;
+pub(super) const I32: Slot = Slot::I32;
 
 /// An argument of the call, or something computed from one.
 #[derive(Clone, Copy)]
@@ -113,37 +55,6 @@ pub(super) fn is_integers(ty: Type) -> bool {
     ty.is_int() && !ty.is_bool()
 }
 
-impl Slot {
-    fn is_generic(self) -> bool {
-        matches!(self, Self::Floats | Self::Ints | Self::Numbers | Self::Scalars)
-    }
-
-    /// Whether a number or boolean of type `ty` fits as it is.
-    fn admits(self, ty: Type, generic: Type) -> bool {
-        let same_shape = ty.lanes() == generic.lanes();
-        match self {
-            Self::Floats => ty == generic && ty.is_float(),
-            Self::Ints => ty == generic && is_integers(ty),
-            Self::Numbers => ty == generic && (ty.is_float() || is_integers(ty)),
-            Self::Scalars => ty == generic && (ty.is_float() || ty.is_int()),
-            Self::Lane => ty == generic.lane(),
-            Self::Each(lane) => ty == generic.with_lane(lane),
-            Self::Bits => ty == generic.with_lane(Type::Int(generic.lane_bits())),
-            Self::Halves => ty == generic.with_lane(Type::Int(generic.lane_bits() / 2)),
-            Self::AnyInts => same_shape && is_integers(ty),
-            Self::AnyFloats => same_shape && ty.is_float(),
-            Self::AnyLength => ty.is_vector() && ty.lane() == generic.lane(),
-            Self::Truths => same_shape && ty.is_int(),
-            Self::Truth => matches!(ty, Type::Int(_)),
-            Self::Is(expected) => ty == expected,
-            Self::Integer | Self::Size | Self::PowerOfTwo => matches!(ty, Type::Int(2..)),
-            Self::Position => is_integers(ty) && ty.lanes() <= 3,
-            Self::Scope | Self::Semantics(_) => ty == Type::I32,
-            _ => false,
-        }
-    }
-}
-
 impl Writer<'_> {
     pub(super) fn arg_type(&self, arg: Arg) -> Type {
         match arg {
@@ -172,7 +83,7 @@ impl Writer<'_> {
         };
         require(match signature[0] {
             Slot::Handle(op) => self.cx.ty(result).is_ok_and(|ty| self.is_handle(ty, op)),
-            slot => slot.admits(result, generic),
+            slot => slot.admits(self.cx.pool, result, generic),
         })?;
         let mut operands = Operands::new();
         for (&slot, &arg) in signature[1..].iter().zip(args) {
@@ -193,11 +104,11 @@ impl Writer<'_> {
             Slot::Reads(_) | Slot::Writes(_) | Slot::Generic | Slot::GenericTo(_) => {
                 self.pointer(slot, generic, arg)?
             }
-            _ if slot.admits(ty, generic) => self.number(slot, ty, arg)?,
+            _ if slot.admits(self.cx.pool, ty, generic) => self.number(slot, ty, arg)?,
             _ => {
                 let spread = generic.with_lane(ty);
                 require((slot.is_generic() || matches!(slot, Slot::Each(_))) && !ty.is_vector())?;
-                require(slot.admits(spread, generic))?;
+                require(slot.admits(self.cx.pool, spread, generic))?;
                 match arg {
                     Arg::Given(lane @ (Value::Int(..) | Value::Float(..))) => {
                         self.value(self.cx.pool.splat(spread, lane))?

@@ -11,13 +11,13 @@ use rspirv::{
     },
 };
 use rustc_hash::FxHashMap;
-use spvd_ir::{Type, Value, refuse};
+use spvd_ir::{Slot, Type, Value, refuse};
 
 use super::{
     Call,
     conversions::Modifiers,
     enqueue::dimensions,
-    signature::{Arg, Slot, is_integers, mismatch, require},
+    signature::{Arg, is_integers, mismatch, require},
     synchronisation::fit_orders,
     work_items::Variable,
 };

@@ -1,11 +1,11 @@
 //! Barriers, fences and both families of atomic functions.
 
 use rspirv::spirv::{MemorySemantics, Op as Spv, Scope};
-use spvd_ir::{Refusal, Type, refuse};
+use spvd_ir::{Refusal, Slot, Type, refuse};
 
 use super::{
     Call,
-    signature::{Arg, Args, Slot, mismatch, require},
+    signature::{Arg, Args, mismatch, require},
 };
 use crate::{
     code::words,

@@ -1,7 +1,7 @@
 //! Work-item functions, which read built-in variables.
 
 use rspirv::spirv::{BuiltIn, Capability, Op as Spv, StorageClass};
-use spvd_ir::{Refusal, Type, refuse};
+use spvd_ir::{Intrinsic, Refusal, Type, refuse};
 
 use super::{
     Call,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum Extent {
     /// A `size_t` for each dimension, and what those past the third give.
     Axes(u64),
     Size,
@@ -24,28 +24,28 @@ enum Shape {
     Mask,
 }
 
-use Shape::*;
+use Extent::*;
 
-/// Each variable with its function in OpenCL C, less `get_`, and its intrinsic, less `llvm.spv.`.
+/// Each variable with its function in OpenCL C, less `get_`, and its intrinsic.
 #[rustfmt::skip]
-const VARIABLES: [(BuiltIn, Shape, &str, Option<&str>); 22] = [
-    (BuiltIn::GlobalInvocationId, Axes(0), "global_id", Some("thread.id")),
-    (BuiltIn::LocalInvocationId, Axes(0), "local_id", Some("thread.id.in.group")),
-    (BuiltIn::WorkgroupId, Axes(0), "group_id", Some("group.id")),
-    (BuiltIn::GlobalSize, Axes(1), "global_size", Some("global.size")),
-    (BuiltIn::WorkgroupSize, Axes(1), "local_size", Some("workgroup.size")),
-    (BuiltIn::NumWorkgroups, Axes(1), "num_groups", Some("num.workgroups")),
-    (BuiltIn::GlobalOffset, Axes(0), "global_offset", Some("global.offset")),
+const VARIABLES: [(BuiltIn, Extent, &str, Option<Intrinsic>); 22] = [
+    (BuiltIn::GlobalInvocationId, Axes(0), "global_id", Some(Intrinsic::ThreadId)),
+    (BuiltIn::LocalInvocationId, Axes(0), "local_id", Some(Intrinsic::ThreadIdInGroup)),
+    (BuiltIn::WorkgroupId, Axes(0), "group_id", Some(Intrinsic::GroupId)),
+    (BuiltIn::GlobalSize, Axes(1), "global_size", Some(Intrinsic::GlobalSize)),
+    (BuiltIn::WorkgroupSize, Axes(1), "local_size", Some(Intrinsic::WorkgroupSize)),
+    (BuiltIn::NumWorkgroups, Axes(1), "num_groups", Some(Intrinsic::NumWorkgroups)),
+    (BuiltIn::GlobalOffset, Axes(0), "global_offset", Some(Intrinsic::GlobalOffset)),
     (BuiltIn::EnqueuedWorkgroupSize, Axes(1), "enqueued_local_size", None),
     (BuiltIn::WorkDim, Count, "work_dim", None),
     (BuiltIn::GlobalLinearId, Size, "global_linear_id", None),
-    (BuiltIn::LocalInvocationIndex, Size, "local_linear_id", Some("flattened.thread.id.in.group")),
-    (BuiltIn::SubgroupSize, Count, "sub_group_size", Some("subgroup.size")),
-    (BuiltIn::SubgroupMaxSize, Count, "max_sub_group_size", Some("subgroup.max.size")),
-    (BuiltIn::NumSubgroups, Count, "num_sub_groups", Some("num.subgroups")),
+    (BuiltIn::LocalInvocationIndex, Size, "local_linear_id", Some(Intrinsic::FlattenedThreadIdInGroup)),
+    (BuiltIn::SubgroupSize, Count, "sub_group_size", Some(Intrinsic::SubgroupSize)),
+    (BuiltIn::SubgroupMaxSize, Count, "max_sub_group_size", Some(Intrinsic::SubgroupMaxSize)),
+    (BuiltIn::NumSubgroups, Count, "num_sub_groups", Some(Intrinsic::NumSubgroups)),
     (BuiltIn::NumEnqueuedSubgroups, Count, "enqueued_num_sub_groups", None),
-    (BuiltIn::SubgroupId, Count, "sub_group_id", Some("subgroup.id")),
-    (BuiltIn::SubgroupLocalInvocationId, Count, "sub_group_local_id", Some("subgroup.local.invocation.id")),
+    (BuiltIn::SubgroupId, Count, "sub_group_id", Some(Intrinsic::SubgroupId)),
+    (BuiltIn::SubgroupLocalInvocationId, Count, "sub_group_local_id", Some(Intrinsic::SubgroupInvocationId)),
     (BuiltIn::SubgroupEqMask, Mask, "sub_group_eq_mask", None),
     (BuiltIn::SubgroupGeMask, Mask, "sub_group_ge_mask", None),
     (BuiltIn::SubgroupGtMask, Mask, "sub_group_gt_mask", None),
@@ -55,7 +55,7 @@ const VARIABLES: [(BuiltIn, Shape, &str, Option<&str>); 22] = [
 
 /// A built-in variable that kernels have.
 #[derive(Clone, Copy)]
-pub(super) struct Variable(BuiltIn, Shape);
+pub(super) struct Variable(BuiltIn, Extent);
 
 impl Variable {
     /// The variable that SPIR-V's grammar calls `name`.
@@ -103,8 +103,8 @@ impl Writer<'_> {
         Some(self.read_variable(Variable(row.0, row.1), call.result, &call.args))
     }
 
-    pub(super) fn work_item_intrinsic(&mut self, call: &Call) -> Option<Written> {
-        let row = VARIABLES.iter().find(|row| row.3 == Some(call.name))?;
+    pub(super) fn work_item_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Option<Written> {
+        let row = VARIABLES.iter().find(|row| row.3 == Some(intrinsic))?;
         Some(self.read_variable(Variable(row.0, row.1), call.result, &call.args))
     }
 

@@ -6,28 +6,31 @@
 use std::rc::Rc;
 
 use spvd_ir::{
-    Access, BinaryOp, Builder, IntPredicate, Layout, Op, Ordering, Refusal, RmwOp, Scope, Type, Value, refuse,
+    Access, BinaryOp, BufferType, Builder, IntPredicate, Layout, Op, Ordering, Refusal, Resource, RmwOp, Scope, Type,
+    Value, refuse,
 };
 
 use super::{
-    BufferType, Resource, Shape, ShapeKind, Shapes,
     descend::{Cursor, Route},
-    offset::{Offset, Term},
     words::{from_words, mask, to_words},
 };
-use crate::expansion::NOTHING;
+use crate::{
+    Shape, ShapeKind, Shapes,
+    expansion::NOTHING,
+    provenance::{Offset, Term, gcd},
+};
 
 /// How many bytes one load or store may move, if it has to be split.
 const MAX_SPLIT_BYTES: u64 = 1 << 18;
 
 #[derive(Clone, Copy)]
-pub(super) enum Base {
+pub(crate) enum Base {
     Variable(Value),
     Buffer(Resource),
 }
 
 /// A root, as one access sees it.
-pub(super) struct Memory<'a> {
+pub(crate) struct Memory<'a> {
     pub layout: &'a Layout<'a>,
     pub base: Base,
     pub shape: Rc<Shape>,
@@ -301,7 +304,7 @@ fn data_at(shape: &Shape, offset: i64) -> Option<Type> {
 /// If `size` bytes lie within one word of a scalar: whether it is the high word, and the bit that they start at.
 fn position_in_scalar(b: &mut Builder, cursor: &Cursor, size: u64) -> Result<Option<(Value, Value)>, Refusal> {
     let Cursor { shape, offset, .. } = cursor;
-    let room = super::offset::gcd(offset.step(), shape.size.min(4) as i64);
+    let room = gcd(offset.step(), shape.size.min(4) as i64);
     let fits =
         (offset.constant >= 0 || offset.step() != 0) && offset.constant.rem_euclid(room.max(1)) + size as i64 <= room;
     match shape.kind {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Header, Inst, Metadata, Op, Pool, Refusal, Type};
+use spvd_ir::{Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Type};
 
 use crate::{
     expansion::{NOTHING, expand_where},
@@ -39,7 +39,7 @@ pub(crate) fn has_location(pool: &Pool, header: &Header) -> bool {
 
 /// Puts `unreachable` after each `llvm.spv.discard`, for targets on which it ends the invocation.
 pub fn stop_at_discard(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    let is_discard = |_: &Function, inst: &Inst| matches!(inst.op, Op::Intrinsic(name) if pool[name] == *"spv.discard");
+    let is_discard = |_: &Function, inst: &Inst| inst.op == Op::Intrinsic(Intrinsic::Discard);
     expand_where(pool, function, is_discard, |b, discard| {
         b.push(discard.clone());
         b.emit(Op::Unreachable, Type::Void, []);

@@ -6,11 +6,11 @@
 use smallvec::SmallVec;
 use spvd_ir::{Builder, IntPredicate, Value};
 
-use super::{Shape, ShapeKind, offset::Offset};
+use crate::{Shape, ShapeKind, provenance::Offset};
 
 /// Each is an offset, and the most that it may be. None may be negative.
 #[derive(Default)]
-pub(super) struct Guesses(SmallVec<[(Offset, i64); 1]>);
+pub(crate) struct Guesses(SmallVec<[(Offset, i64); 1]>);
 
 impl Guesses {
     /// Guesses that `offset` lies in `0..=last`, and gives whether it can.
@@ -38,7 +38,7 @@ impl Guesses {
 }
 
 /// Whether `shape` is or holds an array or vector that some run-time part of `offset` could be an index of.
-pub(super) fn is_indexed_array_in(shape: &Shape, offset: &Offset) -> bool {
+pub(crate) fn is_indexed_array_in(shape: &Shape, offset: &Offset) -> bool {
     shape.contains(&|shape| match shape.kind {
         ShapeKind::Sequence { stride, .. } => (offset.terms.iter().map(|term| term.stride.unsigned_abs()))
             .any(|step| step.is_multiple_of(stride) && step <= shape.size.max(stride)),

@@ -1,23 +1,24 @@
-//! Chooses the [`Shape`] of each type, for each kind of memory.
+//! How a shader declares its memory: the [`Shape`] of each type, for each kind of memory.
 
 mod cbuffer;
+mod constant;
+mod shape;
 
 use std::{cell::RefCell, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Compound, Header, Layout, Type};
+use spvd_ir::{BufferType, Compound, Header, Layout, Type};
 
 use self::cbuffer::ROW;
-use super::{
-    BufferType, Field, Shape, ShapeKind,
-    shape::{STORED_HANDLE, UNBOUNDED},
+use crate::{
+    Api,
+    address::is_address,
+    interface::{declared_type, has_location},
     spaces,
 };
-use crate::{
-    Flavour,
-    address::is_address,
-    stages::{declared_type, has_location},
-};
+
+pub use self::shape::{Field, Shape, ShapeKind};
+pub(crate) use self::shape::{STORED_HANDLE, UNBOUNDED};
 
 /// Who else sees the memory, which decides what it may hold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,7 +60,7 @@ impl<'a> Shapes<'a> {
         let width = [4, 3].into_iter().find(|&width| ty.lanes() > 4 && ty.lanes().is_multiple_of(width));
         match width.map(|width| ty.lane().repeated(width)) {
             _ if header.space == spaces::PUSH_CONSTANT => self.block(ty),
-            Some(part) if Flavour::Shader.has(part) && has_location(self.layout.pool, header) => {
+            Some(part) if Api::Vulkan.has(part) && has_location(self.layout.pool, header) => {
                 let (length, stride) = (ty.lanes() / part.lanes(), self.layout.store_size(part));
                 self.sequence(Type::Void, None, self.variable(part), length.into(), [stride; 2])
             }
@@ -103,13 +104,13 @@ impl<'a> Shapes<'a> {
     }
 
     /// The bytes from one element of a structured buffer to the next.
-    pub(super) fn element_stride(&self, element: Type) -> u64 {
+    pub(crate) fn element_stride(&self, element: Type) -> u64 {
         // A buffer of three-element vectors is packed, whatever alignment the data layout gives them.
         if element.is_vector() { self.layout.store_size(element) } else { self.layout.size(element) }
     }
 
     /// The stride of the array that ends a buffer, as it is declared and as the IR sees it.
-    pub(super) fn open_strides(&self, buffer: BufferType) -> Option<[u64; 2]> {
+    pub(crate) fn open_strides(&self, buffer: BufferType) -> Option<[u64; 2]> {
         let (pool, block) = (self.layout.pool, self.buffer(buffer));
         let ShapeKind::Struct(fields) = &block.kind else { return None };
         let ShapeKind::Sequence { length: 0, stride, .. } = fields.last()?.shape.kind else { return None };
@@ -137,7 +138,7 @@ impl<'a> Shapes<'a> {
             }
             (Type::Vector(lane, length), _) if matches!(layout.bits(lane.into()), 8 | 16 | 32 | 64) => {
                 let (element, stride) = (self.shape(lane.into(), storage), layout.store_size(lane.into()));
-                let stays = Flavour::Shader.has(ty) && element.is_plain && storage != Storage::ScalarBlock;
+                let stays = Api::Vulkan.has(ty) && element.is_plain && storage != Storage::ScalarBlock;
                 match length {
                     1 => node(
                         element.ty,

@@ -5,23 +5,27 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spvd_ir::{
-    CastOp, Compound, ConstantKind, Function, Inst, InstId, Name, Op, Pool, Program, Refusal, Symbol, Type, Value,
-    refuse,
+    Binding, BufferType, Builder, CastOp, Compound, ConstantKind, Function, Inst, InstId, Intrinsic, Name, NeedsLink,
+    Op, Pool, Program, Refusal, Resource, Symbol, Type, Uniformity, Value, refuse,
 };
 
 use super::{
-    Binding, BufferType, Held, Shapes,
-    offset::{Offset, Term},
-    spaces,
-    uniformity::{self, Uniformity},
+    Held,
+    held::HeldBy,
+    offset::{Offset, Term, to_i32},
+    uniformity::{self},
 };
-use crate::address::{VariableIndex, is_address, is_handle, keeps_address, walk_indices};
+use crate::{
+    Shapes,
+    address::{VariableIndex, holds_address, is_address, is_handle, keeps_address, walk_indices},
+    spaces,
+};
 
 /// How many roots one pointer or handle may have. Each access through it is made once for each.
 const MAX_ROOTS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Root {
+pub(crate) enum Root {
     Null,
     /// An `alloca`, a global variable or a literal.
     Variable(Value),
@@ -31,7 +35,7 @@ pub(super) enum Root {
 
 /// Where a pointer or handle leads, if it has this root.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub root: Root,
     pub offset: Offset,
     /// The index into an array of resources.
@@ -51,11 +55,17 @@ impl Place {
             coordinate: None,
         }
     }
+
+    /// The resource that it is in.
+    pub fn resource(&self, b: &mut Builder) -> Option<Resource> {
+        let Root::Resource(binding, _) = self.root else { return None };
+        Some(Resource { binding, index: to_i32(b, self.index), uniformity: self.uniformity })
+    }
 }
 
 /// A pointer or handle. One that is undefined has no places.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Pointer {
+pub(crate) struct Pointer {
     pub places: SmallVec<[Place; 1]>,
     /// With several places: the tag of the root that it has at run time.
     pub tag: Option<Value>,
@@ -90,39 +100,72 @@ impl Pointer {
     }
 }
 
-pub(super) struct Tracer<'a> {
+pub(crate) struct Tracer<'a> {
     pub program: &'a dyn Program,
     pub shapes: &'a Shapes<'a>,
-    /// What the module stores in a global variable.
-    held_by_global: &'a dyn Fn(Symbol) -> Vec<Held>,
     pub pointers: Vec<Option<Box<Pointer>>>,
     held: FxHashMap<Value, Rc<Vec<Held>>>,
-    globals: FxHashMap<Symbol, Place>,
+    cbuffer_members: FxHashMap<Symbol, Result<Place, Refusal>>,
     uniformities: Vec<Uniformity>,
     /// The handles that the function stores in global variables.
     pub stored: Vec<(Symbol, Held)>,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(
+    /// Finds the roots of every phi, select and load of an address, and the handles that each variable can hold.
+    ///
+    /// What cannot be followed gets no roots here, and is refused when it is rewritten.
+    pub fn solve(
         program: &'a dyn Program,
         shapes: &'a Shapes<'a>,
-        held_by_global: &'a dyn Fn(Symbol) -> Vec<Held>,
+        held_by: &HeldBy,
         function: &Function,
-    ) -> Self {
-        let (pointers, held, globals) = (vec![None; function.insts.len()], FxHashMap::default(), FxHashMap::default());
-        let uniformities = uniformity::of_handles(program.pool(), function);
-        Self { program, shapes, held_by_global, pointers, held, globals, uniformities, stored: Vec::new() }
+    ) -> Result<Self, NeedsLink> {
+        let mut tracer = Self {
+            program,
+            shapes,
+            pointers: vec![None; function.insts.len()],
+            held: FxHashMap::default(),
+            cbuffer_members: FxHashMap::default(),
+            uniformities: uniformity::of_handles(program.pool(), function),
+            stored: Vec::new(),
+        };
+        tracer.look_up_globals(held_by, function)?;
+        tracer.propagate(function);
+        Ok(tracer)
+    }
+
+    /// Asks the rest of the program all that tracing needs of it.
+    fn look_up_globals(&mut self, held_by: &HeldBy, function: &Function) -> Result<(), NeedsLink> {
+        let pool = self.pool();
+        let moves_handles = function.placed().any(|(_, inst)| match inst.op {
+            Op::Load(_) => is_handle(pool, inst.ty),
+            Op::Store(_) => is_handle(pool, function.type_of(pool, inst.args[1])),
+            _ => false,
+        });
+        for &arg in function.placed().flat_map(|(_, inst)| &inst.args) {
+            match arg {
+                Value::Global(member, spaces::UNIFORM) if !self.cbuffer_members.contains_key(&member) => {
+                    let place = self.cbuffer_member(held_by, member)?;
+                    self.cbuffer_members.insert(member, place);
+                }
+                Value::Global(symbol, _) if moves_handles && !self.held.contains_key(&arg) => {
+                    // Inputs are declared too, and must not make a function depend on its link.
+                    let header = self.program.header(symbol);
+                    let may_hold = header.variable().is_some_and(|it| header.defined || holds_address(pool, it.ty));
+                    self.held.insert(arg, Rc::new(if may_hold { held_by(symbol)? } else { Vec::new() }));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn pool(&self) -> &'a Pool {
         self.shapes.layout.pool
     }
 
-    /// Finds the roots of every phi, select and load of an address, and the handles that each variable can hold.
-    ///
-    /// What cannot be followed gets no roots here, and is refused when it is rewritten.
-    pub fn solve(&mut self, function: &Function) {
+    fn propagate(&mut self, function: &Function) {
         let pool = self.pool();
         let is_relevant = |(_, inst): &(InstId, &Inst)| match inst.op {
             Op::Store(_) => is_handle(pool, function.type_of(pool, inst.args[1])),
@@ -168,12 +211,8 @@ impl<'a> Tracer<'a> {
     }
 
     /// The handles that `variable` can hold.
-    pub fn held(&mut self, variable: Value) -> Rc<Vec<Held>> {
-        let known = self.held.entry(variable).or_insert_with(|| match variable {
-            Value::Global(symbol, _) => Rc::new((self.held_by_global)(symbol)),
-            _ => Rc::default(),
-        });
-        known.clone()
+    pub fn held(&self, variable: Value) -> Rc<Vec<Held>> {
+        self.held.get(&variable).cloned().unwrap_or_default()
     }
 
     /// Gives whether a variable can now hold more.
@@ -181,7 +220,9 @@ impl<'a> Tracer<'a> {
         let (handle, mut changed) = (self.pointer(handle).unwrap_or_default(), false);
         for to in self.pointer(pointer).unwrap_or_default().places {
             let Root::Variable(variable) = to.root else { continue };
-            for held in handle.places.iter().filter_map(|place| Held::new(&to.offset, place)) {
+            for place in &handle.places {
+                let Root::Resource(binding, _) = place.root else { continue };
+                let held = Held::new(&to.offset, binding, place.index);
                 if !self.held(variable).contains(&held) {
                     Rc::make_mut(self.held.entry(variable).or_default()).push(held);
                     changed = true;
@@ -194,22 +235,19 @@ impl<'a> Tracer<'a> {
         changed
     }
 
-    pub fn pointer(&mut self, value: Value) -> Result<Pointer, Refusal> {
+    pub fn pointer(&self, value: Value) -> Result<Pointer, Refusal> {
         Ok(match value {
             Value::Inst(id) => self.pointers.get(id.index()).and_then(Option::as_deref).cloned().unwrap_or_default(),
             Value::Zero(Type::Ptr(_)) => Pointer::to(Place::at(Root::Null)),
             Value::Undef(_) | Value::Zero(_) => Pointer::default(),
-            Value::Global(symbol, spaces::UNIFORM) => Pointer::to(self.cbuffer_member(symbol)?),
+            Value::Global(symbol, spaces::UNIFORM) => Pointer::to(self.cbuffer_members[&symbol].clone()?),
             Value::Global(..) | Value::Const(_) => Pointer::to(Place::at(Root::Variable(value))),
             _ => refuse!("a shader's entry point cannot take a pointer or a resource handle"),
         })
     }
 
     /// Finds a member's cbuffer in `!hlsl.cbs`, whose entries list a variable for the handle and then the members.
-    fn cbuffer_member(&mut self, member: Symbol) -> Result<Place, Refusal> {
-        if let Some(known) = self.globals.get(&member) {
-            return Ok(known.clone());
-        }
+    fn cbuffer_member(&self, held_by: &HeldBy, member: Symbol) -> Result<Result<Place, Refusal>, NeedsLink> {
         let found = self.program.named_metadata(member, "hlsl.cbs").iter().find_map(|entry| {
             let (handle, members) = entry.operands().split_first()?;
             let is_member =
@@ -217,21 +255,21 @@ impl<'a> Tracer<'a> {
             let Value::Global(holder, _) = handle.as_value()? else { return None };
             Some((holder, members.iter().position(is_member)?))
         });
-        let name = || &self.program.header(member).name;
-        let Some((holder, position)) = found else { refuse!("`@{}` is in no cbuffer that `!hlsl.cbs` lists", name()) };
-        let place = match (self.held_by_global)(holder)[..] {
-            [held] if held.index.is_some() => Place {
+        let name = &self.program.header(member).name;
+        let Some((holder, position)) = found else {
+            return Ok(Err(Refusal::new(format!("`@{name}` is in no cbuffer that `!hlsl.cbs` lists"))));
+        };
+        Ok(match held_by(holder)?[..] {
+            [held] if held.index.is_some() => Ok(Place {
                 root: Root::Resource(Binding { holder: Some(holder), ..held.binding }, Some(position as u32)),
                 ..held.place()
-            },
-            _ => refuse!("the cbuffer of `@{}` must be given exactly one binding", self.program.header(member).name),
-        };
-        self.globals.insert(member, place.clone());
-        Ok(place)
+            }),
+            _ => Err(Refusal::new(format!("the cbuffer of `@{name}` must be given exactly one binding"))),
+        })
     }
 
     /// The result of an instruction that makes an address from at most one other.
-    pub fn derive(&mut self, function: &Function, id: InstId, inst: &Inst) -> Result<Pointer, Refusal> {
+    pub fn derive(&self, function: &Function, id: InstId, inst: &Inst) -> Result<Pointer, Refusal> {
         let pool = self.pool();
         match inst.op {
             Op::Alloca(..) => Ok(Pointer::to(Place::at(Root::Variable(Value::Inst(id))))),
@@ -247,31 +285,30 @@ impl<'a> Tracer<'a> {
                 self.pointer(inst.args[0])
             }
             Op::Cast(CastOp::IntToPtr) => refuse!("a shader cannot make a pointer from an integer (`inttoptr`)"),
-            Op::Intrinsic(name) => match (pool[name].strip_prefix("spv.resource."), &inst.args[..]) {
-                (Some("getbasepointer"), &[handle]) => self.pointer(handle),
-                (Some("getpointer"), &[handle, index]) => {
+            Op::Intrinsic(intrinsic) => match (intrinsic, &inst.args[..]) {
+                (Intrinsic::GetBasePointer, &[handle]) => self.pointer(handle),
+                (Intrinsic::GetPointer, &[handle, index]) => {
                     let mut pointer = self.pointer(handle)?;
                     pointer.places.iter_mut().try_for_each(|place| self.element(function, place, index))?;
                     Ok(pointer)
                 }
-                (Some(kind @ ("handlefrombinding" | "handlefromimplicitbinding")), [_, _, _, _, ..]) => {
-                    self.bind(id, inst, kind != "handlefrombinding").map(Pointer::to)
+                (Intrinsic::HandleFromBinding | Intrinsic::HandleFromImplicitBinding, [_, _, _, _, ..]) => {
+                    self.bind(id, inst, intrinsic == Intrinsic::HandleFromImplicitBinding).map(Pointer::to)
                 }
-                (
-                    Some(kind @ ("counterhandlefrombinding" | "counterhandlefromimplicitbinding")),
-                    &[buffer, number, set],
-                ) => {
+                (Intrinsic::CounterFromBinding | Intrinsic::CounterFromImplicitBinding, &[buffer, number, set]) => {
                     let mut pointer = self.pointer(buffer)?;
                     let [Place { root: Root::Resource(binding, _), .. }] = &mut pointer.places[..] else {
                         refuse!("a counter must belong to exactly one buffer");
                     };
-                    let (name, implicit) =
-                        (format!("{}.counter", &pool[binding.name]), kind != "counterhandlefrombinding");
+                    let (name, implicit) = (
+                        format!("{}.counter", &pool[binding.name]),
+                        intrinsic == Intrinsic::CounterFromImplicitBinding,
+                    );
                     let (set, number, name) = (constant(set)?, constant(number)?, pool.name(&name));
                     *binding = Binding { ty: inst.ty, set, number, implicit, counter: true, name, ..*binding };
                     Ok(pointer)
                 }
-                _ => refuse!("a shader cannot use the pointer or handle that `llvm.{}` gives", &pool[name]),
+                _ => refuse!("a shader cannot use the pointer or handle that `{intrinsic}` gives"),
             },
             Op::Call(callee) => {
                 refuse!(
@@ -350,7 +387,7 @@ impl Held {
 }
 
 /// Whether the address that `inst` gives can be one of several.
-pub(super) fn is_merge(inst: &Inst) -> bool {
+pub(crate) fn is_merge(inst: &Inst) -> bool {
     matches!(inst.op, Op::Phi | Op::Select | Op::Load(_))
 }
 

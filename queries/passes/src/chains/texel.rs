@@ -1,8 +1,21 @@
 //! Accesses through a pointer into an image, which read and write whole texels.
 
-use spvd_ir::{Builder, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{Builder, Intrinsic, Op, Refusal, Resource, Type, Value, refuse};
 
-use super::{Resource, access::Datum, offset::Offset, spaces, trace::Place};
+use crate::{
+    provenance::{Offset, Place},
+    spaces,
+};
+
+/// What an access moves.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Datum {
+    Typed(Type),
+    /// Fewer than four bytes, in the low end of a word.
+    Bytes(u64),
+    /// A handle, as it is kept in memory.
+    Handle,
+}
 
 /// The channels of each SPIR-V image format, by its number. An unknown format may have all four.
 const CHANNELS: [u16; 42] = [
@@ -10,7 +23,7 @@ const CHANNELS: [u16; 42] = [
     1, 1, 1, 1,
 ];
 
-pub(super) struct Texel {
+pub(crate) struct Texel {
     image: Resource,
     coordinate: Value,
     offset: Offset,
@@ -35,9 +48,9 @@ impl Texel {
         }
     }
 
-    fn call(&self, b: &mut Builder, name: &str, ty: Type, texel: Option<Value>) -> Value {
+    fn call(&self, b: &mut Builder, intrinsic: Intrinsic, ty: Type, texel: Option<Value>) -> Value {
         let image = self.image.emit(b);
-        b.intrinsic(name, ty, [image, self.coordinate].into_iter().chain(texel))
+        b.intrinsic(intrinsic, ty, [image, self.coordinate].into_iter().chain(texel))
     }
 
     /// The type that an access moves, the same bits as channels, and the index of the first of those.
@@ -59,7 +72,7 @@ impl Texel {
 
     pub fn load(&self, b: &mut Builder, datum: Datum) -> Result<Value, Refusal> {
         let (ty, channels, first) = self.span(b, datum)?;
-        let texel = self.call(b, Resource::LOAD_TEXEL, self.channel.repeated(4), None);
+        let texel = self.call(b, Intrinsic::LoadTexel, self.channel.repeated(4), None);
         let lanes = (0..channels.lanes()).map(|lane| match b.add(first, Value::i32(lane.into())) {
             Value::Int(_, index @ ..4) => b.extract(texel, index as u32),
             Value::Int(..) => Value::Undef(self.channel),
@@ -77,14 +90,14 @@ impl Texel {
         let texel = if first.is_zero() && channels.lanes() >= self.channels {
             b.construct(whole, lanes.into_iter().chain(std::iter::repeat(Value::zero(self.channel))).take(4))
         } else {
-            let old = self.call(b, Resource::LOAD_TEXEL, whole, None);
+            let old = self.call(b, Intrinsic::LoadTexel, whole, None);
             lanes.into_iter().zip(0..).fold(old, |texel, (lane, position)| match b.add(first, Value::i32(position)) {
                 Value::Int(_, index @ ..4) => b.emit(Op::Insert(index as u32), whole, [texel, lane]),
                 Value::Int(..) => texel,
                 index => b.emit(Op::InsertElement, whole, [texel, lane, index]),
             })
         };
-        Ok(self.call(b, Resource::STORE_TEXEL, Type::Void, Some(texel)))
+        Ok(self.call(b, Intrinsic::StoreTexel, Type::Void, Some(texel)))
     }
 
     /// A pointer for an atomic operation on a `ty`.
@@ -95,6 +108,6 @@ impl Texel {
                 b.pool.show(ty)
             );
         }
-        Ok(self.call(b, Resource::TEXEL_POINTER, Type::Ptr(spaces::BUFFER), None))
+        Ok(self.call(b, Intrinsic::TexelPointer, Type::Ptr(spaces::BUFFER), None))
     }
 }

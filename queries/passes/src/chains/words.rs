@@ -3,7 +3,7 @@
 use spvd_ir::{BinaryOp, Builder, CastOp, IntPredicate, Type, Value};
 
 /// The words of a scalar, lowest first. One that is narrower than a word is zero-extended.
-pub(super) fn to_words(b: &mut Builder, value: Value) -> Vec<Value> {
+pub(crate) fn to_words(b: &mut Builder, value: Value) -> Vec<Value> {
     let ty = b.type_of(value);
     let word = match (ty, ty.lane_bits()) {
         (Type::BOOL, _) => b.select(value, Value::i32(1), Value::i32(0)),
@@ -30,7 +30,7 @@ pub(super) fn to_words(b: &mut Builder, value: Value) -> Vec<Value> {
 }
 
 /// The scalar in the low bits of `words`.
-pub(super) fn from_words(b: &mut Builder, words: &[Value], ty: Type) -> Value {
+pub(crate) fn from_words(b: &mut Builder, words: &[Value], ty: Type) -> Value {
     match (ty, ty.lane_bits()) {
         (Type::BOOL, _) => {
             let bit = b.and(words[0], Value::i32(1));
@@ -58,6 +58,6 @@ pub(super) fn from_words(b: &mut Builder, words: &[Value], ty: Type) -> Value {
 }
 
 /// A word whose low `bytes` bytes are all ones.
-pub(super) fn mask(bytes: u64) -> Value {
+pub(crate) fn mask(bytes: u64) -> Value {
     Value::i32(u32::MAX >> (32 - 8 * bytes))
 }

@@ -1,8 +1,15 @@
-//! Where a resource is bound, and how the pointer pass hands one to lowering.
+//! Where a shader's resource is bound, and the instruction that names one.
 
-use spvd_ir::{Builder, Inst, Name, Op, Pool, Symbol, Type, Value};
+use crate::{Builder, Compound, Inst, Name, Op, Pool, Symbol, Type, Value};
 
-use super::Uniformity;
+/// Whether invocations may differ in a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Uniformity {
+    Uniform,
+    /// It comes from a parameter, a call or a variable, so it is non-uniform if any such value escapes its function.
+    Unknown,
+    NonUniform,
+}
 
 /// A resource, or an array of them, in a descriptor set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +41,7 @@ impl Binding {
     }
 
     /// A number that tells it from other bindings in every function, for a handle in memory.
-    pub(super) fn code(&self) -> Option<u32> {
+    pub fn code(&self) -> Option<u32> {
         (self.set < 1 << 10 && self.number < 1 << 21)
             .then(|| u32::from(self.implicit) << 31 | self.set << 21 | self.number)
     }
@@ -51,46 +58,16 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub const INTRINSIC: &str = "spvd.resource";
-    /// handle, coordinate: all four channels of a texel
-    pub const LOAD_TEXEL: &str = "spvd.texel.load";
-    /// handle, coordinate, all four channels
-    pub const STORE_TEXEL: &str = "spvd.texel.store";
-    /// handle, coordinate: a pointer for an atomic operation
-    pub const TEXEL_POINTER: &str = "spvd.texel.pointer";
-    /// handle: the number of elements in a storage buffer
-    pub const LENGTH: &str = "spvd.buffer.length";
-
-    pub(super) fn emit(self, b: &mut Builder) -> Value {
-        let Binding { ty, set, number, implicit, counter, count, name, holder } = self.binding;
-        let holder = holder.map_or(Value::FALSE, |holder| Value::Global(holder, 0));
-        let flags = [implicit, counter].map(|flag| Value::Int(1, flag.into()));
-        let args = [self.index, Value::Text(name), holder]
-            .into_iter()
-            .chain([set, number, count].map(Value::i32))
-            .chain(flags)
-            .chain([Value::i32(self.uniformity as u32)]);
-        b.intrinsic(Self::INTRINSIC, ty, args)
+    /// Appends an [`Op::Resource`].
+    pub fn emit(self, b: &mut Builder) -> Value {
+        b.emit(Op::Resource(b.pool.binding(self.binding), self.uniformity), self.binding.ty, [self.index])
     }
 
     /// The resource that `inst` stands for, if it stands for one.
-    pub fn read(pool: &Pool, inst: &Inst) -> Option<Self> {
-        let (
-            Op::Intrinsic(intrinsic),
-            &[index, Value::Text(name), holder, set, number, count, implicit, counter, uniformity],
-        ) = (inst.op, &inst.args[..])
-        else {
-            return None;
-        };
-        let [set, number, count] = [set, number, count].map(|value| value.as_unsigned().unwrap_or(0) as u32);
-        let [implicit, counter] = [implicit, counter].map(|flag| flag == Value::TRUE);
-        let uniformity = [Uniformity::Unknown, Uniformity::NonUniform]
-            .into_iter()
-            .find(|&it| uniformity == Value::i32(it as u32) && !index.is_constant())
-            .unwrap_or(Uniformity::Uniform);
-        let holder = if let Value::Global(holder, _) = holder { Some(holder) } else { None };
-        let binding = Binding { ty: inst.ty, set, number, implicit, counter, count, name, holder };
-        (&pool[intrinsic] == Self::INTRINSIC).then_some(Self { binding, index, uniformity })
+    pub fn of(pool: &Pool, inst: &Inst) -> Option<Self> {
+        let (Op::Resource(binding, uniformity), &[index]) = (inst.op, &inst.args[..]) else { return None };
+        let uniformity = if index.is_constant() { Uniformity::Uniform } else { uniformity };
+        Some(Self { binding: pool[binding], index, uniformity })
     }
 }
 
@@ -118,9 +95,9 @@ impl BufferType {
         }
     }
 
-    pub(super) fn handle(self, pool: &Pool) -> Type {
+    pub fn handle(self, pool: &Pool) -> Type {
         let class = if self.uniform { Self::UNIFORM } else { Self::STORAGE_BUFFER };
         let (types, ints) = ([self.contents].into(), [class, self.writable.into()].into());
-        pool.compound_type(spvd_ir::Compound::Target { name: pool.name(Self::NAME), types, ints })
+        pool.compound_type(Compound::Target { name: pool.name(Self::NAME), types, ints })
     }
 }

@@ -12,7 +12,7 @@ pub struct Shape {
     pub size: u64,
     pub kind: ShapeKind,
     /// Whether `ty` is the IR's own type, so that the IR can load and store it whole.
-    pub(super) is_plain: bool,
+    pub(crate) is_plain: bool,
 }
 
 #[derive(Debug)]
@@ -42,9 +42,9 @@ pub struct Field {
 }
 
 /// The size of an array whose length is known only at run time.
-pub(super) const UNBOUNDED: u64 = 1 << 48;
+pub(crate) const UNBOUNDED: u64 = 1 << 48;
 /// A handle in memory: its binding's code and its array index.
-pub(super) const STORED_HANDLE: Type = Type::Vector(spvd_ir::Scalar::Int(32), 2);
+pub(crate) const STORED_HANDLE: Type = Type::Vector(spvd_ir::Scalar::Int(32), 2);
 
 impl Shape {
     /// Whether `test` holds for it or for anything in it.
@@ -83,7 +83,7 @@ impl Shape {
     }
 
     /// The size of its widest scalar, if each of them lies at a multiple of its size.
-    pub(super) fn scalar_alignment(&self) -> Option<u64> {
+    pub(crate) fn scalar_alignment(&self) -> Option<u64> {
         match &self.kind {
             ShapeKind::Scalar | ShapeKind::Address => Some(self.size.max(1)),
             ShapeKind::Sequence { element, host_stride, .. } => {
@@ -97,7 +97,7 @@ impl Shape {
     }
 
     /// Its base alignment, if it keeps the storage buffer rules that every Vulkan 1.1 device has.
-    pub(super) fn standard_alignment(&self) -> Option<u64> {
+    pub(crate) fn standard_alignment(&self) -> Option<u64> {
         match &self.kind {
             ShapeKind::Scalar | ShapeKind::Address => Some(self.size.max(1)),
             ShapeKind::Sequence { length, stride, .. } if self.ty.is_vector() => {

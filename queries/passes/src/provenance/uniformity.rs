@@ -1,24 +1,15 @@
-//! Follows the mark that `NonUniformResourceIndex` puts on a value to the indices of resources.
+//! Follows `NonUniformResourceIndex` from a value to the indices of resources.
 //!
-//! Only one function is in sight. What comes into it is non-uniform if any function of the module lets a mark out,
-//! which the layout decides. So no function depends on another's body.
+//! Only one function is in sight. What comes into it is non-uniform if such a value escapes any function of the
+//! module, which the layout decides. So no function depends on another's body.
 
 use smallvec::SmallVec;
-use spvd_ir::{Function, Inst, InstId, Op, Pool, Type, Value};
+use spvd_ir::{Function, Inst, InstId, Intrinsic, Op, Pool, Type, Uniformity, Value};
 
-use super::spaces;
+use crate::spaces;
 
-/// Whether invocations may differ in a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Uniformity {
-    Uniform,
-    /// It is computed from a parameter, a call's result or a variable, which a mark may have gone into.
-    Unknown,
-    NonUniform,
-}
-
-fn is_mark(pool: &Pool, inst: &Inst) -> bool {
-    matches!(inst.op, Op::Intrinsic(name) if &pool[name] == "spv.resource.nonuniformindex")
+fn is_non_uniform(inst: &Inst) -> bool {
+    inst.op == Op::Intrinsic(Intrinsic::NonUniformIndex)
 }
 
 /// Whether `inst` goes through memory that only this invocation sees.
@@ -33,7 +24,7 @@ fn propagate(pool: &Pool, function: &Function) -> Vec<Uniformity> {
     let mut pending = Vec::new();
     for (id, inst) in function.placed() {
         inst.args.iter().filter_map(|arg| arg.as_inst()).for_each(|arg| users[arg.index()].push(id));
-        if is_mark(pool, inst) {
+        if is_non_uniform(inst) {
             pending.push((id, Uniformity::NonUniform));
         } else if matches!(inst.op, Op::Call(_))
             || inst.args.iter().any(|arg| matches!(arg, Value::Param(_)))
@@ -53,17 +44,17 @@ fn propagate(pool: &Pool, function: &Function) -> Vec<Uniformity> {
 }
 
 /// The uniformity of each instruction, or nothing if no resource is bound with a run-time index.
-pub(super) fn of_handles(pool: &Pool, function: &Function) -> Vec<Uniformity> {
+pub(crate) fn of_handles(pool: &Pool, function: &Function) -> Vec<Uniformity> {
     let is_indexed = |(_, inst): (InstId, &Inst)| {
-        matches!((inst.op, inst.args.get(3)), (Op::Intrinsic(name), Some(index))
-            if !index.is_constant() && pool[name].starts_with("spv.resource.handlefrom"))
+        matches!(inst.op, Op::Intrinsic(Intrinsic::HandleFromBinding | Intrinsic::HandleFromImplicitBinding))
+            && inst.args.get(3).is_some_and(|index| !index.is_constant())
     };
     if function.placed().any(is_indexed) { propagate(pool, function) } else { Vec::new() }
 }
 
 /// Whether a value that is marked as non-uniform goes into a call, a result or a variable.
-pub fn lets_mark_out(pool: &Pool, function: &Function) -> bool {
-    if !function.placed().any(|(_, inst)| is_mark(pool, inst)) {
+pub fn non_uniform_escapes(pool: &Pool, function: &Function) -> bool {
+    if !function.placed().any(|(_, inst)| is_non_uniform(inst)) {
         return false;
     }
     let known = propagate(pool, function);

@@ -14,7 +14,7 @@ const ANY: (i64, i64) = (i32::MIN as i64, i32::MAX as i64);
 
 /// `(value >> shift) * stride` bytes, where the shift drops only zeros.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Term {
+pub(crate) struct Term {
     pub value: Value,
     /// How a `value` narrower than 32 bits is extended.
     pub signed: bool,
@@ -51,12 +51,12 @@ impl Term {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Offset {
+pub(crate) struct Offset {
     pub constant: i64,
     pub terms: SmallVec<[Term; 1]>,
 }
 
-pub(super) fn gcd(a: i64, b: i64) -> i64 {
+pub(crate) fn gcd(a: i64, b: i64) -> i64 {
     let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
     while b != 0 {
         (a, b) = (b, a % b);
@@ -245,7 +245,7 @@ fn range(pool: &Pool, function: &Function, value: Value, signed: bool) -> (i64, 
 }
 
 /// `value` as an `i32`. Wide arithmetic is redone in 32 bits where it can be, so that an index needs no 64-bit type.
-pub(super) fn narrow(b: &mut Builder, value: Value, signed: bool, depth: u32) -> Value {
+pub(crate) fn narrow(b: &mut Builder, value: Value, signed: bool, depth: u32) -> Value {
     use BinaryOp::*;
     let wide = b.function.definition(value).filter(|inst| inst.ty.lane_bits() > 32 && depth > 0).cloned();
     let Some(inst) = wide else { return b.resize(value, Type::I32, signed) };
@@ -267,6 +267,6 @@ pub(super) fn narrow(b: &mut Builder, value: Value, signed: bool, depth: u32) ->
 }
 
 /// An index or length as an `i32`.
-pub(super) fn to_i32(b: &mut Builder, value: Value) -> Value {
+pub(crate) fn to_i32(b: &mut Builder, value: Value) -> Value {
     narrow(b, value, false, MAX_DEPTH)
 }

@@ -5,17 +5,17 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 use spvd_ir::{BinaryOp, Builder, IntPredicate, Refusal, Type, Value};
 
-use super::{
+use super::guess::{Guesses, is_indexed_array_in};
+use crate::{
     Shape, ShapeKind,
-    guess::{Guesses, is_indexed_array_in},
-    offset::{Offset, Term, gcd},
-    shape::UNBOUNDED,
+    expansion::check_growth,
+    provenance::{Offset, Term, gcd},
+    shapes::UNBOUNDED,
 };
-use crate::expansion::check_growth;
 
 /// A position in memory: a member, the indices that lead to it, and an offset into it.
 #[derive(Clone)]
-pub(super) struct Cursor {
+pub(crate) struct Cursor {
     pub shape: Rc<Shape>,
     pub indices: SmallVec<[Value; 4]>,
     pub offset: Offset,
@@ -26,7 +26,7 @@ pub(super) struct Cursor {
 
 /// How sure it is that a position is ever reached.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Route {
+pub(crate) enum Route {
     Direct,
     /// A run-time offset chose among members on the way.
     Forked,
@@ -62,7 +62,7 @@ impl Member<'_> {
 }
 
 /// What to do at the end of a descent, which is `None` in padding.
-pub(super) type Action<'a> = dyn FnMut(&mut Builder, Option<&Cursor>) -> Result<Value, Refusal> + 'a;
+pub(crate) type Action<'a> = dyn FnMut(&mut Builder, Option<&Cursor>) -> Result<Value, Refusal> + 'a;
 
 impl Cursor {
     /// A position in a root whose offsets stay within `extent` bytes.

@@ -1,0 +1,69 @@
+//! What only a whole module tells of its resources: implicit bindings, unused ones, aliases and coherence.
+
+use rspirv::spirv;
+use rustc_hash::{FxHashMap, FxHashSet};
+use spvd_ir::{Binding, BufferType, Name, Pool};
+
+use crate::{Decoration, Needs};
+
+/// A resource that a module declares, with the id of its variable if it has one.
+pub type Variable = (Binding, Option<u32>);
+
+/// What the variables of one resource share, though they may see it through different types.
+fn identity(binding: &Binding) -> (u32, u32, bool, Name) {
+    (binding.set, binding.number, binding.implicit, binding.name)
+}
+
+/// The positions of the bindings that stay in a module that keeps its unused resources: the first of each resource.
+pub fn preserved_resources(bindings: impl Iterator<Item = Binding>) -> Vec<usize> {
+    let mut present = FxHashSet::default();
+    bindings.enumerate().filter(|(_, binding)| present.insert(identity(binding))).map(|(at, _)| at).collect()
+}
+
+/// The decorations that `variables` get from being in one module, each with its target.
+pub fn resource_decorations(pool: &Pool, needs: &Needs, variables: &[Variable]) -> Vec<(u32, Decoration)> {
+    let plain = |kind| move |id| (id, Decoration::new(kind, []));
+    let mut decorations: Vec<_> = aliases(pool, variables).into_iter().map(plain(spirv::Decoration::Aliased)).collect();
+    // In the GLSL450 memory model, barriers and orderings cover plain accesses only to `Coherent` variables.
+    if needs.orders_resources {
+        let writable = variables.iter().filter(|(binding, _)| !binding.counter && binding.is_writable(pool));
+        decorations.extend(writable.filter_map(|&(_, id)| id).map(plain(spirv::Decoration::Coherent)));
+    }
+    decorations.extend(implicit_bindings(variables));
+    decorations
+}
+
+/// A buffer that is accessed with several types has a variable for each, and drivers must be told that they overlap.
+fn aliases(pool: &Pool, variables: &[Variable]) -> Vec<u32> {
+    let buffers = variables.iter().filter_map(|&(binding, id)| {
+        BufferType::of(pool, binding.ty).filter(|buffer| !buffer.uniform)?;
+        // Each linked file counts its implicit bindings from zero.
+        let name = binding.implicit.then(|| &pool[binding.name]);
+        Some(((binding.set, binding.number, name), id?))
+    });
+    let mut buffers: Vec<_> = buffers.collect();
+    buffers.sort_unstable();
+    buffers.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).flatten().map(|&(_, id)| id).collect()
+}
+
+/// As in LLVM, implicit bindings take the lowest free numbers of their sets, in the order that the front end gives.
+/// A resource that is declared but not used holds its number too, so using it moves no other.
+fn implicit_bindings(variables: &[Variable]) -> Vec<(u32, Decoration)> {
+    let (mut implicit, explicit): (Vec<&Variable>, Vec<_>) =
+        variables.iter().partition(|(binding, _)| binding.implicit);
+    let taken: FxHashSet<(u32, u32)> = explicit.iter().map(|(binding, _)| (binding.set, binding.number)).collect();
+    implicit.sort_by_key(|(binding, _)| binding.number);
+    let (mut numbers, mut next_free) = (FxHashMap::default(), FxHashMap::<u32, u32>::default());
+    let mut decorations = Vec::new();
+    for (binding, id) in implicit {
+        let number = *numbers.entry(identity(binding)).or_insert_with(|| {
+            let next = next_free.entry(binding.set).or_default();
+            while taken.contains(&(binding.set, *next)) {
+                *next += 1;
+            }
+            std::mem::replace(next, *next + 1)
+        });
+        decorations.extend(id.map(|id| (id, Decoration::new(spirv::Decoration::Binding, [number]))));
+    }
+    decorations
+}

@@ -1,0 +1,157 @@
+//! What a module is compiled from and for.
+
+use std::fmt;
+
+use spvd_ir::{DataLayout, Header, Scalar, Space, Type};
+
+/// The conventions of the source: how it marks entry points, names builtins and numbers address spaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    /// SPIR, as OpenCL C, SYCL and the Khronos translator use it.
+    Spir,
+    /// What Clang writes for HLSL.
+    Hlsl,
+}
+
+impl Dialect {
+    pub const ALL: [Self; 2] = [Self::Hlsl, Self::Spir];
+
+    pub fn is_entry_point(self, header: &Header) -> bool {
+        header.defined
+            && header.function().is_some_and(|function| match self {
+                Self::Spir => function.kernel,
+                Self::Hlsl => header.attribute("hlsl.shader").is_some(),
+            })
+    }
+
+    /// The API that its front ends write for.
+    pub fn api(self) -> Api {
+        match self {
+            Self::Spir => Api::OpenCl,
+            Self::Hlsl => Api::Vulkan,
+        }
+    }
+}
+
+/// The client API whose environment a module runs in. It decides the types, the instructions and the control flow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Api {
+    OpenCl,
+    Vulkan,
+}
+
+impl Api {
+    /// The dialect that a source is taken to have.
+    pub fn dialect(self) -> Dialect {
+        match self {
+            Self::OpenCl => Dialect::Spir,
+            Self::Vulkan => Dialect::Hlsl,
+        }
+    }
+
+    /// Whether a scalar or vector type exists. Any other type passes: its members are not looked at.
+    #[inline]
+    pub fn has(self, ty: Type) -> bool {
+        match ty {
+            Type::Vector(Scalar::Ptr(_), _) => false,
+            Type::Vector(_, length) if !self.has_length(length) => false,
+            Type::Int(bits) | Type::Vector(Scalar::Int(bits), _) => bits == 1 || is_machine_width(bits),
+            _ => true,
+        }
+    }
+
+    fn has_length(self, length: u16) -> bool {
+        matches!(length, 2..=4) || self == Self::OpenCl && matches!(length, 8 | 16)
+    }
+
+    /// The width that holds an integer of up to 64 bits.
+    ///
+    /// Vulkan gets no 8- or 16-bit type that the source did not ask for, since each needs a capability.
+    pub(crate) fn widened(self, bits: u16) -> u16 {
+        match self {
+            _ if is_machine_width(bits) => bits,
+            Self::OpenCl => bits.next_power_of_two().max(8),
+            Self::Vulkan => bits.next_power_of_two().max(32),
+        }
+    }
+}
+
+/// Whether SPIR-V has integers of this width.
+pub(crate) fn is_machine_width(bits: u16) -> bool {
+    matches!(bits, 8 | 16 | 32 | 64)
+}
+
+/// What the pointers of an address space are in SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointerModel {
+    /// A path into a variable, which cannot be computed with or stored.
+    Logical,
+    /// An address.
+    Physical,
+}
+
+/// SPIR-V 1.N.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(pub u8);
+
+impl Version {
+    pub const LATEST: Self = Self(6);
+
+    /// As a module's header holds it.
+    pub fn word(self) -> u32 {
+        1 << 16 | u32::from(self.0) << 8
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "SPIR-V 1.{}", self.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub dialect: Dialect,
+    pub api: Api,
+    /// The version to write, which Vulkan always has. Without one, the module gets the lowest that it needs.
+    pub version: Option<Version>,
+    /// The major version of OpenCL whose rules to keep to, if one was asked for.
+    pub opencl: Option<u8>,
+    /// The width of a physical pointer.
+    pub pointer_bits: u16,
+    /// How the IR lays out its types.
+    pub data_layout: DataLayout,
+    /// Whether `!dbg` becomes `OpLine`.
+    pub debug_lines: bool,
+    /// Whether resources that are declared but not used stay in the module.
+    pub preserve_bindings: bool,
+}
+
+impl Target {
+    pub fn is_opencl(&self) -> bool {
+        self.api == Api::OpenCl
+    }
+
+    /// What a pointer of `space` is, once the passes have run.
+    pub fn pointer_model(&self, space: Space) -> PointerModel {
+        match (self.api, space) {
+            (Api::OpenCl, _) => PointerModel::Physical,
+            (Api::Vulkan, _) => PointerModel::Logical,
+        }
+    }
+
+    /// Whether `ty` is a pointer that is an address.
+    pub fn is_physical(&self, ty: Type) -> bool {
+        matches!(ty, Type::Ptr(space) if self.pointer_model(space) == PointerModel::Physical)
+    }
+
+    /// Whether what `version` added can be used without raising the module's version.
+    pub fn has(&self, version: Version) -> bool {
+        self.version.unwrap_or_default() >= version
+    }
+
+    /// Whether a discarded fragment can go on as a helper without an extension. If not, `discard` ends its block.
+    pub fn can_demote(&self) -> bool {
+        self.has(Version(6))
+    }
+}
