@@ -105,7 +105,8 @@ impl Compiler {
         self.explaining = explaining;
     }
 
-    /// Sets a source to a file's raw bytes, and returns whether its text changed. `name` is what diagnostics show.
+    /// Sets a source to a file's raw bytes, textual IR or bitcode, and returns whether that changed it.
+    /// `name` is what diagnostics show.
     pub fn set_source(&mut self, name: &str, bytes: impl AsRef<[u8]> + Into<Vec<u8>>) -> bool {
         let (is_edit, size) = (self.db.sources.file(name).is_some(), self.db.size());
         let changed = self.db.edit(|sources, db| sources.set(db, name, bytes));
@@ -182,7 +183,7 @@ impl Compiler {
         for source in old.into_files().filter(|source| !source.is_removed()) {
             self.db.edit(|sources, db| match &source.unreadable {
                 Some(reason) => sources.set_unreadable(db, &source.name, reason),
-                None => sources.set(db, &source.name, source.text),
+                None => sources.set_text(db, &source.name, source.text, source.format),
             });
         }
         self.seen.clear();

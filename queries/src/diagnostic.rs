@@ -9,7 +9,11 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use spvd_ir::{Origin, Symbol};
 use spvd_syntax::{ItemKind, Span};
 
-use crate::{database::Database, items::FileView, sources::Source};
+use crate::{
+    database::Database,
+    items::FileView,
+    sources::{Format, Source},
+};
 
 /// Of one kind for one file.
 const MAX_DIAGNOSTICS: usize = 100;
@@ -73,6 +77,8 @@ struct Excerpt {
     marked: Range<usize>,
     /// Whether `text` starts where the line does.
     is_whole: bool,
+    /// What a message says of a place in bitcode, which has no lines to show.
+    description: Option<String>,
 }
 
 impl Excerpt {
@@ -84,13 +90,20 @@ impl Excerpt {
         let end = text.floor_char_boundary(range.end.min(line_end).min(start + MAX_CONTEXT_BYTES));
         let shown_start = text.ceil_char_boundary(line_start.max(start.saturating_sub(MAX_CONTEXT_BYTES)));
         let shown_end = text.floor_char_boundary(line_end.min(end + MAX_CONTEXT_BYTES));
+        let (line, column) = match source.format {
+            Format::Text => {
+                (memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count(), text[line_start..start].chars().count())
+            }
+            Format::Bitcode => (0, 0),
+        };
         Self {
             file: source.name.clone(),
-            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() as u32 + 1,
-            column: text[line_start..start].chars().count() as u32 + 1,
+            line: line as u32 + 1,
+            column: column as u32 + 1,
             text: text[shown_start..shown_end].to_owned(),
             marked: start - shown_start..end - shown_start,
             is_whole: shown_start == line_start,
+            description: (source.format == Format::Bitcode).then(String::new),
         }
     }
 
@@ -106,23 +119,49 @@ impl Excerpt {
         };
         let item = db.sources.entry(symbol).map_or(0..0, |entry| entry.range());
         let range = span.map_or(item.clone(), |span| item.start + span.range().start..item.start + span.range().end);
-        Self::new(db.sources.home(symbol), range)
+        let excerpt = Self::new(db.sources.home(symbol), range.clone());
+        if excerpt.description.is_some() { excerpt.in_bitcode(db, symbol, range.start - item.start) } else { excerpt }
     }
+
+    /// Describes the place at `offset` in an item of bitcode, and moves it to its source line if it has one.
+    fn in_bitcode(mut self, db: &Database, symbol: Symbol, offset: usize) -> Self {
+        let (file, name) = (FileView::new(db, symbol), db.sources.spelling(symbol));
+        let text = spvd_syntax::File::text(&file, symbol);
+        let (before, after) = text.split_at(offset);
+        let line = text[before.rfind('\n').unwrap_or(0)..offset + after.find('\n').unwrap_or(after.len())].trim();
+        let (instruction, attachments) = line.split_once(", !dbg ").unwrap_or((line, ""));
+        if let Some(place) = spvd_syntax::source_line(&file, attachments).filter(|place| place.line > 0) {
+            (self.file, self.line, self.column) = (place.file, place.line, place.column.max(1));
+        }
+        self.description = Some(match before.contains('\n') {
+            true => format!(" in `{name}`, at `{}`", abridge(instruction, 2 * MAX_CONTEXT_BYTES)),
+            false => format!(" in `{name}`"),
+        });
+        self
+    }
+}
+
+/// One line of at most about `max_bytes`.
+fn abridge(text: &str, max_bytes: usize) -> String {
+    let shown = &text[..text.floor_char_boundary(max_bytes)];
+    shown.replace(char::is_control, " ") + if shown.len() < text.len() { "..." } else { "" }
 }
 
 impl Diagnostic {
     fn new(message: &str, at: Excerpt, other: Option<Excerpt>) -> Self {
-        let shown = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)];
-        let mut message = shown.replace(char::is_control, " ") + if shown.len() < message.len() { "..." } else { "" };
-        if let Some(Excerpt { file, line, column, .. }) = &other {
-            message += &format!("; the other is at {file}:{line}:{column}");
+        let mut message = abridge(message, MAX_MESSAGE_BYTES);
+        if let Some(description) = at.description.as_ref().filter(|description| !description.is_empty()) {
+            message += &format!(";{description}");
+        }
+        if let Some(Excerpt { file, line, column, description, .. }) = &other {
+            message += &format!("; the other is at {file}:{line}:{column}{}", description.as_deref().unwrap_or(""));
         }
         Self {
             file: at.file.clone(),
             line: at.line,
             column: at.column,
             message,
-            excerpts: [at].into_iter().chain(other).collect(),
+            excerpts: [at].into_iter().chain(other).take_while(|excerpt| excerpt.description.is_none()).collect(),
         }
     }
 

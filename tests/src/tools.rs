@@ -25,11 +25,12 @@ pub fn installed(relative: &str) -> PathBuf {
     path
 }
 
-/// Where a tool is. SPIRV-Tools (`spirv-val`, `spirv-dis`, ...) and `clang-23` are the installed ones; any other
-/// (`clang-22`, `opt-22`, `lli-22`, `llvm-dis-22`, `cmake`, `cc`, ...) is looked up on `PATH`.
+/// Where a tool is. SPIRV-Tools (`spirv-val`, `spirv-dis`, ...), `clang-23` and LLVM 9's are the installed ones; any
+/// other (`clang-22`, `opt-22`, `lli-22`, `llvm-dis-22`, `cmake`, `cc`, ...) is looked up on `PATH`.
 pub fn path(name: &str) -> PathBuf {
     match name {
         "clang-23" => installed("clang/bin/clang-23"),
+        _ if let Some(tool) = name.strip_suffix("-9") => installed(&format!("llvm-9/bin/{tool}")),
         _ if name.starts_with("spirv-") => installed(&format!("spirv-tools/bin/{name}")),
         _ => search_path()
             .map(|folder| folder.join(name))

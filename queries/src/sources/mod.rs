@@ -52,6 +52,7 @@ pub(crate) struct Source {
     pub file: File,
     pub name: String,
     pub text: String,
+    pub format: Format,
     /// Why the file has no text, if it has none.
     pub unreadable: Option<String>,
     /// The sum of the lengths of all items ever edited, as an estimate of work to do.
@@ -60,6 +61,14 @@ pub(crate) struct Source {
     /// Which entries are wrong in themselves: stray text, assembly, and second definitions.
     pub flawed: Vec<usize>,
     symbols: [FxHashMap<Box<str>, Symbol>; Namespace::COUNT],
+}
+
+/// What a source was given as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    /// Its text is a disassembly that the user has never seen, so a line of it is no place to report.
+    Bitcode,
 }
 
 #[derive(Clone)]
@@ -134,6 +143,7 @@ impl Sources {
             file,
             name: name.to_owned(),
             text: String::new(),
+            format: Format::Text,
             unreadable: None,
             edited_bytes: 0,
             entries: Vec::new(),

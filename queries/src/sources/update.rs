@@ -6,15 +6,13 @@ use salsa::{Durability, Setter};
 use spvd_ir::Symbol;
 use spvd_syntax::{ItemKind, scan};
 
-use super::{Entry, Item, ItemState, MAX_SOURCE_BYTES, Source, Sources};
+use super::{Entry, Format, Item, ItemState, MAX_SOURCE_BYTES, Source, Sources};
 use crate::database::Db;
 
 const REMOVED: &str = "there is no source of this name";
 
 /// Files that get mistaken for textual IR, by their first bytes.
-const BINARY_FORMATS: [(&[u8], &str); 5] = [
-    (b"BC\xC0\xDE", "this is LLVM bitcode; `llvm-dis` turns it into the textual IR that is needed here"),
-    (b"\xDE\xC0\x17\x0B", "this is LLVM bitcode; `llvm-dis` turns it into the textual IR that is needed here"),
+const BINARY_FORMATS: [(&[u8], &str); 3] = [
     (b"\x03\x02\x23\x07", "this is a SPIR-V binary, not LLVM IR"),
     (b"\x07\x23\x02\x03", "this is a SPIR-V binary, not LLVM IR"),
     (b"\x7FELF", "this is an ELF object file, not LLVM IR"),
@@ -29,8 +27,26 @@ impl Sources {
         if let Some((_, format)) = BINARY_FORMATS.iter().find(|row| bytes.as_ref().starts_with(row.0)) {
             return self.set_unreadable(db, name, format);
         }
+        if !spvd_bitcode::is_bitcode(bytes.as_ref()) {
+            return self.set_text(db, name, bytes, Format::Text);
+        }
+        match spvd_bitcode::disassemble(bytes.as_ref(), MAX_SOURCE_BYTES) {
+            Ok(text) => self.set_text(db, name, text, Format::Bitcode),
+            Err(error) => self.set_unreadable(db, name, &error.to_string()),
+        }
+    }
+
+    /// As [`Self::set`], for a file that is text or has been turned into it.
+    pub fn set_text(
+        &mut self,
+        db: &mut dyn Db,
+        name: &str,
+        bytes: impl AsRef<[u8]> + Into<Vec<u8>>,
+        format: Format,
+    ) -> bool {
         let is_new = self.file(name).is_none();
         let index = self.index_of(db, name);
+        self.files[index].format = format;
         let was_unreadable = self.files[index].unreadable.take().is_some();
         let (text, ..) = encoding_rs::UTF_8.decode(bytes.as_ref());
         let Some(change) = self.update_items(db, index, &text) else { return is_new || was_unreadable };

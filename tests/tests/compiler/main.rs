@@ -1,5 +1,6 @@
 //! The compiler, from IR text to validated and executed SPIR-V.
 
+mod bitcode;
 mod decorations;
 mod differential;
 mod flow;
