@@ -64,7 +64,7 @@ fn every_record_reads_as_its_disassembly_does() {
 #[test]
 fn each_clang_gives_one_module_as_bitcode_and_as_text() {
     let prelude = format!("-I{}", tools::workspace().join("docs/examples/shaders/prelude").display());
-    let kernel = (&["-x", "cl", "--target=spir64"][..], KERNEL);
+    let kernel = (&["-x", "cl", "--target=spir64", "-emit-llvm"][..], KERNEL);
     let shader = (&["-x", "hlsl", "--target=spirv-unknown-vulkan1.3-compute", &prelude][..], SHADER);
     for (name, (language, source)) in
         [("clang-15", kernel), ("clang-19", kernel), ("clang-23", kernel), ("clang-22", shader), ("clang-23", shader)]
