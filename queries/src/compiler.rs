@@ -50,7 +50,8 @@ impl Cancellation {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    pub(crate) fn is_cancelled(&self) -> bool {
+    /// Whether `cancel` was called, on this or on a clone.
+    pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }
@@ -176,9 +177,15 @@ impl Compiler {
     /// Drops what past edits left behind, if that has grown large, and returns whether it did.
     /// The next build of each module then starts cold. Call it when idle; it is cheap when it does nothing.
     pub fn collect_garbage(&mut self) -> bool {
-        if self.garbage < MIN_GARBAGE.max(self.db.size() / 2) {
-            return false;
+        let is_due = self.garbage >= MIN_GARBAGE.max(self.db.size() / 2);
+        if is_due {
+            self.forget();
         }
+        is_due
+    }
+
+    /// Drops all that was derived from the sources, to give back its memory. The sources stay.
+    pub fn forget(&mut self) {
         let old: Sources = std::mem::take(&mut self.db).edit(|sources, _| std::mem::take(sources));
         for source in old.into_files().filter(|source| !source.is_removed()) {
             self.db.edit(|sources, db| match &source.unreadable {
@@ -188,7 +195,6 @@ impl Compiler {
         }
         self.seen.clear();
         self.garbage = 0;
-        true
     }
 }
 

@@ -14,7 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 const HEADER_WORDS: usize = 5;
 
-pub(crate) fn disassemble(words: &[u32]) -> String {
+/// Any module as text that `spirv-as` reads. At a malformed instruction, it ends with a comment that says so.
+pub fn disassemble(words: &[u32]) -> String {
     let mut printer = Printer::default();
     let words = unwrap_spec_constant_ops(words, &mut printer.computed);
     if let Err(error) = parse_words(words, &mut printer) {
@@ -26,11 +27,11 @@ pub(crate) fn disassemble(words: &[u32]) -> String {
 /// rspirv cannot parse an `OpSpecConstantOp` with a varying number of operands, so each is given
 /// to it as the instruction that it wraps.
 fn unwrap_spec_constant_ops(words: &[u32], computed: &mut FxHashSet<u32>) -> Vec<u32> {
-    let (header, mut rest) = words.split_at(HEADER_WORDS);
+    let (header, mut rest) = words.split_at(HEADER_WORDS.min(words.len()));
     let mut plain = header.to_vec();
     while let Some(first) = rest.first() {
         let instruction;
-        (instruction, rest) = rest.split_at((first >> 16) as usize);
+        (instruction, rest) = rest.split_at(((first >> 16) as usize).clamp(1, rest.len()));
         match *instruction {
             [_, ty, id, op, ref operands @ ..] if first & 0xFFFF == Op::SpecConstantOp as u32 => {
                 computed.insert(id);

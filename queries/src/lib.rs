@@ -40,6 +40,7 @@ mod sources;
 
 pub use compiler::{Build, Cancellation, Compiler, Progress};
 pub use diagnostic::Diagnostic;
+pub use disassemble::disassemble;
 pub use journal::{Executed, Recomputed};
 pub use output::Module;
 pub use request::{Options, Request, TargetEnv, UnknownTargetEnv};
