@@ -44,7 +44,7 @@ impl Client {
         self.events_of(&Request::Build { caller, project: project.clone(), stdin: None, detail: Detail::Modules })
     }
 
-    /// Compiles IR from memory, and writes no file. Later calls with the same `name` redo only what changed.
+    /// Compiles IR from memory, or the language that `options` name, and writes no file. Later calls with the same `name` redo only what changed.
     pub fn compile(&self, name: &str, ir: impl AsRef<[u8]>, options: &Options) -> Result<Update, Error> {
         let (name, ir) = (name.to_owned(), ByteBuf::from(ir.as_ref()));
         let request = Request::Compile { caller: Caller::remote()?, name, ir, options: options.clone() };

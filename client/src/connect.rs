@@ -96,7 +96,6 @@ impl Config {
 /// A connection that has been greeted, and is good for one request.
 pub(crate) struct Connection {
     reader: BufReader<Shared>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only spvctl compares releases"))]
     pub(crate) daemon: Greeting,
 }
 
@@ -144,6 +143,9 @@ impl Connection {
 
     /// Sends the request, and passes on every reply but the last.
     pub(crate) fn call(&mut self, request: &Request, mut hear: impl FnMut(Reply)) -> Result<(), Error> {
+        if self.daemon.is_first_release() && request.needs_supplement() {
+            return Err(Error::Version(self.daemon.to_string()));
+        }
         protocol::send(&*self.reader.get_ref().0, request)?;
         loop {
             match self.receive()?.into_outcome() {

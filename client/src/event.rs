@@ -9,7 +9,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::Reflection;
+use crate::{
+    Permutation, Reflection,
+    protocol::fields::{added, as_json, paths},
+};
 
 /// Something that happened to a module.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +35,7 @@ pub struct Update {
     /// The module's name, such as `blur` for `blur.ll`.
     pub module: String,
     /// The file that holds the module. Empty for IR that was compiled from memory.
+    #[serde(with = "paths")]
     pub output: PathBuf,
     /// Grows with each build of this module.
     pub generation: u64,
@@ -48,6 +52,18 @@ pub struct Update {
     /// The interface of `words`.
     #[serde(with = "as_json")]
     pub reflection: Arc<Reflection>,
+    /// What the front end warned of.
+    #[serde(default, with = "added")]
+    pub warnings: Vec<Diagnostic>,
+    /// The module's name without its permutation, such as `lit.frag` for `lit.frag.FOG-1`.
+    #[serde(default, with = "added")]
+    pub shader: String,
+    /// Which of the shader's permutations this is. Empty if it has none.
+    #[serde(default, with = "added")]
+    pub permutation: Permutation,
+    /// A hash of the words, by which identical modules can share one `VkShaderModule`. `None` for IR files.
+    #[serde(default, with = "added")]
+    pub digest: Option<String>,
 }
 
 /// Query executions, as salsa reports them.
@@ -71,6 +87,7 @@ pub struct Failure {
     /// The module's name, or the manifest's file name.
     pub module: String,
     /// The file that would have been written. Empty for a manifest.
+    #[serde(with = "paths")]
     pub output: PathBuf,
     /// At least one.
     pub diagnostics: Vec<Diagnostic>,
@@ -83,10 +100,11 @@ pub struct Removal {
     /// The module's name.
     pub module: String,
     /// The file that holds its last build.
+    #[serde(with = "paths")]
     pub output: PathBuf,
 }
 
-/// Why an input was refused. Shown as `rendered`.
+/// Why an input was refused, or a warning about it. Shown as `rendered`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -116,17 +134,27 @@ impl Event {
                 interface_changed: update.interface_changed,
                 executed: update.executed,
                 micros: update.micros,
+                warnings: Located::all(&update.warnings),
+                digest: update.digest.as_deref(),
+                shader: (!update.permutation.is_empty()).then_some(&update.shader),
+                permutation: &update.permutation,
             },
-            Self::Failed(failure) => Line::Failed {
-                module: &failure.module,
-                diagnostics: (failure.diagnostics.iter())
-                    .map(|Diagnostic { file, line, column, message, .. }| Located { file, line, column, message })
-                    .collect(),
-            },
+            Self::Failed(failure) => {
+                Line::Failed { module: &failure.module, diagnostics: Located::all(&failure.diagnostics) }
+            }
             Self::Removed(removal) => Line::Removed { module: &removal.module },
             Self::Ready => Line::Ready,
         };
         serde_json::to_string(&line).expect("strings and numbers always serialize")
+    }
+
+    /// The errors of a failure, or the warnings of a build.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        match self {
+            Self::Built(update) => &update.warnings,
+            Self::Failed(failure) => &failure.diagnostics,
+            Self::Removed(_) | Self::Ready => &[],
+        }
     }
 
     /// The name and output of the module that this is about.
@@ -151,6 +179,13 @@ enum Line<'a> {
         interface_changed: bool,
         executed: Executed,
         micros: u64,
+        warnings: Vec<Located<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        digest: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        shader: Option<&'a str>,
+        #[serde(skip_serializing_if = "Permutation::is_empty")]
+        permutation: &'a Permutation,
     },
     Failed {
         module: &'a str,
@@ -170,6 +205,15 @@ struct Located<'a> {
     message: &'a str,
 }
 
+impl<'a> Located<'a> {
+    fn all(diagnostics: &'a [Diagnostic]) -> Vec<Self> {
+        diagnostics
+            .iter()
+            .map(|Diagnostic { file, line, column, message, .. }| Self { file, line, column, message })
+            .collect()
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.rendered)
@@ -185,21 +229,4 @@ impl fmt::Display for Failure {
 pub(crate) fn write_all(f: &mut fmt::Formatter, diagnostics: &[Diagnostic]) -> fmt::Result {
     let rendered: Vec<&str> = diagnostics.iter().map(|diagnostic| diagnostic.rendered.as_str()).collect();
     f.write_str(&rendered.join("\n\n"))
-}
-
-/// Reflection travels as JSON, so that it can gain fields without a new protocol.
-mod as_json {
-    use std::sync::Arc;
-
-    use serde::{Deserialize, Deserializer, Serializer, de, ser};
-
-    use crate::Reflection;
-
-    pub fn serialize<S: Serializer>(reflection: &Reflection, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&serde_json::to_string(reflection).map_err(ser::Error::custom)?)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Reflection>, D::Error> {
-        serde_json::from_str(&String::deserialize(deserializer)?).map_err(de::Error::custom)
-    }
 }

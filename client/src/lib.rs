@@ -28,9 +28,12 @@ mod connect;
 mod error;
 mod event;
 mod feed;
+#[cfg(feature = "pack")]
+pub mod pack;
 mod project;
 #[doc(hidden)]
 pub mod protocol;
+mod source;
 mod status;
 
 pub use client::Client;
@@ -38,5 +41,6 @@ pub use connect::Config;
 pub use error::Error;
 pub use event::{Diagnostic, Event, Executed, Failure, Removal, Update};
 pub use project::{Emit, Options, Project};
+pub use source::{HlslLayout, Language, Permutation, RegisterClass, ShaderStage, SourceOptions};
 pub use spvd_reflection::{self as reflection, Reflection};
 pub use status::{Status, WatchStatus};

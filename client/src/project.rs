@@ -4,6 +4,11 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::{
+    SourceOptions,
+    protocol::fields::{added, added_path, paths},
+};
+
 /// What to build or watch: the arguments of `spvd build`. The default is the nearest `spvd.toml`.
 ///
 /// Relative paths start at the calling process's working directory.
@@ -11,21 +16,29 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub struct Project {
     /// Files to link into one module, or one directory of modules, or nothing for a manifest.
+    #[serde(with = "paths")]
     pub inputs: Vec<PathBuf>,
     /// The output file, or the output directory.
+    #[serde(default, with = "paths")]
     pub output: Option<PathBuf>,
     /// The manifest to use instead of the nearest. Beside `inputs`, it supplies only front ends.
+    #[serde(default, with = "paths")]
     pub manifest: Option<PathBuf>,
     /// How each module is compiled. These override the manifest.
     pub options: Options,
     /// Where to write the reflection, as JSON.
+    #[serde(default, with = "paths")]
     pub reflect: Option<PathBuf>,
     /// Where to write Make rules that name every file read.
+    #[serde(default, with = "paths")]
     pub depfile: Option<PathBuf>,
     /// The most threads, and front ends, to run at once. The default is one for each core.
     pub jobs: Option<NonZeroUsize>,
     /// Whether a watch looks at the files in turn, for mounts that give no events.
     pub poll: bool,
+    /// Where to write every module and its reflection, as one pack.
+    #[serde(default, with = "added_path")]
+    pub pack: Option<PathBuf>,
 }
 
 impl Project {
@@ -34,7 +47,7 @@ impl Project {
         Self { inputs: inputs.into_iter().map(Into::into).collect(), output: Some(output.into()), ..Self::default() }
     }
 
-    /// One module for each IR file under `sources`.
+    /// One module for each source under `sources`.
     pub fn directory(sources: impl Into<PathBuf>, outputs: impl Into<PathBuf>) -> Self {
         Self::files([sources], outputs)
     }
@@ -61,6 +74,9 @@ pub struct Options {
     pub strip: bool,
     /// Run `spirv-val` on each module before it is published.
     pub validate: bool,
+    /// The language, the macros and all else that a front end is told.
+    #[serde(default, with = "added")]
+    pub source: SourceOptions,
 }
 
 /// The form of an output file.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
+use spvd_client::protocol::platform::path_from_bytes;
+
 /// A rule that makes `target` depend on `sources` and `headers`. Each header gets an empty rule of its own,
 /// so that Make goes on when one is deleted.
 pub fn rule(target: &Path, sources: &[&Path], headers: &[&Path]) -> Result<String, String> {
@@ -49,11 +51,14 @@ fn escape(path: &Path, is_target: bool) -> Result<String, String> {
     Ok(escaped)
 }
 
-/// The prerequisites of every rule.
-pub fn prerequisites(text: &str) -> Vec<PathBuf> {
+/// The prerequisites of every rule. Names need not be UTF-8.
+pub fn prerequisites(text: impl AsRef<[u8]>) -> Vec<PathBuf> {
+    // As Latin-1, each byte is a letter of its own.
+    let text: String = text.as_ref().iter().map(|byte| char::from(*byte)).collect();
     let text = text.replace("\r\n", "\n").replace("\\\n", " ");
     let after_targets = |line| words(line).into_iter().skip_while(|word| !word.ends_with(':')).skip(1);
-    text.lines().flat_map(after_targets).map(PathBuf::from).collect()
+    let path = |word: String| path_from_bytes(word.chars().map(|letter| letter as u8).collect());
+    text.lines().flat_map(after_targets).map(path).collect()
 }
 
 fn words(line: &str) -> Vec<String> {

@@ -22,12 +22,29 @@ pub fn about(file: impl AsRef<Path>, message: impl Display) -> Diagnostic {
 }
 
 pub fn at(file: impl AsRef<Path>, line: u32, column: u32, message: impl Display) -> Diagnostic {
-    let mut made = Diagnostic::default();
-    (made.file, made.line, made.column) = (file.as_ref().to_string_lossy().into_owned(), line, column);
-    made.message = message.to_string();
-    made.rendered = format!("error: {message}\n --> {}:{line}:{column}", made.file);
-    made.coloured = format!("\x1b[1;91merror\x1b[0m\x1b[1m: {message}\x1b[0m\n --> {}:{line}:{column}", made.file);
-    made
+    Severity::Error.at(file, line, column, message)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn at(self, file: impl AsRef<Path>, line: u32, column: u32, message: impl Display) -> Diagnostic {
+        let (label, colour) = match self {
+            Self::Error => ("error", "\x1b[1;91m"),
+            Self::Warning => ("warning", "\x1b[1;33m"),
+        };
+        let mut made = Diagnostic::default();
+        (made.file, made.line, made.column) = (file.as_ref().to_string_lossy().into_owned(), line, column);
+        made.message = message.to_string();
+        let place = format!(" --> {}:{line}:{column}", made.file);
+        made.rendered = format!("{label}: {message}\n{place}");
+        made.coloured = format!("{colour}{label}\x1b[0m\x1b[1m: {message}\x1b[0m\n{place}");
+        made
+    }
 }
 
 /// Replaces a file's name, or the start of one, wherever the diagnostic shows it.

@@ -2,10 +2,12 @@
 
 use std::{
     ffi::OsStr,
-    fs::{self, File},
+    fs::{self, File, Metadata},
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, ErrorKind, Read, Write},
     path::{Component, Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+    time::SystemTime,
 };
 
 use spvd_queries::MAX_SOURCE_BYTES;
@@ -14,6 +16,14 @@ use crate::platform::{self, Stamp};
 
 /// Above this length, asking whether a file is open costs less than reading it in vain.
 const WORTH_ASKING_FIRST: u64 = 64 << 10;
+
+/// Whether this process serves many, and so must not wait for whoever is at the other end of a pipe.
+static IS_SHARED: AtomicBool = AtomicBool::new(false);
+
+/// From now on only regular files are read, and a write to a pipe or a device fails where it would wait.
+pub fn never_wait() {
+    IS_SHARED.store(true, Ordering::Relaxed);
+}
 
 /// `path` as seen from `directory`, which has no symbolic links in it.
 pub fn absolute(directory: &Path, path: &Path) -> PathBuf {
@@ -46,18 +56,44 @@ pub fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    read_open(&file, file.metadata()?.len())
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    /// As it was just before the read.
+    pub stamp: Stamp,
+    /// By the file system's clock.
+    pub read_at: SystemTime,
 }
 
-fn read_open(file: &File, length: u64) -> io::Result<Vec<u8>> {
-    if length > MAX_SOURCE_BYTES as u64 {
+/// Reads what a user names, which may be a pipe unless this is the daemon.
+pub fn read(path: &Path) -> io::Result<Contents> {
+    if IS_SHARED.load(Ordering::Relaxed) {
+        return read_regular(path);
+    }
+    let file = File::open(path)?;
+    read_open(&file, &file.metadata()?)
+}
+
+pub fn read_regular(path: &Path) -> io::Result<Contents> {
+    let (file, found) = open_regular(path)?;
+    read_open(&file, &found)
+}
+
+pub fn regular(found: Metadata) -> io::Result<Metadata> {
+    if found.is_file() { Ok(found) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
+    let file = platform::never_waiting(File::options().read(true)).open(path)?;
+    regular(file.metadata()?).map(|found| (file, found))
+}
+
+fn read_open(file: &File, found: &Metadata) -> io::Result<Contents> {
+    if found.len() > MAX_SOURCE_BYTES as u64 {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(length as usize + 1);
+    let (read_at, mut bytes) = (platform::file_clock(), Vec::with_capacity(found.len() as usize + 1));
     file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    within_limit(bytes)
+    Ok(Contents { bytes: within_limit(bytes)?, stamp: Stamp::from(found), read_at })
 }
 
 pub fn within_limit(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
@@ -72,26 +108,20 @@ fn too_large() -> io::Error {
 
 /// The contents of a file that no one is writing, or `None` if someone is.
 /// `presume_open` is the answer where the system cannot tell.
-pub fn read_finished(path: &Path, presume_open: bool) -> io::Result<Option<Vec<u8>>> {
-    // Opening a named pipe would wait for ever.
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let file = File::open(path)?;
-    let before = Stamp::from(&file.metadata()?);
-    if before.length > WORTH_ASKING_FIRST && platform::has_writer(&file) == Some(true) {
+pub fn read_finished(path: &Path, presume_open: bool) -> io::Result<Option<Contents>> {
+    let (file, found) = open_regular(path)?;
+    if found.len() > WORTH_ASKING_FIRST && platform::has_writer(&file) == Some(true) {
         return Ok(None);
     }
-    let bytes = read_open(&file, before.length)?;
+    let contents = read_open(&file, &found)?;
     // In this order, a writer that overlapped the read is either still there or has left its mark.
     let open = platform::has_writer(&file).unwrap_or(presume_open);
-    Ok((!open && before == Stamp::from(&file.metadata()?)).then_some(bytes))
+    Ok((!open && contents.stamp == Stamp::from(&file.metadata()?)).then_some(contents))
 }
 
-/// Tells versions of a file apart, even within one tick of its clock. `None` if it cannot be read.
-pub fn fingerprint(path: &Path) -> Option<u64> {
-    let found = path.metadata().ok().filter(|found| found.is_file())?;
-    Some(hash((found.modified().ok(), read(path).ok()?)))
+pub fn begins_with(path: &Path, prefix: &[u8]) -> bool {
+    let mut start = vec![0; prefix.len()];
+    open_regular(path).is_ok_and(|(mut file, _)| file.read_exact(&mut start).is_ok() && start == prefix)
 }
 
 pub fn holds(path: &Path, bytes: &[u8]) -> bool {
@@ -107,26 +137,41 @@ pub fn holds(path: &Path, bytes: &[u8]) -> bool {
 }
 
 /// Replaces a file at one stroke, making its directory if need be. On an error the old file stays.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// With a `umask`, what is made gets its permissions from that, and not from this process's.
+pub fn replace(path: &Path, bytes: &[u8], umask: Option<u32>) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(found) if !found.is_file() => match fs::canonicalize(path) {
-            Ok(target) if target.is_file() => replace_regular(&target, bytes),
+            Ok(target) if target.is_file() => replace_regular(&target, bytes, umask),
             // A device or a pipe is written to, never replaced.
+            _ if IS_SHARED.load(Ordering::Relaxed) => {
+                platform::never_waiting(File::options().write(true).create(true)).open(path)?.write_all(bytes)
+            }
             _ => fs::write(path, bytes),
         },
-        _ => replace_regular(path, bytes),
+        _ => replace_regular(path, bytes, umask),
     }
 }
 
-fn replace_regular(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Like `replace`, but a link or a pipe at `path` is itself replaced.
+pub fn replace_regular(path: &Path, bytes: &[u8], umask: Option<u32>) -> io::Result<()> {
     // Each output has one name for its draft, so drafts of killed processes do not pile up.
     let draft = path.with_file_name(format!(".spvd-{:016x}.tmp", hash(path.file_name())));
-    let mut file = claim(&draft)?;
+    let mut file = claim(&draft, umask)?;
+    platform::apply_umask(&draft, false, umask);
     file.write_all(bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
+fn make_directories(directory: &Path, umask: Option<u32>) -> io::Result<()> {
+    let missing: Vec<&Path> = directory.ancestors().take_while(|ancestor| !ancestor.exists()).collect();
+    fs::create_dir_all(directory)?;
+    for made in missing.into_iter().filter(|made| made.file_name().is_some()) {
+        platform::apply_umask(made, true, umask);
+    }
+    Ok(())
+}
+
 /// Makes the draft, and holds its lock. A draft that is there already is waited for, and removed if it was abandoned.
-fn claim(draft: &Path) -> io::Result<File> {
+fn claim(draft: &Path, umask: Option<u32>) -> io::Result<File> {
     // Where there are no locks, one writer at a time still works.
     let lock_if_current = |file: &File| -> io::Result<bool> {
         let _ = file.lock();
@@ -137,13 +182,13 @@ fn claim(draft: &Path) -> io::Result<File> {
         match File::create_new(draft) {
             Ok(file) if lock_if_current(&file)? => return Ok(file),
             Ok(_) => {}
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => match File::open(draft) {
-                Ok(other) if lock_if_current(&other)? => fs::remove_file(draft)?,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => match open_regular(draft) {
+                Ok((other, _)) if lock_if_current(&other)? => fs::remove_file(draft)?,
                 Err(error) if error.kind() != ErrorKind::NotFound || draft.is_symlink() => fs::remove_file(draft)?,
                 _ => {}
             },
             Err(error) if error.kind() == ErrorKind::NotFound && !made_directory => {
-                fs::create_dir_all(draft.parent().unwrap_or(draft))?;
+                make_directories(draft.parent().unwrap_or(draft), umask)?;
                 made_directory = true;
             }
             Err(error) => return Err(error),

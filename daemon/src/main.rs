@@ -2,14 +2,20 @@
 
 mod allocator;
 mod build;
+mod cache;
 mod daemon;
 mod depfile;
 mod diagnostic;
+mod digest;
+mod disk;
+mod environment;
 mod files;
 mod frontend;
 mod once;
 mod plan;
 mod platform;
+mod process;
+mod shared;
 mod watch;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -40,6 +46,8 @@ enum Command {
         #[command(flatten)]
         compile: CompileArguments,
     },
+    /// Show or clear the cache of front ends' work
+    Cache(cache::command::CacheArguments),
     /// Print a shell's completion script
     Completions(CompletionArguments),
 }
@@ -61,6 +69,7 @@ fn main() -> ExitCode {
         }
         Command::Serve(arguments) => daemon::serve(arguments).map(|()| ExitCode::SUCCESS),
         Command::Reflect { inputs, compile } => once::reflect(&compile.project(inputs)),
+        Command::Cache(arguments) => cache::command::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Completions(arguments) => {
             arguments.print(Command::command());
             Ok(ExitCode::SUCCESS)

@@ -11,7 +11,8 @@ use spvd_client::{
 use spvd_queries::Cancellation;
 
 use crate::{
-    build::{Builder, Job, Occasion},
+    build::{Builder, Job, Occasion, guard::Inputs},
+    cache::Cache,
     plan::{self, Destination, Plan},
     platform,
 };
@@ -37,32 +38,39 @@ pub fn caller() -> Result<Arc<Caller>, Error> {
 
 fn run(plan: Plan, project: &Project, mut console: Console) -> Result<ExitCode, Error> {
     let (detail, text) = (console.detail(), cli::read_stdin(project)?);
-    let mut job = Job::new(plan, text, detail, Occasion::Once)?;
+    let mut job = Job::new(plan, text, detail, Occasion::Once, |reply| console.hear(reply))?;
     let mut builder = Builder::new(std::env::temp_dir());
-    builder.sources.runner.limit = project.jobs;
-    if let Some(threads) = project.jobs {
-        builder.sources.compiler.set_threads(threads);
-    }
+    builder.set_threads(project.jobs);
     let cancellation = Cancellation::default();
-    let has_frontends = job.inputs().any(|input| input.frontend.is_some());
+    let has_frontends = job.all().any(|input| input.frontend.is_some());
     let interrupted = if has_frontends { interruptions(cancellation.clone())? } else { crossbeam_channel::never() };
     let translated = builder.sources.runner.finished();
-    job.load(&mut builder.sources);
-    loop {
-        let (numbers, tasks): (Vec<_>, Vec<_>) = job.tasks(&builder.sources).unzip();
-        builder.run(&tasks, &cancellation, |at, report| job.hear(numbers[at], report, |reply| console.hear(reply)));
-        if job.is_reported() {
-            break;
+    while job.unreported > 0 {
+        let mut first = None;
+        if !job.has_work() {
+            select! {
+                recv(translated) -> finished => first = finished.ok(),
+                recv(interrupted) -> _ => {}
+            }
         }
-        select! {
-            recv(translated) -> first => for finished in first.into_iter().chain(translated.try_iter()) {
-                builder.sources.accept(finished);
-            },
+        if cancellation.is_cancelled() {
             // Dropping the builder kills the front ends.
-            recv(interrupted) -> _ => return Ok(ExitCode::from(130)),
+            return Ok(ExitCode::from(130));
         }
+        for finished in first.into_iter().chain(translated.try_iter()) {
+            if let Some(name) = builder.sources.accept(finished) {
+                job.translated(&name, &builder.sources);
+            }
+        }
+        job.load(&mut builder.sources);
+        let (numbers, tasks): (Vec<_>, Vec<_>) = job.tasks(&builder).into_iter().unzip();
+        builder.run(&tasks, &cancellation, |at, report| job.hear(numbers[at], report, |reply| console.hear(reply)));
     }
     let outcome = job.finish(&builder.sources, |reply| console.hear(reply));
+    if has_frontends {
+        builder.sources.runner.kill_all();
+        Cache::of(&job.plan.caller).inspect(Cache::trim);
+    }
     // The process is about to end, which frees everything faster.
     mem::forget((builder, job));
     Ok(console.finish(outcome))

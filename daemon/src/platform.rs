@@ -1,6 +1,12 @@
 //! Files, processes and signals: all that differs between Unix and Windows.
 
-use std::{fs::Metadata, path::Path, time::SystemTime};
+use std::{
+    env,
+    ffi::OsString,
+    fs::Metadata,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
 
 pub use system::*;
 
@@ -8,7 +14,7 @@ pub use system::*;
 pub const MAX_LINKS: usize = 40;
 
 /// What the system says about one version of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub length: u64,
     pub modified: Option<SystemTime>,
@@ -21,6 +27,15 @@ impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         path.metadata().ok().as_ref().map(Self::from)
     }
+
+    /// Whether it may have changed at or after a time that `file_clock` gave.
+    pub fn changed_since(&self, time: SystemTime) -> bool {
+        const COARSEST_TICK: Duration = Duration::from_secs(2);
+        self.changed.is_none_or(|changed| {
+            let is_coarse = changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
+            changed >= if is_coarse { time - COARSEST_TICK } else { time }
+        })
+    }
 }
 
 impl From<&Metadata> for Stamp {
@@ -29,20 +44,53 @@ impl From<&Metadata> for Stamp {
     }
 }
 
+/// A time that no later change of a file is stamped before. Files get theirs from a clock that lags by up to a tick.
+pub fn file_clock() -> SystemTime {
+    #[cfg(target_os = "linux")]
+    {
+        let now = rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse);
+        SystemTime::UNIX_EPOCH + Duration::try_from(now).unwrap_or_default()
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        SystemTime::now() - Duration::from_millis(20)
+    }
+}
+
+/// The file of this process's code. On Linux it is that even after another has taken its name.
+pub fn running_program() -> Option<PathBuf> {
+    Some(PathBuf::from("/proc/self/exe")).filter(|path| path.exists()).or_else(|| env::current_exe().ok())
+}
+
+/// Where the user's caches belong, by the user's variables.
+pub fn cache_directory(variable: impl Fn(&str) -> Option<OsString>) -> Option<PathBuf> {
+    let absolute = |name| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    absolute(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" })
+        .or_else(|| Some(absolute("HOME")?.join(in_home)))
+}
+
 #[cfg(unix)]
 mod system {
     use std::{
-        fs::{File, Metadata},
+        fs::{self, File, Metadata, OpenOptions, Permissions},
         io,
-        os::unix::{fs::MetadataExt, process::CommandExt},
+        os::{
+            fd::AsFd,
+            unix::{
+                fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
+                process::CommandExt,
+            },
+        },
         path::Path,
         process::Command,
-        sync::Arc,
+        sync::{Arc, LazyLock},
         thread,
         time::{Duration, SystemTime},
     };
 
     use rustix::{
+        event::{PollFd, PollFlags},
         fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW},
         process::{Pid, Resource, Rlimit, Signal},
     };
@@ -57,6 +105,37 @@ mod system {
 
     pub(super) fn identity(file: &Metadata) -> (u64, u64) {
         (file.dev(), file.ino())
+    }
+
+    /// Whether the file has a name besides the one that it was found by.
+    pub fn is_linked(file: &Metadata) -> bool {
+        file.nlink() > 1
+    }
+
+    /// Has opening, reading and writing fail where they would wait for the other end of a pipe.
+    pub fn never_waiting(options: &mut OpenOptions) -> &mut OpenOptions {
+        options.custom_flags(libc::O_NONBLOCK)
+    }
+
+    /// Whether a short write would go through at once.
+    pub fn has_room(stream: impl AsFd) -> bool {
+        rustix::event::poll(&mut [PollFd::new(&stream, PollFlags::OUT)], Some(&Timespec::default())) == Ok(1)
+    }
+
+    /// Gives what was just made the permissions that a process with this umask would have given it.
+    pub fn apply_umask(made: &Path, is_directory: bool, umask: Option<u32>) {
+        static OURS: LazyLock<Option<u32>> = LazyLock::new(spvd_client::protocol::platform::umask);
+        if let Some(umask) = umask.filter(|theirs| Some(*theirs) != *OURS) {
+            let inherited = made.metadata().map_or(0, |found| found.mode() & !0o777);
+            let mode = if is_directory { 0o777 } else { 0o666 } & !umask;
+            let _ = fs::set_permissions(made, Permissions::from_mode(inherited | mode));
+        }
+    }
+
+    /// The memory that this process holds, if the system will say.
+    pub fn resident_bytes() -> Option<u64> {
+        let pages: u64 = fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
+        Some(pages * rustix::param::page_size() as u64)
     }
 
     /// Whether any process has the file open for writing, if the system will say.
@@ -150,7 +229,7 @@ mod system {
 #[cfg(windows)]
 mod system {
     use std::{
-        fs::{File, Metadata},
+        fs::{File, Metadata, OpenOptions},
         io,
         os::windows::{fs::MetadataExt, process::CommandExt},
         path::Path,
@@ -164,6 +243,24 @@ mod system {
 
     pub(super) fn identity(file: &Metadata) -> (u64, u64) {
         (0, file.creation_time())
+    }
+
+    pub fn is_linked(_: &Metadata) -> bool {
+        false
+    }
+
+    pub fn never_waiting(options: &mut OpenOptions) -> &mut OpenOptions {
+        options
+    }
+
+    pub fn has_room<T>(_: T) -> bool {
+        false
+    }
+
+    pub fn apply_umask(_: &Path, _: bool, _: Option<u32>) {}
+
+    pub fn resident_bytes() -> Option<u64> {
+        None
     }
 
     pub fn has_writer(_: &File) -> Option<bool> {

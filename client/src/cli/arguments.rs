@@ -2,9 +2,52 @@
 
 use std::{io::Write, num::NonZeroUsize, path::PathBuf};
 
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 
-use crate::{Emit, Options, Project};
+use crate::{Emit, HlslLayout, Language, Options, Project, RegisterClass, ShaderStage, SourceOptions};
+
+#[derive(Args)]
+#[command(next_help_heading = "Source options")]
+struct SourceArguments {
+    /// The language of the sources [default: by extension]
+    #[arg(short = 'x', long, value_name = "LANGUAGE")]
+    language: Option<Language>,
+    /// The shader's stage [default: from its name or its source]
+    #[arg(long)]
+    stage: Option<ShaderStage>,
+    /// An entry point; repeat it for several [default: main]
+    #[arg(long = "entry", value_name = "NAME")]
+    entries: Vec<String>,
+    /// Define a macro, as 1 if it has no value
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for headers in this directory
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    include: Vec<PathBuf>,
+    /// Add N to the bindings of HLSL's b, t, s or u registers, as in t=16
+    #[arg(long, value_name = "CLASS=N", value_delimiter = ',', value_parser = register_shift)]
+    register_shift: Vec<(RegisterClass, u32)>,
+    /// The layout of HLSL's buffers [default: dxc]
+    #[arg(long, value_name = "RULES")]
+    hlsl_layout: Option<HlslLayout>,
+    /// Give HLSL's half 16 bits, as DXC's -enable-16bit-types does
+    #[arg(long = "hlsl-16bit-types")]
+    hlsl_16bit_types: bool,
+}
+
+fn register_shift(text: &str) -> Result<(RegisterClass, u32), &'static str> {
+    let parse = |(class, shift): (&str, &str)| Some((RegisterClass::from_str(class, true).ok()?, shift.parse().ok()?));
+    text.split_once('=').and_then(parse).ok_or("expected b, t, s or u, then `=` and a number")
+}
+
+impl SourceArguments {
+    fn options(self) -> SourceOptions {
+        let Self { language, stage, entries, defines, include, register_shift, hlsl_layout, hlsl_16bit_types } = self;
+        let defines = defines.iter().map(|define| SourceOptions::split_define(define)).collect();
+        let register_shift = register_shift.into_iter().collect();
+        SourceOptions { language, stage, entries, defines, include, register_shift, hlsl_layout, hlsl_16bit_types }
+    }
+}
 
 #[derive(Args)]
 pub struct CompileArguments {
@@ -29,12 +72,22 @@ pub struct CompileArguments {
     /// Run at most N threads or front ends at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    source: SourceArguments,
 }
 
 impl CompileArguments {
     pub fn project(self, inputs: Vec<PathBuf>) -> Project {
-        let Self { target_env, preserve_bindings, debug_lines, strip, validate, manifest, jobs } = self;
-        let options = Options { target_env, emit: None, preserve_bindings, debug_lines, strip, validate };
+        let Self { target_env, preserve_bindings, debug_lines, strip, validate, manifest, jobs, source } = self;
+        let options = Options {
+            target_env,
+            emit: None,
+            preserve_bindings,
+            debug_lines,
+            strip,
+            validate,
+            source: source.options(),
+        };
         Project { inputs, manifest, options, jobs, ..Project::default() }
     }
 }
@@ -56,6 +109,9 @@ pub struct BuildArguments {
     /// Write Make rules that name every file read
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     depfile: Option<PathBuf>,
+    /// Write every module and its reflection into one file to ship
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pack: Option<PathBuf>,
     /// Print events on standard output, one JSON object a line
     #[arg(long)]
     pub json: bool,
@@ -67,17 +123,17 @@ impl BuildArguments {
     pub fn project(self) -> Project {
         let mut project = self.compile.project(self.inputs);
         project.options.emit = self.emit;
-        Project { output: self.output, reflect: self.reflect, depfile: self.depfile, ..project }
+        Project { output: self.output, reflect: self.reflect, depfile: self.depfile, pack: self.pack, ..project }
     }
 }
 
 #[derive(Args)]
 pub struct WatchArguments {
-    #[command(flatten)]
-    pub build: BuildArguments,
     /// Look at the files in turn, for mounts that give no events
     #[arg(long)]
     poll: bool,
+    #[command(flatten)]
+    pub build: BuildArguments,
 }
 
 impl WatchArguments {

@@ -1,6 +1,7 @@
 //! Showing replies, to people or as JSON.
 
 use std::{
+    collections::HashSet,
     fmt::Display,
     io::{self, Read, Write},
     path::Path,
@@ -22,8 +23,10 @@ pub const MAX_STDIN_BYTES: usize = 1 << 30;
 pub struct Console {
     json: bool,
     bar: Option<ProgressBar>,
-    /// What was shown since the last good build, so that a broken library is reported once, not for each user.
-    shown: Vec<Diagnostic>,
+    /// The diagnostics that were just shown, so that a header or library is reported once, not for each user.
+    shown: HashSet<String>,
+    /// The modules that have had an event since then.
+    narrated: HashSet<String>,
     /// Held back until the command is known to be done, since a pipe cannot be rewound.
     output: Vec<u8>,
     failed: bool,
@@ -31,16 +34,17 @@ pub struct Console {
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, bar: None, shown: Vec::new(), output: Vec::new(), failed: false }
+        Self { json, bar: None, shown: HashSet::new(), narrated: HashSet::new(), output: Vec::new(), failed: false }
     }
 
     /// A console for `build`, whose standard output can hold only one thing.
     pub fn for_build(project: &Project, json: bool) -> Result<Self, Error> {
         let is_stream = |path: &Path| path == "-";
         let module = project.output.as_ref().or(project.inputs.first());
-        let streams = [module, project.reflect.as_ref(), project.depfile.as_ref()].into_iter().flatten();
+        let streams =
+            [module, project.reflect.as_ref(), project.depfile.as_ref(), project.pack.as_ref()].into_iter().flatten();
         if streams.filter(|path| is_stream(path)).count() + usize::from(json) > 1 {
-            let reason = "only one of the module, --reflect, --depfile and --json can go to standard output";
+            let reason = "only one of the module, --reflect, --depfile, --pack and --json can go to standard output";
             return Err(Error::Usage(reason.to_owned()));
         }
         Ok(Self::new(json))
@@ -56,6 +60,7 @@ impl Console {
             // A reader that has left does not stop a build.
             Reply::Event(event) => drop(self.show(&event)),
             Reply::Progress { done, total } => self.show_progress(done, total),
+            Reply::Warning(warning) => self.show_fresh(&[warning]),
             Reply::Output(bytes) => self.output = bytes.into_vec(),
             _ => {}
         }
@@ -78,22 +83,20 @@ impl Console {
     /// Prints an event on standard output, and any diagnostics on standard error.
     pub fn show(&mut self, event: &Event) -> io::Result<()> {
         self.clear_progress();
-        if let Event::Failed(failure) = event {
-            self.failed = true;
-            let fresh: Vec<_> = failure.diagnostics.iter().filter(|new| !self.shown.contains(new)).cloned().collect();
-            show_diagnostics(&fresh);
-            self.shown.extend(fresh);
-        }
+        self.failed |= matches!(event, Event::Failed(_));
+        self.show_fresh(event.diagnostics());
         if self.json { io::stdout().write_all((event.to_json() + "\n").as_bytes()) } else { Ok(()) }
     }
 
     /// Like `show`, for a stream with no end: people get a line for each event.
     pub fn narrate(&mut self, event: &Event) -> io::Result<()> {
-        self.show(event)?;
-        match event {
-            Event::Failed(failure) => self.shown.clone_from(&failure.diagnostics),
-            _ => self.shown.clear(),
+        // A module's second event follows another save, which deserves its own answer.
+        let is_new_round = event.subject().is_none_or(|(module, _)| !self.narrated.insert(module.to_owned()));
+        if is_new_round {
+            self.shown.clear();
+            self.narrated = event.subject().map(|(module, _)| module.to_owned()).into_iter().collect();
         }
+        self.show(event)?;
         if self.json {
             return Ok(());
         }
@@ -104,6 +107,10 @@ impl Console {
             Event::Ready => "ready: watching for changes".to_owned(),
         };
         writeln!(io::stdout(), "{line}")
+    }
+
+    fn show_fresh(&mut self, diagnostics: &[Diagnostic]) {
+        show_diagnostics(diagnostics.iter().filter(|diagnostic| self.shown.insert(diagnostic.rendered.clone())));
     }
 
     /// The bar draws itself only on a terminal.
@@ -139,10 +146,9 @@ fn describe(update: &Update) -> String {
     format!("built {}{effect} in {:.1?}: {work}", update.module, Duration::from_micros(update.micros))
 }
 
-fn show_diagnostics(diagnostics: &[Diagnostic]) {
-    let mut stderr = anstream::stderr().lock();
+fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     for diagnostic in diagnostics {
-        let _ = writeln!(stderr, "{}\n", diagnostic.coloured);
+        let _ = writeln!(anstream::stderr(), "{}\n", diagnostic.coloured);
     }
 }
 

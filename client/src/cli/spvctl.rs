@@ -100,7 +100,7 @@ fn build(arguments: BuildArguments) -> Result<ExitCode, Error> {
 
 /// Whether a path such as `/dev/stdin` would mean something else in the daemon, or a pipe could hold it up.
 fn names_our_streams(project: &Project) -> bool {
-    let others = [&project.output, &project.reflect, &project.depfile, &project.manifest];
+    let others = [&project.output, &project.reflect, &project.depfile, &project.pack, &project.manifest];
     project.inputs.iter().chain(others.into_iter().flatten()).any(|path| {
         ["/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc"].iter().any(|ours| path.starts_with(ours))
             || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())

@@ -74,6 +74,17 @@ impl<P> Mailbox<P> {
         next
     }
 
+    /// Waits until there is an event, and leaves it there. False once the mailbox is closed and empty.
+    pub fn wait(&self) -> bool {
+        let mut state = self.state.lock();
+        self.filled.wait_while(&mut state, |state| state.slots.is_empty() && !state.closed);
+        !state.slots.is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.state.lock().slots.is_empty()
+    }
+
     /// Stops `pop` from waiting.
     pub fn close(&self) {
         self.state.lock().closed = true;

@@ -79,18 +79,40 @@ pub fn set_patience(stream: &Stream, patience: Option<Duration>) {
     let _ = stream.set_send_timeout(patience);
 }
 
-pub use system::create_private_directory;
+pub use system::{create_private_directory, has_hung_up, path_from_bytes, umask};
 
 #[cfg(unix)]
 mod system {
     use std::{
+        ffi::OsString,
         fs::{self, DirBuilder, File, Permissions},
         io,
-        os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt},
+        os::unix::{
+            ffi::OsStringExt,
+            fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt},
+        },
         path::{Path, PathBuf},
     };
 
     use interprocess::local_socket::{GenericFilePath, Name, Stream, prelude::*};
+    use rustix::event::{PollFd, PollFlags, Timespec};
+
+    pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+        OsString::from_vec(bytes).into()
+    }
+
+    /// Only Linux tells it without changing it for a moment, which another thread could notice.
+    pub fn umask() -> Option<u32> {
+        let status = fs::read("/proc/self/status").ok()?;
+        let line = status.split(|byte| *byte == b'\n').find_map(|line| line.strip_prefix(b"Umask:"))?;
+        u32::from_str_radix(str::from_utf8(line).ok()?.trim(), 8).ok()
+    }
+
+    pub fn has_hung_up(Stream::UdSocket(stream): &Stream) -> bool {
+        let mut asked = [PollFd::new(stream, PollFlags::empty())];
+        rustix::event::poll(&mut asked, Some(&Timespec::default())).is_ok()
+            && asked[0].revents().contains(PollFlags::HUP)
+    }
 
     fn user() -> u32 {
         rustix::process::geteuid().as_raw()
@@ -152,6 +174,18 @@ mod system {
     };
 
     use interprocess::local_socket::{GenericNamespaced, Name, Stream, prelude::*};
+
+    pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+        String::from_utf8_lossy(&bytes).into_owned().into()
+    }
+
+    pub fn umask() -> Option<u32> {
+        None
+    }
+
+    pub fn has_hung_up(_: &Stream) -> bool {
+        false
+    }
 
     pub fn private_directory() -> io::Result<PathBuf> {
         Ok(std::env::temp_dir().join("spvd"))

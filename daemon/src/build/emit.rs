@@ -3,27 +3,39 @@
 use std::{borrow::Cow, fmt::Write};
 
 use spvd_client::Emit;
-use spvd_queries::Module;
+
+use super::Module;
 
 const WORDS_PER_LINE: usize = 8;
+/// How each header that spvd writes begins.
+pub const C_OPENING: &str = "#pragma once\n#include <stdint.h>\n\nstatic const uint32_t ";
 
 pub fn render<'a>(module: &'a Module, form: Emit, name: &str) -> Cow<'a, [u8]> {
-    let text = match form {
-        Emit::Asm => module.disassemble().trim_end().to_owned() + "\n",
-        Emit::C => {
-            let (symbol, words) = (symbol(name), words(module));
-            format!("#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {symbol}[] = {{\n{words}}};\n")
-        }
-        Emit::Rust => format!("pub static {}: &[u32] = &[\n{}];\n", symbol(name).to_uppercase(), words(module)),
+    let text = match (form, symbol(name, form)) {
+        (Emit::Asm, _) => spvd_queries::disassemble(module.words()).trim_end().to_owned() + "\n",
+        (Emit::C, Some(symbol)) => format!("{C_OPENING}{symbol}[] = {{\n{}}};\n", words(module)),
+        (Emit::Rust, Some(symbol)) => format!("pub static {symbol}: &[u32] = &[\n{}];\n", words(module)),
         _ => return module.bytes().into(),
     };
     text.into_bytes().into()
 }
 
-/// An identifier of both C and Rust. The suffix keeps it from being a keyword.
-fn symbol(name: &str) -> String {
-    let prefix = if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "module_" };
-    format!("{prefix}{}_spv", name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+/// The identifier of a module's words, in the forms that have one. The suffix keeps it from being a keyword.
+pub fn symbol(name: &str, form: Emit) -> Option<String> {
+    if !matches!(form, Emit::C | Emit::Rust) {
+        return None;
+    }
+    let mut symbol =
+        if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "module_" }.to_owned();
+    for letter in name.chars() {
+        match letter {
+            _ if letter.is_ascii_alphanumeric() => symbol.push(letter),
+            _ if letter.is_ascii() => symbol.push('_'),
+            _ => symbol += &format!("u{:04x}", u32::from(letter)),
+        }
+    }
+    symbol += "_spv";
+    Some(if form == Emit::Rust { symbol.to_uppercase() } else { symbol })
 }
 
 fn words(module: &Module) -> String {

@@ -18,9 +18,18 @@ impl Meter {
         Self { modules, finished: 0, next: Instant::now() + PATIENCE }
     }
 
+    /// Allows for modules that have come or gone meanwhile.
+    pub fn set_remaining(&mut self, modules: usize) {
+        self.modules = self.finished + modules;
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.finished >= self.modules
+    }
+
     /// How much is done and of how much, if it is time to say. It counts modules, or the functions of a lone one.
     pub fn advance(&mut self, report: &Report) -> Option<(u64, u64)> {
-        self.finished += usize::from(matches!(report, Report::Finished(_)));
+        self.finished += usize::from(matches!(report, Report::Finished(_) | Report::Skipped));
         let (done, total) = match *report {
             Report::Lowered { done, total } if self.modules == 1 => (done, total),
             _ => (self.finished, self.modules),

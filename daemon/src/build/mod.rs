@@ -1,28 +1,52 @@
 //! Building modules and putting them in place, for one command or for a daemon's whole life.
 
-mod emit;
+pub mod emit;
+mod foreign;
+pub mod guard;
 mod job;
 mod meter;
+mod module;
 mod record;
 mod sources;
 pub mod summary;
+mod texts;
 mod validate;
 
-use std::{path::PathBuf, sync::Arc, time::Instant};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
 
 pub use job::Job;
 pub use meter::Meter;
+pub use module::Module;
 use parking_lot::Mutex;
+use record::Built;
 pub use record::{Attempt, Record};
-use rustc_hash::FxHashMap;
-pub use sources::{Rerun, Sources};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sources::Provenance;
+pub use sources::{Patron, Sources};
 use spvd_client::{
-    Event,
+    Diagnostic, Event,
     protocol::{Caller, Detail},
 };
-use spvd_queries::{Cancellation, Module, Progress};
+use spvd_queries::{Build, Cancellation, Progress};
+use texts::Texts;
 
-use crate::{diagnostic, plan::Recipe};
+use crate::{
+    cache::Cache,
+    diagnostic,
+    digest::Digest,
+    disk::{Disk, Look},
+    plan::Recipe,
+    platform::Stamp,
+    shared::Shared,
+};
+
+/// How many modules are built in one go, for each thread. Between such batches, other work gets its turn.
+const BATCH_PER_THREAD: usize = 32;
 
 /// One module to build now.
 pub struct Task {
@@ -30,8 +54,13 @@ pub struct Task {
     pub caller: Arc<Caller>,
     pub occasion: Occasion,
     pub noticed: Instant,
-    /// The files that the output must not be older than.
-    pub prerequisites: Vec<PathBuf>,
+    pub audience: Audience,
+    /// The output must not be older than this, nor than what the module is made from.
+    pub manifest: Option<PathBuf>,
+    /// Whether to report it as outdated, with nothing written, if its files have changed since they were read.
+    pub must_be_current: bool,
+    /// Why its output must not be written.
+    pub refusal: Option<Diagnostic>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,11 +73,19 @@ pub enum Occasion {
     Saved,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Audience {
+    /// The output is written, and anyone may hear of it.
+    Everyone,
+    /// Only this watch's subscribers get the module, since the output is that of a watch with other options.
+    Subscribers(u64),
+}
+
 /// An event with absolute paths, and the module that it announces.
 #[derive(Clone)]
 pub struct Notice {
     pub event: Event,
-    pub module: Option<Module>,
+    pub module: Option<Arc<Module>>,
     /// A library changed, but not the part that this module uses.
     pub is_routine: bool,
 }
@@ -70,57 +107,189 @@ pub fn with_detail(mut event: Event, module: Option<&Module>, detail: Detail) ->
 }
 
 pub enum Report {
-    Lowered { done: usize, total: usize },
+    Lowered {
+        done: usize,
+        total: usize,
+    },
     Finished(Notice),
+    /// Its inputs must be read again.
+    Outdated,
+    /// A pattern matched it, but it is a header and no module.
+    Skipped,
 }
 
 pub struct Builder {
     pub sources: Sources,
-    pub records: FxHashMap<PathBuf, Arc<Mutex<Record>>>,
+    pub records: FxHashMap<(Audience, PathBuf), Arc<Mutex<Record>>>,
+    /// The modules that have a front end, by all that decides them.
+    modules: Shared<Module>,
+    /// `None` for one on each core.
+    threads: Option<NonZeroUsize>,
+}
+
+/// One call of `Builder::run`.
+struct Batch<'a, R> {
+    tasks: &'a [Task],
+    records: Vec<Arc<Mutex<Record>>>,
+    provenances: Vec<Provenance>,
+    keys: Vec<Option<Digest>>,
+    disk: &'a Disk,
+    report: Mutex<R>,
 }
 
 impl Builder {
     /// Front ends keep their files under `scratch`.
     pub fn new(scratch: PathBuf) -> Self {
-        Self { sources: Sources::new(scratch), records: FxHashMap::default() }
+        Self {
+            sources: Sources::new(scratch),
+            records: FxHashMap::default(),
+            modules: Shared::default(),
+            threads: None,
+        }
     }
 
-    pub fn record(&mut self, recipe: &Recipe) -> Arc<Mutex<Record>> {
+    pub fn set_threads(&mut self, threads: Option<NonZeroUsize>) {
+        self.threads = threads;
+        if let Some(threads) = threads {
+            self.sources.texts.compiler.set_threads(threads);
+        }
+    }
+
+    /// How many of so many waiting modules to build in one go.
+    pub fn batch_size(&self, waiting: usize) -> usize {
+        if waiting <= BATCH_PER_THREAD {
+            return waiting;
+        }
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        waiting.min(BATCH_PER_THREAD * threads.map_or(1, NonZeroUsize::get))
+    }
+
+    pub fn record(&mut self, recipe: &Recipe, audience: Audience) -> Arc<Mutex<Record>> {
         let key = recipe.output.place().map_or(recipe.source(), |output| &output.path);
-        self.records.entry(key.to_owned()).or_default().clone()
+        self.records.entry((audience, key.to_owned())).or_default().clone()
+    }
+
+    /// Whether a file is just as this builder left it.
+    fn wrote(&self, output: &Path, stamp: Stamp) -> bool {
+        self.records.get(&(Audience::Everyone, output.to_owned())).is_some_and(|record| record.lock().left(stamp))
     }
 
     /// Builds tasks whose sources are ready, and reports on each by its index as soon as its output is in place.
     /// After a cancellation, some are never reported.
     pub fn run(&mut self, tasks: &[Task], cancellation: &Cancellation, report: impl FnMut(usize, Report) + Send) {
-        let report = Mutex::new(report);
-        let records: Vec<_> = tasks.iter().map(|task| self.record(&task.recipe)).collect();
-        let versions: Vec<Vec<u64>> = (tasks.iter())
-            .map(|task| task.recipe.inputs().map(|input| self.sources.version(&input.name).unwrap_or(0)).collect())
-            .collect();
-        let conclude = |at: usize, build| {
-            // The record stays locked so that events about one output keep the order of its generations.
-            let mut record = records[at].lock();
-            let notice = record.conclude(&tasks[at], &versions[at], build);
-            report.lock()(at, Report::Finished(notice));
-            record.displaced = None;
+        let workshop = self.sources.runner.workshop.clone();
+        let batch = Batch {
+            tasks,
+            records: tasks.iter().map(|task| self.record(&task.recipe, task.audience)).collect(),
+            provenances: tasks.iter().map(|task| self.sources.provenance(&task.recipe)).collect(),
+            keys: tasks.iter().map(|task| self.sources.module_key(&task.recipe)).collect(),
+            disk: &workshop.disk,
+            report: Mutex::new(report),
         };
-        let (mut requests, mut requested) = (Vec::new(), Vec::new());
-        for (at, task) in tasks.iter().enumerate() {
-            let failures = self.sources.failures(&task.recipe);
-            if failures.is_empty() {
-                requests.push(task.recipe.request());
-                requested.push(at);
-            } else {
-                conclude(at, Err(failures));
+        // Of tasks that come to the same module, the first is compiled and the others then find it.
+        let (mut first, mut repeats, mut keys) = (Vec::new(), Vec::new(), FxHashSet::default());
+        for at in (0..tasks.len()).take_while(|_| !cancellation.is_cancelled()) {
+            let recipe = &tasks[at].recipe;
+            // With an output from earlier, it has lost its entry point, which is news.
+            if recipe.may_be_header && self.sources.is_header(&recipe.sources[0].name) && !recipe.output.path().exists()
+            {
+                batch.report.lock()(at, Report::Skipped);
+                continue;
+            }
+            match self.ready_made(&tasks[at], batch.keys[at]) {
+                Some(outcome) => batch.conclude(at, outcome.map(Built::from)),
+                None if batch.keys[at].is_none_or(|key| keys.insert(key)) => first.push(at),
+                None => repeats.push(at),
             }
         }
-        self.sources.compiler.build_many(&requests, cancellation, |progress| match progress {
-            Progress::Built { index, build } => conclude(requested[index], Ok(build)),
+        self.compile(&batch, &first, cancellation);
+        repeats.retain(|at| {
+            let found = batch.keys[*at].and_then(|key| self.modules.get(key));
+            found.map(|module| batch.conclude(*at, Ok(module.into()))).is_none()
+        });
+        self.compile(&batch, &repeats, cancellation);
+    }
+
+    /// A task's outcome, if it takes no compiling.
+    fn ready_made(&self, task: &Task, key: Option<Digest>) -> Option<Result<Arc<Module>, Vec<Diagnostic>>> {
+        let recipe = &*task.recipe;
+        let mut failures = self.sources.failures(recipe);
+        failures.extend(task.refusal.clone().filter(|_| failures.is_empty()));
+        if !failures.is_empty() {
+            return Some(Err(failures));
+        }
+        if let Some(product) = self.sources.spirv(recipe) {
+            let module = match recipe.inputs().count() {
+                1 => Module::foreign(&product.bytes, &recipe.settings.options)
+                    .map_err(|reason| format!("what its front end wrote is not a SPIR-V module: {reason}")),
+                _ => Err("what another compiler produces as SPIR-V cannot be linked".to_owned()),
+            };
+            return Some(module.map(Arc::new).map_err(|reason| vec![diagnostic::about(recipe.source(), reason)]));
+        }
+        let key = key?;
+        let cached = || Some(self.modules.insert(key, Arc::new(Module::Stored(task.cache()?.get(key)?))));
+        self.modules.get(key).or_else(cached).map(Ok)
+    }
+
+    fn compile<R: FnMut(usize, Report) + Send>(&mut self, batch: &Batch<R>, chosen: &[usize], cancel: &Cancellation) {
+        if chosen.is_empty() || cancel.is_cancelled() {
+            return;
+        }
+        self.sources.texts.make_room();
+        chosen.iter().for_each(|at| self.sources.supply(&batch.tasks[*at].recipe));
+        let requests: Vec<_> = chosen.iter().map(|at| batch.tasks[*at].recipe.request()).collect();
+        let refused = Mutex::new(Vec::new());
+        self.sources.texts.compiler.build_many(&requests, cancel, |progress| match progress {
+            Progress::Built { index, build: Build { result: Ok(module), executed, recomputed, .. } } => {
+                let (at, module) = (chosen[index], Arc::new(Module::Compiled(module)));
+                batch.conclude(at, Ok(Built { module: module.clone(), executed, recomputed }));
+                if let Some(key) = batch.keys[at] {
+                    batch.tasks[at].store_in_cache(key, &self.modules.insert(key, module));
+                }
+            }
+            Progress::Built { index, build: Build { result: Err(faults), .. } } => {
+                refused.lock().push((chosen[index], faults));
+            }
             Progress::Lowered { index, done, total } => {
-                report.lock()(requested[index], Report::Lowered { done, total })
+                batch.report.lock()(chosen[index], Report::Lowered { done, total })
             }
             _ => {}
         });
+        for (at, faults) in refused.into_inner() {
+            let mut located: Vec<_> = faults.iter().map(|fault| self.sources.locate(fault)).collect();
+            located.dedup();
+            batch.conclude(at, Err(located));
+        }
+    }
+}
+
+impl<R: FnMut(usize, Report)> Batch<'_, R> {
+    fn conclude(&self, at: usize, outcome: Result<Built, Vec<Diagnostic>>) {
+        let (task, provenance, mut look) = (&self.tasks[at], &self.provenances[at], Look::new(self.disk));
+        // Written now, it would be newer than a save that it knows nothing of.
+        if task.must_be_current && provenance.readings.iter().any(|it| it.outdated(&mut look).next().is_some()) {
+            return self.report.lock()(at, Report::Outdated);
+        }
+        // The record stays locked so that events about one output keep the order of its generations.
+        let mut record = self.records[at].lock();
+        let notice = record.conclude(task, provenance, outcome);
+        self.report.lock()(at, Report::Finished(notice));
+        record.displaced = None;
+    }
+}
+
+impl Task {
+    /// The cache, if each of its front ends may use it.
+    fn cache(&self) -> Option<Cache> {
+        let mut frontends = self.recipe.inputs().filter_map(|input| input.frontend.as_ref());
+        frontends.all(|frontend| frontend.translator.is_cached()).then(|| Cache::of(&self.caller))?
+    }
+
+    fn store_in_cache(&self, key: Digest, module: &Module) {
+        if let Some(cache) = self.cache()
+            && let Ok(Some(stored)) = diagnostic::contain(&self.recipe.name, || Ok(module.to_stored()))
+        {
+            cache.put(key, &stored);
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! One output: its last good module, and the putting of a new one in place.
 
-use std::{fs::File, io, mem, path::Path, sync::Arc};
+use std::{fs::File, io, mem, sync::Arc};
 
 use spvd_client::{Diagnostic, Event, Update};
-use spvd_queries::{Build, Module, Recomputed};
+use spvd_queries::{Executed, Recomputed};
 
-use super::{Notice, Occasion, Task, emit, validate};
+use super::{Audience, Module, Notice, Occasion, Provenance, Task, emit, validate};
 use crate::{
     diagnostic, files,
     plan::Recipe,
@@ -24,11 +24,24 @@ pub struct Record {
 }
 
 struct Good {
-    module: Module,
+    module: Arc<Module>,
     recipe: Arc<Recipe>,
     validated: bool,
     /// The output file as it was left, to tell whether it is still there.
     stamp: Option<Stamp>,
+}
+
+/// A module, with the work that it took.
+pub struct Built {
+    pub module: Arc<Module>,
+    pub executed: Executed,
+    pub recomputed: Vec<Recomputed>,
+}
+
+impl From<Arc<Module>> for Built {
+    fn from(module: Arc<Module>) -> Self {
+        Self { module, executed: Executed::default(), recomputed: Vec::new() }
+    }
 }
 
 /// The last build, good or not, as `spvctl explain` shows it.
@@ -41,13 +54,13 @@ pub struct Attempt {
 }
 
 impl Record {
-    /// Publishes a build, or the reason that there is none. `versions` are those of the task's inputs.
-    pub fn conclude(&mut self, task: &Task, versions: &[u64], build: Result<Build, Vec<Diagnostic>>) -> Notice {
+    /// Publishes a build, or the reason that there is none.
+    pub fn conclude(&mut self, task: &Task, provenance: &Provenance, build: Result<Built, Vec<Diagnostic>>) -> Notice {
         let mut recomputed = Vec::new();
         self.is_unwritten = false;
         let published = build.and_then(|mut build| {
             recomputed = mem::take(&mut build.recomputed);
-            diagnostic::contain(&task.recipe.sources[0].name, || self.publish(task, build))
+            diagnostic::contain(&task.recipe.sources[0].name, || self.publish(task, provenance, build))
         });
         let (event, module) = match published {
             Ok((update, module)) => (Event::Built(update), Some(module)),
@@ -55,7 +68,7 @@ impl Record {
         };
         let before = self.last.take();
         let is_new = |version| before.as_ref().is_none_or(|before| before.inputs.iter().all(|old| old.0 != version));
-        let inputs: Vec<_> = versions.iter().map(|version| (*version, is_new(*version))).collect();
+        let inputs: Vec<_> = provenance.versions.iter().map(|version| (*version, is_new(*version))).collect();
         let is_routine = matches!(&event, Event::Built(update) if !update.changed)
             && before.is_some_and(|before| matches!(before.event, Event::Built(_)))
             && inputs[..task.recipe.sources.len()].iter().all(|(_, is_new)| !is_new);
@@ -63,9 +76,14 @@ impl Record {
         Notice { event, module, is_routine }
     }
 
-    fn publish(&mut self, task: &Task, build: Build) -> Result<(Update, Module), Vec<Diagnostic>> {
-        let module = build.result.map_err(|errors| errors.iter().map(diagnostic::from_compiler).collect::<Vec<_>>())?;
-        let Recipe { name, output, settings, .. } = &*task.recipe;
+    fn publish(
+        &mut self,
+        task: &Task,
+        provenance: &Provenance,
+        build: Built,
+    ) -> Result<(Update, Arc<Module>), Vec<Diagnostic>> {
+        let module = build.module;
+        let Recipe { name, shader, permutation, output, settings, .. } = &*task.recipe;
         let fault = |reason: String| vec![diagnostic::about(task.recipe.source(), reason)];
         if task.occasion == Occasion::Saved && module.is_empty() && self.would_lose_content(task, &module) {
             let reason = "the source defines nothing, as if it were cut short; to replace the last good module with \
@@ -78,11 +96,11 @@ impl Record {
             validate::validate(&module, &task.caller).map_err(fault)?;
         }
         let path = output.path();
-        let was_on_disk =
-            output.place().map_or(Ok(false), |_| self.store(task, &module, path, same)).map_err(|error| {
-                self.is_unwritten = true;
-                vec![diagnostic::about(path, format_args!("cannot write {}: {error}", path.display()))]
-            })?;
+        let file = output.place().filter(|_| task.audience == Audience::Everyone);
+        let was_on_disk = file.map_or(Ok(false), |_| self.store(task, provenance, &module, same)).map_err(|error| {
+            self.is_unwritten = true;
+            vec![diagnostic::about(path, format_args!("cannot write {}: {error}", path.display()))]
+        })?;
 
         let mut update = Update::default();
         update.changed = if self.good.is_some() { !same } else { !was_on_disk };
@@ -95,6 +113,9 @@ impl Record {
         (update.module, update.output, update.generation) = (name.clone(), path.to_owned(), self.generation);
         (update.executed.parse, update.executed.lower) = (build.executed.parse, build.executed.lower);
         (update.executed.global, update.executed.layout) = (build.executed.global, build.executed.layout);
+        (update.shader, update.permutation) = (shader.clone(), permutation.clone());
+        update.warnings.clone_from(&provenance.warnings);
+        update.digest = task.recipe.sources[0].needs_digest.then(|| module.digest().to_hex());
         update.micros = task.noticed.elapsed().as_micros() as u64;
         let validated = validated || settings.validate;
         self.good =
@@ -112,7 +133,8 @@ impl Record {
 
     /// Sees that the file holds the module, and returns whether it did already. `same` says that the last good
     /// module is the same.
-    fn store(&mut self, task: &Task, module: &Module, path: &Path, same: bool) -> io::Result<bool> {
+    fn store(&mut self, task: &Task, provenance: &Provenance, module: &Module, same: bool) -> io::Result<bool> {
+        let path = task.recipe.output.path();
         let render = || emit::render(module, task.recipe.settings.emit, &task.recipe.name);
         let before = Stamp::of(path);
         let is_held = match &self.good {
@@ -124,22 +146,29 @@ impl Record {
             Occasion::Once => true,
             Occasion::Asked => {
                 let modified = |stamp: Option<Stamp>| stamp.and_then(|stamp| stamp.modified);
-                task.prerequisites.iter().any(|prerequisite| modified(Stamp::of(prerequisite)) > modified(before))
+                let read = provenance.readings.iter().flat_map(|reading| reading.found());
+                is_held && read.chain(task.manifest.as_deref()).any(|file| modified(Stamp::of(file)) > modified(before))
             }
             Occasion::Saved => false,
         };
         if !is_held || is_outdated && platform::touch(path).is_err() {
             let is_awaited = task.occasion == Occasion::Saved && path.is_file();
             self.displaced = is_awaited.then(|| File::open(path).ok()).flatten();
-            files::replace(path, &render())?;
+            files::replace(path, &render(), task.caller.umask)?;
         }
         Ok(is_held)
     }
 
-    /// Whether the last good module could not be written, or its file has since been deleted or replaced.
-    pub fn needs_writing(&self) -> bool {
-        let built = self.last.as_ref().filter(|last| matches!(last.event, Event::Built(_))).zip(self.good.as_ref());
-        self.is_unwritten || built.is_some_and(|(last, good)| good.stamp != Stamp::of(last.recipe.output.path()))
+    /// Whether a recipe's last good module could not be written, or its file has since been deleted or replaced.
+    pub fn needs_writing(&self, recipe: &Recipe) -> bool {
+        let built = self.last.as_ref().filter(|last| matches!(last.event, Event::Built(_))).and(self.good.as_ref());
+        let is_gone = |good: &Good| good.stamp != Stamp::of(recipe.output.path()) || !good.recipe.is_like(recipe);
+        self.is_unwritten || built.is_some_and(is_gone)
+    }
+
+    /// Whether its file was left with this stamp.
+    pub fn left(&self, stamp: Stamp) -> bool {
+        self.good.as_ref().is_some_and(|good| good.stamp == Some(stamp))
     }
 }
 

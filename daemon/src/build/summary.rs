@@ -1,35 +1,60 @@
-//! `--reflect` and `--depfile`: one file each about all the modules of a plan.
+//! `--reflect`, `--depfile` and `--pack`: one file each about all the modules of a plan.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    io,
     path::Path,
 };
 
-use spvd_client::Diagnostic;
-use spvd_queries::Module;
+use spvd_client::{
+    Diagnostic,
+    pack::{Packed, Writer},
+};
 
-use super::Sources;
+use super::{
+    Module, Sources,
+    guard::{Guard, Inputs},
+};
 use crate::{
     depfile, diagnostic, files,
     plan::{Destination, Plan, Recipe},
 };
 
 /// Writes the summaries that the plan asks for, and gives what is meant for standard output.
-pub fn write(plan: &Plan, modules: &[(&Recipe, &Module)], sources: &Sources) -> Result<Vec<u8>, Vec<Diagnostic>> {
-    let mut stdout = Vec::new();
-    let mut deliver = |destination: &Destination, make: &dyn Fn() -> Result<String, String>| {
+pub fn write(
+    plan: &Plan,
+    modules: &[(&Recipe, &Module)],
+    inputs: &impl Inputs,
+    sources: &Sources,
+) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let (mut stdout, guard) = (Vec::new(), Guard::new(plan, inputs, sources));
+    let mut deliver = |destination: &Destination, make: &dyn Fn() -> Result<Vec<u8>, String>| {
         let shown = destination.shown().to_string_lossy();
         let fault = |reason| vec![diagnostic::about(&*shown, format_args!("cannot write {shown}: {reason}"))];
-        let text = || diagnostic::contain(&shown, || make().map_err(fault));
+        let bytes = || diagnostic::contain(&shown, || make().map_err(fault));
         match destination {
             Destination::Nowhere => Ok(()),
-            Destination::Stdout => text().map(|text| stdout.extend(text.bytes())),
-            Destination::File(file) => files::replace(&file.path, text()?.as_bytes()).map_err(|e| fault(e.to_string())),
+            Destination::Stdout => bytes().map(|bytes| stdout.extend(bytes)),
+            Destination::File(file) => {
+                guard.check(&file.path).map_err(fault)?;
+                files::replace(&file.path, &bytes()?, plan.caller.umask).map_err(|error| fault(error.to_string()))
+            }
         }
     };
-    deliver(&plan.reflect, &|| reflection(plan, modules))?;
-    deliver(&plan.depfile, &|| modules.iter().map(|(recipe, _)| rule(plan, recipe, sources)).collect())?;
+    let rules = || modules.iter().map(|(recipe, _)| rule(plan, recipe, sources)).collect::<Result<String, _>>();
+    deliver(&plan.reflect, &|| reflection(plan, modules).map(String::into_bytes))?;
+    deliver(&plan.depfile, &|| rules().map(String::into_bytes))?;
+    deliver(&plan.pack, &|| pack(modules).map_err(|error| error.to_string()))?;
     Ok(stdout)
+}
+
+fn pack(modules: &[(&Recipe, &Module)]) -> io::Result<Vec<u8>> {
+    let mut writer = Writer::default();
+    for (Recipe { name, shader, permutation, .. }, module) in modules {
+        let (digest, words, reflection) = (module.digest().to_hex(), module.words(), module.reflection());
+        writer.add(name, Packed { shader, permutation, digest, words, reflection })?;
+    }
+    writer.finish()
 }
 
 fn reflection(plan: &Plan, modules: &[(&Recipe, &Module)]) -> Result<String, String> {

@@ -1,29 +1,40 @@
 //! `--validate`: asking `spirv-val`.
 
-use std::{io::Write, process::Stdio};
+use std::{
+    fs::File,
+    io::{self, Read, Seek, Write},
+    process::{Command, Stdio},
+};
 
 use spvd_client::protocol::Caller;
-use spvd_queries::Module;
 
-use crate::frontend;
+use super::Module;
+use crate::{environment, process};
 
 pub fn validate(module: &Module, caller: &Caller) -> Result<(), String> {
-    let mut command = frontend::tool("spirv-val", caller);
+    let mut command = environment::tool("spirv-val", caller);
     // spirv-val has no rules for OpenCL 3.0, so those of SPIR-V alone apply.
-    let env = Some(module.target_env().to_string()).filter(|env| env != "opencl3.0");
+    let env = Some(module.target_env()).filter(|env| env != "opencl3.0");
     command.args(env.iter().flat_map(|env| ["--target-env", env]));
     command.args(module.is_shader().then_some("--scalar-block-layout")).arg("-");
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-    let verdict = command.spawn().and_then(|mut child| {
-        // It reads all before it prints. If it stops reading, its exit status says why.
-        let _ = child.stdin.take().map(|mut stdin| stdin.write_all(module.bytes()));
-        child.wait_with_output()
-    });
-    match verdict {
-        Ok(verdict) if verdict.status.success() => Ok(()),
-        Ok(verdict) => {
-            Err(format!("spirv-val refuses the module: {}", String::from_utf8_lossy(&verdict.stderr).trim()))
+    let mut log =
+        connect(&mut command, module).map_err(|error| format!("cannot give `spirv-val` its input: {error}"))?;
+    match process::run(&mut command, process::DEFAULT_TIMEOUT, &crossbeam_channel::never()) {
+        Ok(status) if status.success() => Ok(()),
+        Ok(_) => {
+            let mut verdict = Vec::new();
+            let _ = log.rewind().and_then(|()| log.read_to_end(&mut verdict));
+            Err(format!("spirv-val refuses the module: {}", String::from_utf8_lossy(&verdict).trim()))
         }
-        Err(error) => Err(format!("cannot run `spirv-val`, which --validate needs from SPIRV-Tools: {error}")),
+        Err(reason) => Err(format!("{}; --validate needs it, from SPIRV-Tools", reason.describe("spirv-val"))),
     }
+}
+
+/// Gives the command files, since no one need wait for those as for pipes. Returns the one that it prints to.
+fn connect(command: &mut Command, module: &Module) -> io::Result<File> {
+    let (mut input, log) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    input.write_all(module.bytes())?;
+    input.rewind()?;
+    command.stdin(input).stdout(Stdio::null()).stderr(log.try_clone()?);
+    Ok(log)
 }

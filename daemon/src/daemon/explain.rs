@@ -5,14 +5,14 @@ use std::{fmt::Write, path::Path, time::Duration};
 use spvd_client::{Error, Event};
 
 use crate::{
-    build::{Attempt, Builder},
+    build::{Attempt, Audience, Builder},
     diagnostic, files, plan,
 };
 
 /// `wanted` is an output as seen from `directory`, or a module's name.
 pub fn explain(builder: &Builder, directory: &Path, wanted: &Path) -> Result<String, Error> {
     let is_named = |attempt: &Attempt| Path::new(&attempt.recipe.name) == wanted;
-    let found: Vec<_> = match builder.records.get(&files::absolute(directory, wanted)) {
+    let found: Vec<_> = match builder.records.get(&(Audience::Everyone, files::absolute(directory, wanted))) {
         Some(record) => vec![record],
         None => builder.records.values().filter(|record| record.lock().last.as_ref().is_some_and(is_named)).collect(),
     };
@@ -42,7 +42,7 @@ fn describe(attempt: &Attempt, directory: &Path) -> String {
         input
             .file
             .as_ref()
-            .map_or(input.shown.clone(), |file| files::shorten(directory, &file.path).display().to_string())
+            .map_or(input.typed.clone(), |file| files::shorten(directory, &file.path).display().to_string())
     };
     for (input, _) in recipe.inputs().zip(&attempt.inputs).filter(|(_, (_, is_new))| *is_new) {
         let _ = writeln!(text, "  read    {}", shown(input));
@@ -53,7 +53,7 @@ fn describe(attempt: &Attempt, directory: &Path) -> String {
             causes => format!("because of {}", causes.join(", ")),
         };
         let line = format!("  {:<7} {}, {reason}\n", step.query, step.subject);
-        text += &recipe.inputs().fold(line, |line, input| line.replace(&input.name, &shown(input)));
+        text += &recipe.inputs().fold(line, |line, input| line.replace(&*input.name, &shown(input)));
     }
     if attempt.recomputed.is_empty() {
         text += "  nothing was recomputed\n";

@@ -2,22 +2,23 @@
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use spvd_client::{Event, cli::Console, protocol::Mailbox};
-use spvd_queries::Module;
+use spvd_client::{Event, protocol::Mailbox};
 
-use crate::{build::Notice, plan::Recipe, watch::Watch};
+use super::printer::{Manner, Printer};
+use crate::{
+    build::{Audience, Module, Notice, Task},
+    watch::Watch,
+};
 
 pub type WatchId = u64;
-pub type Outbox = Arc<Mailbox<Option<Module>>>;
+pub type Outbox = Arc<Mailbox<Option<Arc<Module>>>>;
 
 #[derive(Default)]
 pub struct Hub {
     pub watches: BTreeMap<WatchId, Entry>,
     pub subscribers: Vec<Subscriber>,
     /// The terminal of `spvd watch`.
-    pub console: Option<Console>,
-    /// No one reads the terminal's output any more.
-    pub is_cut_off: bool,
+    pub printer: Option<Printer>,
 }
 
 pub struct Entry {
@@ -30,7 +31,7 @@ pub struct Entry {
 
 pub struct Subscriber {
     pub outbox: Outbox,
-    /// `None` to hear of everything.
+    /// `None` to hear of every output.
     pub watch: Option<WatchId>,
 }
 
@@ -41,8 +42,10 @@ impl Hub {
 
     /// Adds a subscriber, who first hears how things stand.
     pub fn subscribe(&mut self, subscriber: Subscriber) {
-        let heard = self.watches.iter().filter(|(id, _)| subscriber.watch.is_none_or(|only| only == **id));
-        let heard: Vec<&Watch> = heard.map(|(_, entry)| &entry.watch).collect();
+        let is_heard =
+            |id, watch: &Watch| subscriber.watch.map_or(watch.audience == Audience::Everyone, |only| only == id);
+        let heard: Vec<&Watch> =
+            self.watches.iter().filter(|(id, entry)| is_heard(**id, &entry.watch)).map(|(_, it)| &it.watch).collect();
         for notice in heard.iter().flat_map(|watch| watch.state()) {
             subscriber.outbox.push(notice.event, notice.module);
         }
@@ -56,41 +59,64 @@ impl Hub {
     pub fn prune(&mut self) -> bool {
         let is_wanted = |id, entry: &Entry| entry.is_pinned || self.subscribers.iter().any(|it| it.watch == Some(id));
         let ended = self.watches.extract_if(.., |id, entry| !is_wanted(*id, entry));
-        ended.inspect(|(_, entry)| tracing::info!(path = %entry.watch.plan.root.display(), "unwatched")).count() > 0
+        let any =
+            ended.inspect(|(_, entry)| tracing::info!(path = %entry.watch.plan.root.display(), "unwatched")).count()
+                > 0;
+        self.appoint_writers();
+        any
     }
 
-    /// Announces a build, to the subscribers of whichever watches have its output.
-    pub fn announce_build(&mut self, recipe: &Recipe, notice: &Notice) {
+    /// Of the watches that differ only in their options, one writes the outputs: a command's, or else the oldest.
+    pub fn appoint_writers(&mut self) {
+        let writer = |watch: &Watch| {
+            let rivals = self.watches.iter().filter(|(_, other)| other.watch.has_outputs_of(&watch.plan));
+            rivals.min_by_key(|(id, other)| (!other.is_pinned, **id)).map(|(id, _)| *id)
+        };
+        let writers: Vec<_> = self.watches().map(writer).collect();
+        for ((id, entry), writer) in self.watches.iter_mut().zip(writers) {
+            entry.watch.set_audience(if writer == Some(*id) { Audience::Everyone } else { Audience::Subscribers(*id) });
+        }
+    }
+
+    /// Announces a build, to the subscribers of whichever watches would have built the same.
+    pub fn announce_build(&mut self, task: &Task, notice: &Notice) {
         let (mut owners, mut local) = (Vec::new(), None);
-        for (id, entry) in &mut self.watches {
-            if let Some(own) = entry.watch.remember(recipe.output.path(), notice) {
+        for (id, entry) in self.watches.iter_mut().filter(|(_, entry)| entry.watch.audience == task.audience) {
+            if let Some(own) = entry.watch.remember(&task.recipe, notice) {
                 owners.push(*id);
                 if entry.is_foreground {
                     local = Some(own.localise(notice.event.clone(), &entry.watch.plan.caller.directory));
                 }
             }
         }
-        self.announce(notice, local.as_ref().unwrap_or(&notice.event), &owners);
+        if let (Some(printer), Audience::Everyone) = (&mut self.printer, task.audience) {
+            let manner = Manner { is_routine: notice.is_routine, ..Manner::default() };
+            printer.show(local.as_ref().unwrap_or(&notice.event), manner);
+        }
+        self.tell_subscribers(notice, task.audience, &owners);
     }
 
     /// Announces what the watches have to say by themselves.
     pub fn announce_notices(&mut self) {
         let mut waiting = Vec::new();
         for (id, Entry { watch, is_foreground, .. }) in &mut self.watches {
-            let notices = watch.take_notices();
-            let directory = if *is_foreground { &watch.plan.caller.directory } else { Path::new("") };
-            waiting.extend(notices.into_iter().map(|notice| (*id, shortened(&notice.event, directory), notice)));
+            for notice in watch.take_notices() {
+                if let (Some(printer), Audience::Everyone) = (&mut self.printer, watch.audience) {
+                    let directory = if *is_foreground { &watch.plan.caller.directory } else { Path::new("") };
+                    let warnings = if notice.event == Event::Ready { watch.warnings() } else { Vec::new() };
+                    printer.show(&shortened(&notice.event, directory), Manner { warnings, ..Manner::default() });
+                }
+                waiting.push((*id, watch.audience, notice));
+            }
         }
-        for (id, local, notice) in waiting {
-            self.announce(&notice, &local, &[id]);
+        for (id, audience, notice) in waiting {
+            self.tell_subscribers(&notice, audience, &[id]);
         }
     }
 
-    fn announce(&mut self, notice: &Notice, local: &Event, owners: &[WatchId]) {
-        if let Some(console) = &mut self.console {
-            self.is_cut_off |= if notice.is_routine { console.show(local) } else { console.narrate(local) }.is_err();
-        }
-        for subscriber in self.subscribers.iter().filter(|it| it.watch.is_none_or(|only| owners.contains(&only))) {
+    fn tell_subscribers(&self, notice: &Notice, audience: Audience, owners: &[WatchId]) {
+        let hears = |it: &&Subscriber| it.watch.map_or(audience == Audience::Everyone, |only| owners.contains(&only));
+        for subscriber in self.subscribers.iter().filter(hears) {
             subscriber.outbox.push(notice.event.clone(), notice.module.clone());
         }
         match &notice.event {

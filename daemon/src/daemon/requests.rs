@@ -2,9 +2,8 @@
 
 use std::{path::Path, sync::Arc, time::Instant};
 
-use crossbeam_channel::Sender;
 use spvd_client::{
-    Error, Event, Project,
+    Error, Project,
     protocol::{Caller, Detail, Reply, Request},
 };
 
@@ -12,7 +11,7 @@ use super::{
     Daemon, Order,
     explain::explain,
     hub::{Entry, Outbox, Subscriber, WatchId},
-    server::Message,
+    server::{Client, Message},
 };
 use crate::{
     build::{Job, Occasion},
@@ -34,10 +33,10 @@ impl Daemon {
     pub(super) fn receive(&mut self, message: Message) {
         self.last_wanted = Instant::now();
         match message {
-            Message::Request { request, replies, outbox } => {
-                let outcome = self.answer(*request, &replies, outbox).transpose();
+            Message::Request { request, client, outbox } => {
+                let outcome = self.answer(*request, &client, outbox).transpose();
                 self.publish_status();
-                outcome.into_iter().for_each(|outcome| conclude(&replies, outcome));
+                outcome.into_iter().for_each(|outcome| client.conclude(outcome));
             }
             Message::Left(outbox) => {
                 self.hub.subscribers.retain(|subscriber| !Arc::ptr_eq(&subscriber.outbox, &outbox));
@@ -47,10 +46,11 @@ impl Daemon {
     }
 
     /// `None` if the last reply is to come later.
-    fn answer(&mut self, request: Request, replies: &Sender<Reply>, outbox: Outbox) -> Result<Option<()>, Error> {
-        let mut enqueue = |plan, text, detail| {
-            let job = Job::new(plan, text, detail, Occasion::Asked)?;
-            self.queued.push_back(Order { job, replies: replies.clone() });
+    fn answer(&mut self, request: Request, client: &Client, outbox: Outbox) -> Result<Option<()>, Error> {
+        let mut enqueue = |mut plan: Plan, text, detail| {
+            plan.jobs = plan.jobs.or(self.threads);
+            let job = Job::new(plan, text, detail, Occasion::Asked, |reply| client.send(reply))?;
+            self.queued.push_back(Order { job, client: client.clone() });
             Ok(None)
         };
         match request {
@@ -61,54 +61,59 @@ impl Daemon {
                 return enqueue(Plan::memory(&name, &options, Arc::new(caller))?, Some(ir.into_vec()), Detail::Modules);
             }
             Request::Watch { caller, project } => {
-                let (id, entry) = self.watch(project, Arc::new(caller), Asker::Command)?;
-                entry.is_pinned = true;
-                self.awaiting_first_round.push((id, replies.clone()));
+                let id = self.watch(project, Arc::new(caller), Asker::Command)?;
+                self.awaiting_first_round.push((id, client.clone()));
                 return Ok(None);
             }
             Request::Unwatch { directory, path } => self.unwatch(&directory, path.as_deref())?,
             Request::Subscribe { project, .. } => {
-                let watch = project.map(|(caller, project)| {
-                    self.watch(project, Arc::new(caller), Asker::Subscriber).map(|(id, _)| id)
-                });
+                let watch = project.map(|(caller, project)| self.watch(project, Arc::new(caller), Asker::Subscriber));
                 self.hub.subscribe(Subscriber { outbox, watch: watch.transpose()? });
             }
             Request::Explain { directory, output } => {
-                let _ = replies.send(Reply::Output(explain(&self.builder, &directory, &output)?.into_bytes().into()));
+                client.send(Reply::Output(explain(&self.builder, &directory, &output)?.into_bytes().into()));
             }
             Request::Status => {}
         }
         Ok(Some(()))
     }
 
-    /// Finds or makes the watch of a project. If it is watched with other options, the new ones take over.
-    pub(super) fn watch(
-        &mut self,
-        project: Project,
-        caller: Arc<Caller>,
-        asker: Asker,
-    ) -> Result<(WatchId, &mut Entry), Error> {
+    /// Finds or makes the watch of a project with these options.
+    pub(super) fn watch(&mut self, mut project: Project, caller: Arc<Caller>, asker: Asker) -> Result<WatchId, Error> {
+        project.jobs = project.jobs.or(self.threads);
         let plan = Plan::new(&project, caller)?;
-        let is_same = |old: &Plan| {
-            old.root == plan.root && (project.inputs.is_empty() || old.output.path() == plan.output.path())
-        };
-        let known = self.hub.watches.iter().find(|(_, entry)| is_same(&entry.watch.plan));
-        let id = known.map_or(self.watches_made, |(id, _)| *id);
-        let will_do = |watch: &Watch| {
-            watch.does_the_same(&project, &plan) && !(asker == Asker::Command && watch.runs_tools_unlike(&plan.caller))
-        };
-        if known.is_none_or(|(_, entry)| !will_do(&entry.watch)) {
-            tracing::info!(path = %plan.root.display(), "watching");
-            self.builder.sources.runner.limit = plan.jobs.or(self.threads);
-            let watch = Watch::new(project, plan, self.alarm.clone(), &mut self.builder)?;
-            let old = self.hub.watches.remove(&id);
-            let (is_pinned, is_foreground) = old.map(|old| (old.is_pinned, old.is_foreground)).unwrap_or_default();
-            self.hub.watches.insert(id, Entry { watch, is_pinned, is_foreground });
-            self.watches_made += 1;
-        } else if asker == Asker::Command {
-            self.hub.watches.entry(id).and_modify(|entry| entry.watch.retry(&mut self.builder));
+        let rivals = || self.hub.watches.iter().filter(|(_, entry)| entry.watch.has_outputs_of(&plan));
+        let same = rivals().find(|(_, entry)| entry.watch.does_the_same(&project, &plan)).map(|(id, _)| *id);
+        let is_terminals =
+            |(id, entry): (&WatchId, &Entry)| entry.is_foreground && entry.is_pinned && Some(*id) != same;
+        if asker == Asker::Command && rivals().any(is_terminals) {
+            let reason = "is being watched with other options by `spvd watch`; stop that, or name another output";
+            return Err(plan::usage(format!("{} {reason}", plan.root.display())));
         }
-        Ok((id, self.hub.watches.get_mut(&id).expect("it was found or has just been made")))
+        let rivals: Vec<WatchId> = rivals().map(|(id, _)| *id).collect();
+        let id = same.unwrap_or(self.watches_made);
+        match self.hub.watches.get_mut(&id) {
+            Some(Entry { watch, .. }) if asker == Asker::Subscriber => watch.restore_outputs(&mut self.builder),
+            Some(Entry { watch, .. }) if !watch.runs_tools_unlike(&plan.caller) => watch.retry(&mut self.builder),
+            _ => {
+                tracing::info!(path = %plan.root.display(), "watching");
+                let watch = Watch::new(project, plan, self.alarm.clone(), &mut self.builder)?;
+                let old = self.hub.watches.remove(&id);
+                let (is_pinned, is_foreground) = old.map(|old| (old.is_pinned, old.is_foreground)).unwrap_or_default();
+                self.hub.watches.insert(id, Entry { watch, is_pinned, is_foreground });
+                self.watches_made += 1;
+            }
+        }
+        if asker == Asker::Subscriber {
+            self.hub.appoint_writers();
+            return Ok(id);
+        }
+        // A command's options take over the outputs. A watch with others lives on only for its subscribers.
+        for other in rivals.into_iter().chain([id]) {
+            self.hub.watches.entry(other).and_modify(|entry| entry.is_pinned = other == id);
+        }
+        self.prune();
+        Ok(id)
     }
 
     fn unwatch(&mut self, directory: &Path, path: Option<&Path>) -> Result<(), Error> {
@@ -127,23 +132,15 @@ impl Daemon {
         Ok(())
     }
 
-    /// Lets `spvctl watch` return, with the failures of the first round of builds.
+    /// Lets `spvctl watch` return, with the errors and warnings of the first round of builds.
     pub(super) fn confirm_watches(&mut self) {
-        for (id, replies) in self.awaiting_first_round.drain(..) {
-            let state = self.hub.watches.get(&id).into_iter().flat_map(|entry| entry.watch.state());
-            for notice in state.filter(|notice| matches!(notice.event, Event::Failed(_))) {
-                let _ = replies.send(Reply::Event(notice.event));
-            }
-            conclude(&replies, Ok(()));
+        let watch = |id: &WatchId| self.hub.watches.get(id).map(|entry| &entry.watch);
+        let is_over = |(id, _): &mut (WatchId, Client)| watch(id).is_none_or(Watch::has_had_first_round);
+        for (id, client) in self.awaiting_first_round.extract_if(.., is_over) {
+            watch(&id).into_iter().flat_map(Watch::warnings).for_each(|warning| client.send(Reply::Warning(warning)));
+            let events = watch(&id).into_iter().flat_map(Watch::state).map(|notice| notice.event);
+            events.filter(|event| !event.diagnostics().is_empty()).for_each(|event| client.send(Reply::Event(event)));
+            client.conclude(Ok(()));
         }
     }
-}
-
-/// Sends the last reply to a request. A client that has left needs none.
-pub fn conclude(replies: &Sender<Reply>, outcome: Result<(), Error>) {
-    let _ = replies.send(match outcome {
-        Ok(()) => Reply::Done,
-        Err(Error::Refused(diagnostics)) => Reply::Refused(diagnostics),
-        Err(error) => Reply::Usage(error.to_string()),
-    });
 }

@@ -17,18 +17,19 @@ use crossbeam_channel::{bounded, unbounded};
 use parking_lot::Mutex;
 use spvd_client::{
     Error, Project, Status,
-    cli::Console,
     protocol::platform::{Listener, Socket, create_private_directory},
 };
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
-use super::{Daemon, Hub, requests::Asker, server::Server};
-use crate::{build::Builder, once, platform, watch::Alarm};
+use super::{Daemon, Housekeeping, Hub, printer::Printer, requests::Asker, server::Server};
+use crate::{build::Builder, environment::Size, files, once, plan, platform, watch::Alarm};
 
 /// How long another daemon that holds the lock may take to begin listening, or to finish ending.
 const HANDOVER: Duration = Duration::from_secs(5);
-/// How long a stopped daemon may take to end, as when it is stuck writing to a full pipe.
+/// How long a stopped daemon may take to end, as when a disk does not answer.
 const GRACE: Duration = Duration::from_secs(5);
+/// For work that no watch needs, unless `SPVD_MEMORY` says otherwise.
+const DEFAULT_MEMORY: Size = Size(256 << 20);
 
 #[derive(clap::Args)]
 pub struct ServeArguments {
@@ -52,6 +53,7 @@ fn seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sy
 
 /// `spvd serve`.
 pub fn serve(arguments: ServeArguments) -> Result<(), Error> {
+    let memory = memory_limit()?;
     let start = || {
         if arguments.detach && !arguments.detached {
             return detach().map(|()| None);
@@ -66,7 +68,7 @@ pub fn serve(arguments: ServeArguments) -> Result<(), Error> {
     };
     let Some(seat) = start().map_err(|error| Error::Start(error.to_string()))? else { return Ok(()) };
     let idle_timeout = Some(arguments.idle_timeout).filter(|timeout| !timeout.is_zero());
-    run(Some(seat), arguments.jobs, |daemon| {
+    run(Some(seat), arguments.jobs, memory, |daemon| {
         daemon.idle_timeout = idle_timeout;
         Ok(())
     })
@@ -74,14 +76,21 @@ pub fn serve(arguments: ServeArguments) -> Result<(), Error> {
 
 /// `spvd watch`.
 pub fn watch(project: Project, json: bool) -> Result<(), Error> {
-    let caller = once::caller()?;
+    let (caller, memory) = (once::caller()?, memory_limit()?);
     let seat = Seat::take().inspect_err(|error| eprintln!("warning: watching, but serving no clients: {error}")).ok();
-    run(seat, project.jobs, |daemon| {
-        daemon.hub.console = Some(Console::new(json));
-        let (_, entry) = daemon.watch(project, caller, Asker::Command)?;
-        (entry.is_pinned, entry.is_foreground) = (true, true);
+    run(seat, project.jobs, memory, |daemon| {
+        daemon.hub.printer = Some(Printer::new(json, daemon.alarm.clone())?);
+        let id = daemon.watch(project, caller, Asker::Command)?;
+        daemon.hub.watches.entry(id).and_modify(|entry| entry.is_foreground = true);
         Ok(())
     })
+}
+
+fn memory_limit() -> Result<Size, Error> {
+    let named = env::var("SPVD_MEMORY").ok().filter(|text| !text.is_empty());
+    named
+        .map_or(Ok(DEFAULT_MEMORY), |text| text.parse())
+        .map_err(|reason| plan::usage(format!("SPVD_MEMORY: {reason}")))
 }
 
 /// Starts this command again as a process that holds nothing of its starter's. Its first line is empty if it is up.
@@ -133,18 +142,22 @@ impl Seat {
 fn run(
     seat: Option<Seat>,
     threads: Option<NonZeroUsize>,
+    memory: Size,
     prepare: impl FnOnce(&mut Daemon) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    files::never_wait();
     let ((wake, woken), (sender, messages)) = (bounded(1), unbounded());
     let alarm = Arc::new(Alarm::new(wake));
     let signalled = alarm.clone();
     platform::on_termination(move || stop(&signalled))?;
     let mut builder = Builder::new(seat.as_ref().map_or_else(env::temp_dir, |seat| seat.socket.beside("scratch")));
-    builder.sources.compiler.set_explaining(true);
+    builder.sources.texts.compiler.set_explaining(true);
     let mut daemon = Daemon {
         builder,
         hub: Hub::default(),
         alarm: alarm.clone(),
+        messages,
+        meter: None,
         queued: Default::default(),
         running: Vec::new(),
         awaiting_first_round: Vec::new(),
@@ -154,7 +167,7 @@ fn run(
         threads: threads.or(thread::available_parallelism().ok()),
         idle_timeout: None,
         last_wanted: Instant::now(),
-        last_tidied: Instant::now(),
+        housekeeping: Housekeeping::new(memory),
     };
     let mut held = None;
     if let Some(Seat { socket, lock, listener, log }) = seat {
@@ -165,12 +178,13 @@ fn run(
     }
     // A working directory could not be unmounted, and its deletion would go unreported.
     let _ = env::set_current_dir("/");
-    let outcome = prepare(&mut daemon).map(|()| daemon.run(&woken, &messages));
+    let outcome = prepare(&mut daemon).map(|()| daemon.run(&woken));
     daemon.builder.sources.runner.kill_all();
     if let Some((socket, _lock)) = held {
         let _ = (socket.remove(), fs::remove_dir_all(socket.beside("scratch")));
         tracing::info!("stopped");
     }
+    daemon.hub.printer.as_ref().inspect(|printer| printer.finish());
     mem::forget(daemon);
     outcome
 }

@@ -2,75 +2,148 @@
 
 use std::{
     cmp::Reverse,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
+use rustc_hash::FxHashSet;
+
 use super::Daemon;
-use crate::{build::Attempt, plan::Recipe, watch::Trigger};
+use crate::{
+    build::{Attempt, guard::Inputs},
+    environment::Size,
+    plan::Recipe,
+    platform,
+    watch::Trigger,
+};
 
 const INTERVAL: Duration = Duration::from_secs(5);
-/// Sources that nothing watches are kept for the next explicit build: the newest, up to this much text and this age.
-const KEPT_BYTES: usize = 64 << 20;
+/// Sources that nothing watches are kept for the next explicit build, for this long.
 const KEPT_FOR: Duration = Duration::from_secs(3600);
 /// What a source is reckoned to cost beyond its text.
-const OVERHEAD_BYTES: usize = 4 << 10;
+const OVERHEAD_BYTES: usize = 512;
+/// Memory for each byte of text, where the system does not say what the process holds.
+const ASSUMED_GROWTH: u64 = 32;
+/// Of the memory allowed, the part that the text of the newest sources may keep when the limit is reached.
+const KEPT_FRACTION: u64 = 16;
 const MAX_LOG_BYTES: u64 = 8 << 20;
+
+pub struct Housekeeping {
+    /// For the work that no watch needs.
+    limit: Size,
+    /// What the process held before it did any work.
+    resident_at_start: u64,
+    last_tidied: Instant,
+    /// Whether more work may have become spare since memory was last measured.
+    pub has_grown: bool,
+}
+
+/// A source that no watch or build needs.
+struct Spare {
+    name: Arc<str>,
+    bytes: usize,
+    used: Instant,
+}
+
+impl Housekeeping {
+    pub fn new(limit: Size) -> Self {
+        let resident_at_start = platform::resident_bytes().unwrap_or(0);
+        Self { limit, resident_at_start, last_tidied: Instant::now(), has_grown: false }
+    }
+}
 
 impl Daemon {
     /// Follows work, and has no timer of its own: a daemon at rest does nothing.
     pub(super) fn tidy(&mut self, is_quiet: impl Fn() -> bool) {
-        if self.last_tidied.elapsed() >= INTERVAL {
-            self.evict();
+        if self.housekeeping.last_tidied.elapsed() >= INTERVAL {
+            self.evict(usize::MAX);
             if let Some(log) = self.log.as_ref().filter(|log| log.metadata().is_ok_and(|it| it.len() > MAX_LOG_BYTES)) {
                 let _ = log.set_len(0);
             }
         }
-        if self.running.is_empty() && self.builder.sources.compiler.collect_garbage() {
+        if std::mem::take(&mut self.housekeeping.has_grown) {
+            self.limit_memory();
+        }
+        if !self.running.is_empty() || self.hub.watches().any(|watch| watch.is_busy()) {
+            return;
+        }
+        let sources = &mut self.builder.sources;
+        sources.texts.collect_garbage();
+        if std::mem::take(&mut sources.texts.is_cold) {
             tracing::debug!("collected garbage");
             // Warm the compiler again now, so that the next save need not.
-            let sources = &mut self.builder.sources;
             let recipes = self.hub.watches().flat_map(|watch| watch.recipes());
-            let is_sound = |recipe: &&Recipe| sources.are_ready(recipe) && sources.failures(recipe).is_empty();
+            let is_sound = |recipe: &&Recipe| sources.texts.cover(recipe) && sources.failures(recipe).is_empty();
             let requests: Vec<_> = recipes.filter(is_sound).map(Recipe::request).collect();
             self.alarm.guard(Trigger::Anything, |cancellation| {
                 if is_quiet() {
-                    sources.compiler.build_many(&requests, cancellation, drop);
+                    sources.texts.compiler.build_many(&requests, cancellation, drop);
                 }
             });
         }
     }
 
-    /// Ends the watches that no one wants, and their front ends.
+    /// Ends the watches and builds that no one wants any more, and their front ends.
     pub(super) fn prune(&mut self) {
-        if self.hub.prune() {
-            self.evict();
+        let orders = self.running.len();
+        self.queued.retain(|order| order.client.is_present());
+        self.running.retain(|order| order.client.is_present());
+        if self.hub.prune() || self.running.len() < orders {
+            self.evict(usize::MAX);
+            self.housekeeping.has_grown = true;
         }
     }
 
-    fn evict(&mut self) {
-        self.last_tidied = Instant::now();
-        let sources = &mut self.builder.sources;
-        let in_jobs: rustc_hash::FxHashSet<&str> =
-            self.running.iter().flat_map(|order| order.job.inputs()).map(|input| input.name.as_str()).collect();
-        let is_needed = |name| in_jobs.contains(name) || self.hub.watches().any(|watch| watch.uses(name));
-        let mut spare: Vec<_> = sources.usage().filter(|(name, ..)| !is_needed(name)).collect();
-        spare.sort_by_key(|(.., used)| Reverse(*used));
-        let (mut newer_bytes, mut evicted) = (0, Vec::new());
-        for (name, length, used) in spare {
-            if newer_bytes > KEPT_BYTES || used.elapsed() > KEPT_FOR || sources.is_translating(name) {
-                evicted.push(name.to_owned());
-            }
-            newer_bytes += length + OVERHEAD_BYTES;
+    /// Measures the process, and charges spare work for its share of all the text that the compiler has memos of.
+    fn limit_memory(&mut self) {
+        let Housekeeping { limit: Size(limit), resident_at_start, .. } = self.housekeeping;
+        let sources = &self.builder.sources;
+        let text = || {
+            sources.usage().map(|(_, length, _)| length + OVERHEAD_BYTES).sum::<usize>() + sources.texts.dropped_bytes
+        };
+        let resident = platform::resident_bytes().map(|bytes| bytes.saturating_sub(resident_at_start));
+        let resident = resident.unwrap_or_else(|| text() as u64 * ASSUMED_GROWTH);
+        if resident <= limit {
+            return;
         }
-        evicted.iter().for_each(|name| sources.remove(name));
+        let spare = self.spare_sources().iter().map(|spare| spare.bytes).sum::<usize>() + sources.texts.dropped_bytes;
+        if resident as f64 * spare as f64 > limit as f64 * text() as f64 {
+            tracing::debug!(resident, "unwatched work is over its limit");
+            self.evict((spare / 4).min((limit / KEPT_FRACTION) as usize));
+            self.builder.sources.texts.forget_memos();
+            mimalloc::collect(true);
+        }
+    }
+
+    /// The newest first.
+    fn spare_sources(&self) -> Vec<Spare> {
+        let in_jobs: FxHashSet<&str> =
+            self.running.iter().flat_map(|order| order.job.all()).map(|input| &*input.name).collect();
+        let is_needed = |name| in_jobs.contains(name) || self.hub.watches().any(|watch| watch.uses(name));
+        let spare = self.builder.sources.usage().filter(|(name, ..)| !is_needed(name));
+        let mut spare: Vec<_> = spare
+            .map(|(name, length, used)| Spare { name: name.clone(), bytes: length + OVERHEAD_BYTES, used })
+            .collect();
+        spare.sort_by_key(|spare| Reverse(spare.used));
+        spare
+    }
+
+    /// Drops the spare sources that are old, unfinished, or beyond the newest `kept_bytes`.
+    fn evict(&mut self, kept_bytes: usize) {
+        self.housekeeping.last_tidied = Instant::now();
+        let mut newer_bytes = 0;
+        for Spare { name, bytes, used } in self.spare_sources() {
+            newer_bytes += bytes;
+            if newer_bytes > kept_bytes || used.elapsed() > KEPT_FOR || self.builder.sources.is_translating(&name) {
+                self.builder.sources.remove(&name);
+            }
+        }
         // An output that nothing watches goes with its source, or with the newest build of it.
+        let sources = &self.builder.sources;
         let is_live = |last: &Attempt| {
-            let name = &last.recipe.sources[0].name;
-            let output = last.recipe.output.path();
-            let is_watched = || self.hub.watches().any(|watch| watch.uses(name) || watch.writes(output));
-            sources.version(name).is_some_and(|version| version == last.inputs[0].0)
-                || is_watched()
-                || in_jobs.contains(&**name)
+            let (name, output) = (&last.recipe.sources[0].name, last.recipe.output.path());
+            sources.version(name).map_or(sources.is_translating(name), |version| version == last.inputs[0].0)
+                || self.hub.watches().any(|watch| watch.uses(name) || watch.writes(output))
         };
         self.builder.records.retain(|_, record| record.lock().last.as_ref().is_some_and(is_live));
     }

@@ -1,73 +1,153 @@
-//! Front ends: the user's compilers, which turn sources into IR.
+//! Front ends, which turn sources into IR or SPIR-V: those that are built in, and a project's own rules.
+//!
+//! Each gives a [`Translation`]: its product, and a [`Reading`] of every file that decided it.
 
+mod hlsl;
+mod includes;
 mod messages;
-mod run;
+mod products;
+mod reading;
+mod recall;
+mod rule;
 mod runner;
 
-use std::{
-    collections::BTreeMap,
-    env,
-    ffi::{OsStr, OsString},
-    path::{Path, PathBuf},
-    process::Command,
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::SystemTime};
 
-pub use run::{Order, Reading, Surroundings, Translation};
-pub use runner::{Finished, Runner};
-use spvd_client::protocol::Caller;
+use crossbeam_channel::Receiver;
+pub use products::Product;
+use products::Products;
+pub use reading::Reading;
+pub use rule::{Produces, Rule};
+pub use runner::{Finished, Lane, Runner};
+use spvd_client::{Diagnostic, SourceOptions, protocol::Caller};
 
-use crate::files;
+use crate::{diagnostic, disk::Disk, environment, files};
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// One `[frontend.EXT]` rule.
+/// A translator with all that it is told. Equal front ends make the same of the same files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Frontend {
-    command: Vec<String>,
-    /// Where it runs: beside its manifest, or else beside its input.
-    directory: Option<PathBuf>,
-    pub timeout: Duration,
-    /// A hash of the caller's. Under another `PATH` or `CPATH`, the same command may give another text.
-    environment: u64,
+    pub translator: Translator,
+    /// With absolute paths.
+    pub options: SourceOptions,
+    /// A hash of the caller's variables. Under another `PATH` or `CPATH`, the same command may give another text.
+    pub environment: u64,
 }
 
-impl Frontend {
-    pub fn new(command: Vec<String>, directory: &Path) -> Self {
-        Self { command, directory: Some(directory.to_owned()), timeout: DEFAULT_TIMEOUT, environment: 0 }
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Translator {
+    Rule(Arc<Rule>),
+    Hlsl(hlsl::Purpose),
+}
+
+pub use hlsl::Purpose;
+
+impl Translator {
+    /// A hash of those of the caller's variables that can matter to it.
+    pub fn environment(&self, caller: &Caller) -> u64 {
+        match self {
+            Self::Rule(_) => files::hash(environment::lasting(caller)),
+            Self::Hlsl(_) => files::hash(hlsl::environment(caller)),
+        }
     }
 
-    pub fn llvm_dis() -> Self {
-        let command = ["llvm-dis", "{input}", "-o", "{output}"].map(str::to_owned).into();
-        Self { command, directory: None, timeout: DEFAULT_TIMEOUT, environment: 0 }
-    }
-
-    pub fn take_environment(&mut self, caller: &Caller) {
-        self.environment = files::hash(environment(caller));
-    }
-
-    /// Whether every file that it reads is known, so that its output can be trusted while they stay the same.
+    /// Whether every file that it reads is known, so that its product can be trusted while they stay the same.
     pub fn lists_its_inputs(&self) -> bool {
-        self.directory.is_none() || self.mentions("{depfile}")
+        self.rule().is_none_or(Rule::lists_its_inputs)
     }
 
-    fn mentions(&self, placeholder: &str) -> bool {
-        self.command.iter().any(|argument| argument.contains(placeholder))
+    pub fn is_cached(&self) -> bool {
+        self.rule().is_none_or(|rule| rule.is_cached)
+    }
+
+    pub fn produces(&self) -> Produces {
+        self.rule().map_or(Produces::Ir, |rule| rule.produces)
+    }
+
+    pub fn rule(&self) -> Option<&Rule> {
+        if let Self::Rule(rule) = self { Some(rule) } else { None }
     }
 }
 
-/// The caller's variables, apart from those that say nothing to a compiler and differ from one command to the next.
-pub fn environment(caller: &Caller) -> BTreeMap<OsString, OsString> {
-    const PASSING: [&str; 8] = ["PWD", "OLDPWD", "SHLVL", "_", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "CARGO_MAKEFLAGS"];
-    let variables = caller.environment.clone().unwrap_or_else(|| env::vars_os().collect());
-    variables.into_iter().filter(|(name, _)| PASSING.iter().all(|passing| name != passing)).collect()
+/// One source to translate.
+#[derive(Clone)]
+pub struct Order {
+    pub frontend: Arc<Frontend>,
+    pub caller: Arc<Caller>,
+    pub input: PathBuf,
+    /// What stands in for the file, if the source comes from memory.
+    pub text: Option<Arc<[u8]>>,
+    /// What the last run read, and this one is likely to.
+    pub previous: Arc<Reading>,
+    pub lane: Lane,
+    /// The latest goes first.
+    pub wanted: SystemTime,
 }
 
-/// A program, found and run as the caller would find and run it.
-pub fn tool(program: impl AsRef<OsStr>, caller: &Caller) -> Command {
-    let mut command = Command::new(program);
-    if let Some(environment) = &caller.environment {
-        command.env_clear().envs(environment.iter().map(|(name, value)| (name, value)));
+pub struct Translation {
+    pub product: Result<Arc<Product>, Vec<Diagnostic>>,
+    pub warnings: Vec<Diagnostic>,
+    pub reading: Reading,
+    /// Whether it failed only because the source has no entry point.
+    pub is_header: bool,
+}
+
+/// What all runs share.
+pub struct Workshop {
+    pub disk: Disk,
+    /// Where rules keep their files while they run.
+    scratch: PathBuf,
+    products: Products,
+    clangs: hlsl::Clangs,
+}
+
+/// What a run is given besides its order.
+struct Bench<'a> {
+    workshop: &'a Workshop,
+    /// Its other end is dropped when the run is no longer wanted.
+    superseded: &'a Receiver<()>,
+    /// Whether to wait for another run that is making the same product, or to give way to other orders.
+    may_wait: bool,
+}
+
+impl Workshop {
+    pub fn new(scratch: PathBuf) -> Self {
+        Self { disk: Disk::default(), scratch, products: Products::default(), clangs: hlsl::Clangs::default() }
     }
-    command
+}
+
+impl Order {
+    /// `None` if it gave way, and should be tried again later.
+    fn run(&self, bench: &Bench) -> Option<Translation> {
+        let translate = || match &self.frontend.translator {
+            Translator::Rule(rule) => Some(rule.translate(self, bench)),
+            Translator::Hlsl(purpose) => hlsl::translate(self, *purpose, bench),
+        };
+        diagnostic::contain(&self.input.to_string_lossy(), || Ok(translate())).unwrap_or_else(|panic| {
+            Some(Translation::failure(panic, self.previous.afresh(&self.input, &bench.workshop.disk)))
+        })
+    }
+
+    /// Moves one of the compiler's diagnostics from its place in a product to the source's, if that is known.
+    pub fn trace(
+        &self,
+        product: &Product,
+        fault: &spvd_queries::Diagnostic,
+        workshop: &Workshop,
+    ) -> Option<Diagnostic> {
+        match &self.frontend.translator {
+            Translator::Rule(_) => None,
+            Translator::Hlsl(purpose) => hlsl::trace(self, *purpose, product, fault, workshop),
+        }
+    }
+}
+
+impl Translation {
+    fn failure(diagnostics: Vec<Diagnostic>, reading: Reading) -> Self {
+        let reading = Reading { is_complete: false, ..reading };
+        Self { product: Err(diagnostics), warnings: Vec::new(), reading, is_header: false }
+    }
+
+    fn success(product: Arc<Product>, warnings: Vec<Diagnostic>, reading: Reading) -> Self {
+        Self { product: Ok(product), warnings, reading, is_header: false }
+    }
 }

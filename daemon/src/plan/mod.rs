@@ -1,26 +1,32 @@
 //! From a command's arguments and its manifest to the recipe of each module.
 
+mod group;
 pub mod manifest;
+mod naming;
 mod overwrite;
 mod pattern;
 mod recipe;
 mod scan;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
+use group::{Group, HLSL_EXTENSIONS, IR_EXTENSIONS, Layout, Origin};
 use manifest::Manifest;
+pub use overwrite::Identity;
 use pattern::Pattern;
 pub use recipe::{Destination, Input, Place, Recipe, Settings};
 pub use scan::{Obstacles, clash};
-use spvd_client::{Diagnostic, Emit, Error, Options, Project, protocol::Caller};
-use spvd_queries::TargetEnv;
+use spvd_client::{Diagnostic, Error, Options, Project, protocol::Caller};
 
-use crate::{diagnostic, frontend::Frontend};
+use crate::{
+    diagnostic::{self, Severity},
+    frontend::Rule,
+};
 
 const STDIN: &str = "<stdin>";
 
@@ -35,28 +41,16 @@ pub struct Plan {
     pub output: Destination,
     pub reflect: Destination,
     pub depfile: Destination,
+    pub pack: Destination,
     pub jobs: Option<NonZeroUsize>,
-    frontends: BTreeMap<String, Arc<Frontend>>,
+    /// By extension.
+    rules: BTreeMap<String, Arc<Rule>>,
+    /// The hash of the caller's variables, for built-in front ends and for rules.
+    environments: [OnceLock<u64>; 2],
     groups: Vec<Group>,
     /// The groups of each source that is named outright. A generated manifest may name thousands.
     named: BTreeMap<PathBuf, Vec<usize>>,
     patterns: Vec<(Pattern, usize)>,
-}
-
-/// Modules that are built alike.
-struct Group {
-    layout: Layout,
-    libraries: Vec<Input>,
-    settings: Settings,
-}
-
-enum Layout {
-    /// These files make one module.
-    Linked(Vec<Input>),
-    /// Each match is named by its path under this directory.
-    Mirrored(Place),
-    /// Each match is named after its file.
-    Flat,
 }
 
 impl Plan {
@@ -74,10 +68,11 @@ impl Plan {
         Ok(plan)
     }
 
-    /// One module from IR that the caller supplies.
+    /// One module from a text that the caller supplies.
     pub fn memory(name: &str, options: &Options, caller: Arc<Caller>) -> Result<Self, Error> {
         let mut plan = Self::empty(&Project::default(), caller);
-        plan.add_linked(vec![Input::memory(&plan.caller.directory, name)], settings(options, &Options::default())?);
+        let group = plan.group(Layout::Linked(vec![Origin::Memory(name.to_owned())]), options)?;
+        plan.add_group(vec![plan.root.clone()], Vec::new(), group);
         Ok(plan)
     }
 
@@ -91,8 +86,10 @@ impl Plan {
             output: typed(&project.output),
             reflect: typed(&project.reflect),
             depfile: typed(&project.depfile),
+            pack: typed(&project.pack),
             jobs: project.jobs,
-            frontends: BTreeMap::new(),
+            rules: BTreeMap::new(),
+            environments: Default::default(),
             groups: Vec::new(),
             named: BTreeMap::new(),
             patterns: Vec::new(),
@@ -114,12 +111,24 @@ impl Plan {
         self.find_manifest();
         let manifest = (self.read_manifest()?)
             .ok_or_else(|| usage("no input is named, and there is no spvd.toml in this directory or above it"))?;
+        let directory = self.caller.directory.clone();
+        let found = |path| Place::found(&directory, path);
         self.root = self.manifest.iter().map(|manifest| &manifest.path).collect();
-        self.output = Destination::File(Place::found(&self.caller.directory, manifest.out_dir));
-        for manifest::Group { files, patterns, link, options } in manifest.groups {
-            let libraries = link.into_iter().map(|path| self.input(Place::found(&self.caller.directory, path)));
-            let (libraries, settings) = (libraries.collect(), settings(&project.options, &options)?);
-            self.add_group(files, patterns, Group { layout: Layout::Flat, libraries, settings });
+        self.output = Destination::File(found(manifest.out_dir));
+        if let (Destination::Nowhere, Some(pack)) = (&self.pack, manifest.pack) {
+            self.pack = Destination::File(found(pack));
+        }
+        for manifest::Table { files, patterns, link, options, mut axes, name } in manifest.tables {
+            // A macro that the command line defines keeps that one value.
+            for (name, value) in &project.options.source.defines {
+                axes.entry(name.clone()).and_modify(|values| *values = vec![value.clone()]);
+            }
+            let group = Group::new(Layout::Listed, &project.options, &directory, &options)?;
+            self.add_group(
+                files,
+                patterns,
+                Group { libraries: link.into_iter().map(found).collect(), axes, name, ..group },
+            );
         }
         Ok(())
     }
@@ -130,19 +139,26 @@ impl Plan {
         }
         self.read_manifest()?;
         self.root = directory.path.clone();
-        let extensions = self.frontends.keys().cloned().chain(["ll".to_owned()]).collect();
-        let patterns = vec![Pattern::tree(directory.path.clone(), extensions)];
-        let settings = settings(&project.options, &Options::default())?;
-        self.add_group(
-            Vec::new(),
-            patterns,
-            Group { layout: Layout::Mirrored(directory), libraries: Vec::new(), settings },
-        );
+        let (own, advice) = match project.options.source.language {
+            Some(_) => (&HLSL_EXTENSIONS[..], ""),
+            None => (&IR_EXTENSIONS[..], "; for HLSL, add `-x hlsl`"),
+        };
+        let ruled = self.rules.keys().map(String::as_str).filter(|extension| !IR_EXTENSIONS.contains(extension));
+        let extensions: Vec<String> = own.iter().copied().chain(ruled).map(str::to_owned).collect();
+        let message = format!("no file here ends in .{}{advice}", extensions.join(" or ."));
+        let pattern =
+            Pattern::tree(directory.path.clone(), extensions, Severity::Warning.at(&directory.shown, 1, 1, message));
+        let group = self.group(Layout::Mirrored(directory), &project.options)?;
+        self.add_group(Vec::new(), vec![pattern], group);
         Ok(())
     }
 
     fn add_files(&mut self, project: &Project, files: Vec<Place>) -> Result<(), Error> {
-        let settings = settings(&project.options, &Options::default())?;
+        let origin = |file: &Place| match file.shown == Path::new("-") {
+            true => Origin::Memory(STDIN.to_owned()),
+            false => Origin::File(file.clone()),
+        };
+        let group = self.group(Layout::Linked(files.iter().map(origin).collect()), &project.options)?;
         if let Some(twice) =
             files.iter().enumerate().find(|(at, file)| files[..*at].iter().any(|f| f.path == file.path))
         {
@@ -153,23 +169,16 @@ impl Plan {
         }
         self.read_manifest()?;
         if self.output == Destination::Nowhere {
-            self.output = match &files[0].shown {
-                first if first == "-" => Destination::Stdout,
-                first => Destination::typed(&self.caller.directory, &first.with_extension(extension(settings.emit))),
-            };
+            let is_piped = files[0].shown == Path::new("-");
+            self.output = if is_piped { Destination::Stdout } else { self.default_output(&group, &files[0]) };
         }
         self.root = files[0].path.clone();
-        let input = |file: Place| match file.shown == Path::new("-") {
-            true => Input::memory(&self.caller.directory, STDIN),
-            false => self.input(file),
-        };
-        self.add_linked(files.into_iter().map(input).collect(), settings);
+        self.add_group(vec![self.root.clone()], Vec::new(), group);
         Ok(())
     }
 
-    fn add_linked(&mut self, sources: Vec<Input>, settings: Settings) {
-        let group = Group { layout: Layout::Linked(sources), libraries: Vec::new(), settings };
-        self.add_group(vec![self.root.clone()], Vec::new(), group);
+    fn group(&self, layout: Layout, options: &Options) -> Result<Group, Error> {
+        Group::new(layout, options, &self.caller.directory, &Options::default())
     }
 
     fn add_group(&mut self, files: Vec<PathBuf>, patterns: Vec<Pattern>, group: Group) {
@@ -185,20 +194,14 @@ impl Plan {
         self.manifest = self.manifest.take().or_else(nearest);
     }
 
-    /// Takes the manifest's front ends, over the one for bitcode, and gives the rest of it.
+    /// Takes the manifest's rules, and gives the rest of it.
     fn read_manifest(&mut self) -> Result<Option<Manifest>, Error> {
         let mut manifest = self.manifest.as_ref().map(Manifest::read).transpose().map_err(refused)?;
-        let rules = manifest.iter_mut().flat_map(|manifest| manifest.frontends.drain(..));
-        for (extension, mut frontend) in [("bc".to_owned(), Frontend::llvm_dis())].into_iter().chain(rules) {
-            frontend.take_environment(&self.caller);
-            self.frontends.insert(extension, Arc::new(frontend));
+        let rules = manifest.iter_mut().flat_map(|manifest| manifest.rules.drain(..));
+        for (extension, rule) in rules {
+            self.rules.insert(extension, Arc::new(rule));
         }
         Ok(manifest)
-    }
-
-    fn input(&self, file: Place) -> Input {
-        let frontend = file.path.extension().and_then(|extension| self.frontends.get(extension.to_str()?)).cloned();
-        Input::file(file, frontend)
     }
 
     /// Whether the plan is of files that make one module, whatever else comes to exist.
@@ -206,71 +209,14 @@ impl Plan {
         matches!(self.groups[..], [Group { layout: Layout::Linked(_), .. }])
     }
 
+    /// The files that are about all the modules.
+    pub fn summaries(&self) -> [&Destination; 3] {
+        [&self.reflect, &self.depfile, &self.pack]
+    }
+
     pub fn has_summaries(&self) -> bool {
-        self.reflect != Destination::Nowhere || self.depfile != Destination::Nowhere
+        self.summaries() != [&Destination::Nowhere; 3]
     }
-
-    /// The modules that `file` is the source of. There is one for each group that has it.
-    pub fn recipes_for(&self, file: &Path) -> impl Iterator<Item = Recipe> {
-        let groups: BTreeSet<usize> = self.claims(file).collect();
-        // Where outputs lie among sources, a pattern such as `*` must not find them.
-        let is_summary = [&self.reflect, &self.depfile].iter().any(|summary| summary.path() == file)
-            && !self.named.contains_key(file)
-            && file.extension().is_none_or(|it| it != "ll" && !self.frontends.contains_key(&*it.to_string_lossy()));
-        (groups.into_iter().map(|group| self.recipe(&self.groups[group], file))).filter(move |recipe| {
-            self.is_single() || !is_summary && recipe.output.path().extension() != file.extension()
-        })
-    }
-
-    fn recipe(&self, group: &Group, file: &Path) -> Recipe {
-        let file_name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
-        let (sources, named_after) = match &group.layout {
-            Layout::Linked(sources) => (sources.clone(), file_name(file)),
-            Layout::Flat => (vec![self.input(Place::found(&self.caller.directory, file.to_owned()))], file_name(file)),
-            Layout::Mirrored(directory) => {
-                let below = file.strip_prefix(&directory.path).unwrap_or(file);
-                (vec![self.input(directory.join(below))], below.to_owned())
-            }
-        };
-        let output = match (&group.layout, &self.output) {
-            (Layout::Flat | Layout::Mirrored(_), Destination::File(directory)) => {
-                Destination::File(directory.join(&named_after.with_extension(extension(group.settings.emit))))
-            }
-            (_, output) => output.clone(),
-        };
-        let name = match &sources[0] {
-            Input { file: None, shown, .. } => (if shown == STDIN { "stdin" } else { shown }).to_owned(),
-            _ => named_after.with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-        };
-        let libraries = group.libraries.iter().filter(|library| library.name != sources[0].name).cloned().collect();
-        Recipe { name, sources, libraries, output, settings: group.settings.clone() }
-    }
-}
-
-fn extension(emit: Emit) -> &'static str {
-    match emit {
-        Emit::Asm => "spvasm",
-        Emit::C => "h",
-        Emit::Rust => "rs",
-        _ => "spv",
-    }
-}
-
-/// The command line's options, over the manifest's.
-fn settings(given: &Options, manifest: &Options) -> Result<Settings, Error> {
-    let mut options = spvd_queries::Options::default();
-    let name = given.target_env.as_deref().or(manifest.target_env.as_deref());
-    options.target_env = name.map(target_env).transpose().map_err(Error::Usage)?;
-    options.strip = given.strip || manifest.strip;
-    options.debug_lines = given.debug_lines || manifest.debug_lines;
-    options.preserve_bindings = given.preserve_bindings || manifest.preserve_bindings;
-    let emit = given.emit.or(manifest.emit).unwrap_or_default();
-    Ok(Settings { options, emit, validate: given.validate || manifest.validate })
-}
-
-fn target_env(name: &str) -> Result<TargetEnv, String> {
-    let known = || TargetEnv::names().collect::<Vec<_>>().join(", ");
-    name.parse().map_err(|_| format!("unknown target environment `{name}`; the known ones are {}", known()))
 }
 
 pub fn usage(reason: impl Into<String>) -> Error {

@@ -7,7 +7,7 @@ use std::{
 
 use spvd_client::Error;
 
-use super::{Place, Plan, Recipe, usage};
+use super::{Destination, Place, Plan, Recipe, usage};
 use crate::platform::{MAX_LINKS, Stamp};
 
 impl Plan {
@@ -15,7 +15,7 @@ impl Plan {
     pub fn check_destinations(&self, recipes: &[Arc<Recipe>]) -> Result<(), Error> {
         let output = self.output.place().filter(|_| self.is_single());
         let mut written: Vec<(Identity, &Place)> = Vec::new();
-        for place in [output, self.reflect.place(), self.depfile.place()].into_iter().flatten() {
+        for place in output.into_iter().chain(self.summaries().into_iter().filter_map(Destination::place)) {
             if matches!(place.shown.to_string_lossy().rsplit(is_separator).next(), Some("" | "." | "..")) {
                 return Err(usage(format!("{} names a directory, where a file is needed", place.shown.display())));
             }
@@ -43,15 +43,16 @@ impl Plan {
     }
 }
 
-#[derive(PartialEq, Eq)]
-enum Identity {
+/// A file, whatever path leads to it.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Identity {
     Inode((u64, u64)),
     RealPath(PathBuf),
 }
 
 impl Identity {
     /// `None` for a device or a pipe, which may well be named twice.
-    fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         let found = path.metadata().or_else(|_| {
             let real = real_path(path, MAX_LINKS);
             real.metadata().map_err(|_| real)

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
+use spvd_client::Diagnostic;
 
 use crate::files;
 
@@ -11,6 +12,8 @@ pub struct Pattern {
     /// The directory where matches lie.
     pub base: PathBuf,
     shape: Shape,
+    /// The warning to give if nothing matches.
+    pub if_unmatched: Diagnostic,
 }
 
 #[derive(Debug)]
@@ -24,19 +27,27 @@ enum Shape {
 }
 
 impl Pattern {
-    pub fn tree(base: PathBuf, extensions: Vec<String>) -> Self {
-        Self { base, shape: Shape::Extensions(extensions) }
+    pub fn tree(base: PathBuf, extensions: Vec<String>, if_unmatched: Diagnostic) -> Self {
+        Self { base, shape: Shape::Extensions(extensions), if_unmatched }
     }
 
     /// `None` if it has no wildcard, and so names one file.
-    pub fn glob(directory: &Path, glob: &str) -> Result<Option<Self>, globset::Error> {
+    pub fn glob(
+        directory: &Path,
+        glob: &str,
+        if_unmatched: impl FnOnce() -> Diagnostic,
+    ) -> Result<Option<Self>, globset::Error> {
         let Some(wildcard) = glob.find(['*', '?', '[', '{']) else {
             return Ok(None);
         };
         let (base, rest) = glob.split_at(glob[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
         let matcher = GlobBuilder::new(rest).literal_separator(true).build()?.compile_matcher();
         let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
-        Ok(Some(Self { base: files::absolute(directory, Path::new(base)), shape: Shape::Glob { matcher, depth } }))
+        Ok(Some(Self {
+            base: files::absolute(directory, Path::new(base)),
+            shape: Shape::Glob { matcher, depth },
+            if_unmatched: if_unmatched(),
+        }))
     }
 
     pub fn matches(&self, file: &Path) -> bool {
@@ -57,7 +68,7 @@ impl Pattern {
     }
 
     /// The part of `path` under the base, unless some of it is hidden.
-    fn below<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+    pub fn below<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
         path.strip_prefix(&self.base).ok().filter(|below| !below.components().any(is_hidden))
     }

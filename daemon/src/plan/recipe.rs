@@ -5,10 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use spvd_client::{Diagnostic, Emit, Event, Failure};
+use spvd_client::{Diagnostic, Emit, Event, Failure, Permutation};
 use spvd_queries::Request;
 
-use crate::{diagnostic, files, frontend::Frontend};
+use crate::{build::emit, diagnostic, files, frontend::Frontend};
 
 /// A path, with the way that its user wrote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,33 +31,45 @@ impl Place {
     }
 }
 
-/// One text of IR.
+/// One text of IR, or one module that another compiler makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Input {
     /// Its name in the compiler, which is the same for every caller.
-    pub name: String,
-    /// Its name in this caller's diagnostics.
-    pub shown: String,
-    /// `None` for IR from memory.
+    pub name: Arc<str>,
+    /// Its source's name, as this caller gave it.
+    pub typed: String,
+    /// `None` for a text from memory.
     pub file: Option<Place>,
     pub frontend: Option<Arc<Frontend>>,
+    /// Whether its module is known by the contents of its inputs, as one with a front end is.
+    pub needs_digest: bool,
 }
 
 impl Input {
     pub fn file(file: Place, frontend: Option<Arc<Frontend>>) -> Self {
-        let mut name = file.path.to_str().map_or_else(|| format!("{:?}", file.path), str::to_owned);
-        let mut shown = file.shown.to_string_lossy().into_owned();
-        if let Some(frontend) = &frontend {
-            // Two rules, such as for two sets of macros, make two texts of one file.
-            name += &format!("<IR {:016x}>", files::hash(frontend));
-            shown += "<IR>";
-        }
-        Self { name, shown, file: Some(file), frontend }
+        let name = file.path.to_str().map_or_else(|| format!("{:?}", file.path), str::to_owned);
+        Self::new(name, file.shown.to_string_lossy().into_owned(), Some(file), frontend)
     }
 
-    pub fn memory(directory: &Path, shown: &str) -> Self {
-        let name = format!("<memory {:016x}>{shown}", files::hash(directory));
-        Self { name, shown: shown.to_owned(), file: None, frontend: None }
+    pub fn memory(directory: &Path, typed: &str, frontend: Option<Arc<Frontend>>) -> Self {
+        Self::new(format!("<memory {:016x}>{typed}", files::hash(directory)), typed.to_owned(), None, frontend)
+    }
+
+    fn new(mut name: String, typed: String, file: Option<Place>, frontend: Option<Arc<Frontend>>) -> Self {
+        if let Some(frontend) = &frontend {
+            // Two rules, or two sets of macros, make two texts of one file.
+            name += &format!("<IR {:016x}>", files::hash(frontend));
+        }
+        Self { name: name.into(), typed, file, frontend, needs_digest: false }
+    }
+
+    /// Its name in this caller's diagnostics.
+    fn shown(&self) -> String {
+        format!("{}{}", self.typed, if self.frontend.is_some() { "<IR>" } else { "" })
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.file.as_ref().is_some_and(|file| file.path == path)
     }
 }
 
@@ -101,11 +113,16 @@ pub struct Settings {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recipe {
     pub name: String,
+    /// `name` without the permutation.
+    pub shader: String,
+    pub permutation: Permutation,
     /// At least one.
     pub sources: Vec<Input>,
     pub libraries: Vec<Input>,
     pub output: Destination,
     pub settings: Settings,
+    /// Whether only a pattern found its source, whose name tells no stage.
+    pub may_be_header: bool,
 }
 
 impl Recipe {
@@ -120,12 +137,27 @@ impl Recipe {
 
     /// The file that stands for the module.
     pub fn source(&self) -> &Path {
-        self.sources[0].file.as_ref().map_or(Path::new(&self.sources[0].name), |file| &file.path)
+        self.sources[0].file.as_ref().map_or(Path::new(&*self.sources[0].name), |file| &file.path)
+    }
+
+    /// What its output defines, if that is source code.
+    pub fn symbol(&self) -> Option<String> {
+        emit::symbol(&self.name, self.settings.emit)
+    }
+
+    /// Whether the two make the same module of the same files, whoever asked and however they spelled the paths.
+    pub fn is_like(&self, other: &Self) -> bool {
+        fn parts(input: &Input) -> impl PartialEq {
+            let frontend = input.frontend.as_ref().map(|frontend| (&frontend.translator, &frontend.options));
+            (input.file.as_ref().map(|file| &file.path), frontend)
+        }
+        (&self.settings.options, self.settings.emit) == (&other.settings.options, other.settings.emit)
+            && self.inputs().map(parts).eq(other.inputs().map(parts))
     }
 
     pub fn request(&self) -> Request {
-        let mut request = Request::new(self.sources.iter().map(|source| &source.name));
-        request.libraries = self.libraries.iter().map(|library| library.name.clone()).collect();
+        let mut request = Request::new(self.sources.iter().map(|source| &*source.name));
+        request.libraries = self.libraries.iter().map(|library| library.name.to_string()).collect();
         request.options = self.settings.options.clone();
         request
     }
@@ -140,7 +172,10 @@ impl Recipe {
     /// The event with its paths as the caller in `directory` wrote them.
     pub fn localise(&self, mut event: Event, directory: &Path) -> Event {
         match &mut event {
-            Event::Built(update) => update.output = self.output.shown().to_owned(),
+            Event::Built(update) => {
+                update.output = self.output.shown().to_owned();
+                update.warnings.iter_mut().for_each(|warning| self.localise_diagnostic(warning, directory));
+            }
             Event::Failed(failure) => {
                 failure.output = self.output.shown().to_owned();
                 failure.diagnostics.iter_mut().for_each(|diagnostic| self.localise_diagnostic(diagnostic, directory));
@@ -151,7 +186,7 @@ impl Recipe {
     }
 
     fn localise_diagnostic(&self, diagnostic: &mut Diagnostic, directory: &Path) {
-        self.inputs().for_each(|input| diagnostic::rename(diagnostic, &input.name, &input.shown));
+        self.inputs().for_each(|input| diagnostic::rename(diagnostic, &input.name, &input.shown()));
         let places = || self.files().chain(self.output.place());
         places().for_each(|place| {
             diagnostic::rename(diagnostic, &place.path.to_string_lossy(), &place.shown.to_string_lossy());

@@ -9,7 +9,7 @@ use std::{
 
 use spvd_client::{Diagnostic, Error};
 
-use super::{Pattern, Plan, Recipe, unreadable};
+use super::{Pattern, Plan, Recipe, group::Claim, unreadable};
 use crate::diagnostic;
 
 /// The sources that a walk found, and the directories that it could not list.
@@ -33,9 +33,18 @@ impl Plan {
     }
 
     /// The groups that have a file among their sources.
-    pub(super) fn claims(&self, file: &Path) -> impl Iterator<Item = usize> {
-        let matched = self.patterns.iter().filter(move |(pattern, _)| pattern.matches(file)).map(|(_, group)| group);
-        self.named.get(file).into_iter().flatten().chain(matched).copied()
+    pub(super) fn claims<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = Claim<'a>> {
+        let below = Path::new(file.file_name().unwrap_or_default());
+        let named = self.named.get(file).into_iter().flatten().map(move |&group| Claim { group, below });
+        let matched = self.patterns.iter().filter(move |(pattern, _)| pattern.matches(file));
+        // A pattern comes first, since it knows the file's directory.
+        matched.filter_map(|(pattern, group)| Some(Claim { group: *group, below: pattern.below(file)? })).chain(named)
+    }
+
+    /// A warning for each pattern that matches none of these sources.
+    pub fn unmatched<'a>(&self, sources: impl Iterator<Item = &'a Path> + Clone) -> Vec<Diagnostic> {
+        let unmatched = self.patterns().filter(|pattern| !sources.clone().any(|source| pattern.matches(source)));
+        unmatched.map(|pattern| pattern.if_unmatched.clone()).collect()
     }
 
     /// Whether a path matters even while nothing is there: it is a base, or the manifest.
@@ -70,13 +79,16 @@ impl Plan {
         self.patterns().for_each(|pattern| self.walk(&pattern.base, &mut |_| {}, &mut found));
         let recipes: Vec<_> = found.files.iter().flat_map(|file| self.recipes_for(file)).map(Arc::new).collect();
         let (paths, diagnostics) = found.unlisted.into_iter().unzip();
-        let (mut obstacles, mut owners) = (Obstacles { diagnostics, paths }, HashMap::new());
+        let (mut obstacles, mut outputs, mut symbols) =
+            (Obstacles { diagnostics, paths }, HashMap::new(), HashMap::new());
         for recipe in &recipes {
-            if let Some(owner) = owners.insert(recipe.output.path(), recipe) {
+            let namesake = recipe.symbol().and_then(|symbol| symbols.insert(symbol, recipe));
+            if let Some(owner) = outputs.insert(recipe.output.path(), recipe).or(namesake) {
                 obstacles.diagnostics.push(clash(owner, recipe));
                 obstacles.paths.extend([owner, recipe].map(|recipe| recipe.source().to_owned()));
             }
         }
+        obstacles.diagnostics.dedup();
         (recipes, obstacles)
     }
 
@@ -125,7 +137,14 @@ impl Plan {
 
 pub fn clash(owner: &Recipe, other: &Recipe) -> Diagnostic {
     let shown = |recipe: &Recipe| recipe.sources[0].file.as_ref().map(|file| file.shown.clone()).unwrap_or_default();
-    let (first, second, output) = (shown(owner), shown(other), owner.output.shown().display());
-    let message = format!("two modules have the output {output}: {} and {}", first.display(), second.display());
-    diagnostic::about(second, message)
+    let (first, second) = (shown(owner), shown(other));
+    let shared = match other.symbol() {
+        Some(symbol) if owner.output.path() != other.output.path() => format!("the symbol `{symbol}`"),
+        _ => format!("the output {}", owner.output.shown().display()),
+    };
+    let advice = "rename one, or tell them apart with a manifest's `name`";
+    diagnostic::about(
+        &second,
+        format!("two modules have {shared}: {} and {}; {advice}", first.display(), second.display()),
+    )
 }

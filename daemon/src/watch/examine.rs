@@ -4,6 +4,7 @@ use std::{
     collections::BTreeSet,
     io, mem,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Instant,
 };
 
@@ -11,14 +12,16 @@ use spvd_client::{Event, Removal};
 
 use super::{Interest, Step, Suspicion, Watch, faults::unwatchable, under};
 use crate::{
-    build::{Builder, Rerun},
-    files,
+    build::{Audience, Builder, Sources},
+    disk::Look,
+    files::{self, Contents},
     plan::{self, Recipe},
 };
 
 impl Watch {
     /// Looks at everything that the plan could match.
     pub(super) fn survey(&mut self, builder: &mut Builder) {
+        self.follow_outputs();
         let bases: BTreeSet<PathBuf> = self.plan.bases().map(Path::to_owned).collect();
         for base in &bases {
             self.examine(base, Suspicion::default(), builder);
@@ -26,7 +29,7 @@ impl Watch {
         let unfound = self.plan.named_sources().filter(|file| !file.is_file());
         for (file, error) in unfound.filter_map(|file| Some((file, files::read_finished(file, false).err()?))) {
             let failure = |recipe: Recipe| recipe.failure(vec![plan::unreadable(file, &error)]);
-            self.faults.set_failures(file, self.plan.recipes_for(file).map(failure).collect());
+            self.faults.set_failures(file, self.plan.recipes_for(file).into_iter().map(failure).collect());
         }
     }
 
@@ -98,9 +101,9 @@ impl Watch {
         let (mut fresh, mut clashes, mut outputs) = (Vec::new(), Vec::new(), BTreeSet::new());
         for recipe in self.plan.recipes_for(&source) {
             let is_first = outputs.insert(recipe.output.path().to_owned());
-            match self.graph.modules.get(recipe.output.path()) {
+            match self.graph.owner(&recipe) {
                 None => fresh.extend(self.graph.add(recipe)),
-                Some(owner) if is_first && owner.recipe.source() == source => {}
+                Some(owner) if is_first && *owner.recipe == recipe => {}
                 Some(owner) => {
                     self.claimants.insert(source.clone(), ());
                     // A source that moved takes over as soon as its old path is believed gone.
@@ -118,9 +121,9 @@ impl Watch {
     fn remove(&mut self, source: &Path) -> Vec<PathBuf> {
         self.drop_claim(source);
         let outputs = self.graph.sources.get(source).cloned().unwrap_or_default();
-        let removed: Vec<_> = outputs.iter().filter_map(|output| self.graph.remove(output)).collect();
+        let removed: Vec<_> = outputs.values().filter_map(|output| self.graph.remove(output)).collect();
         let fresh = self.claimants.clone().into_keys().flat_map(|claimant| self.add(claimant)).collect();
-        removed.iter().for_each(|recipe| self.announce_removal(recipe));
+        self.announce_removals(&removed);
         fresh
     }
 
@@ -131,53 +134,72 @@ impl Watch {
     }
 
     /// Says nothing of a module that lives on, from another source or in another output.
-    pub(super) fn announce_removal(&mut self, recipe: &Recipe) {
-        if !self.writes(recipe.output.path()) && !self.graph.sources.contains_key(recipe.source()) {
-            let mut removal = Removal::default();
-            (removal.module, removal.output) = (recipe.name.clone(), recipe.output.path().to_owned());
-            self.notices.push(Event::Removed(removal).into());
-            self.summaries_are_stale = true;
+    pub(super) fn announce_removals(&mut self, removed: &[Arc<Recipe>]) {
+        let sources: BTreeSet<&Path> = removed.iter().map(|recipe| recipe.source()).collect();
+        let siblings =
+            sources.into_iter().filter_map(|source| self.graph.sources.get(source)).flat_map(|it| it.values());
+        let living = siblings.map(|output| &self.graph.modules[output].recipe);
+        let living: BTreeSet<(&Path, &str)> = living.map(|recipe| (recipe.source(), &*recipe.name)).collect();
+        for recipe in removed.iter().filter(|recipe| !living.contains(&(recipe.source(), &recipe.name))) {
+            if !self.graph.modules.contains_key(recipe.output.path()) {
+                let mut removal = Removal::default();
+                (removal.module, removal.output) = (recipe.name.clone(), recipe.output.path().to_owned());
+                self.notices.push(Event::Removed(removal).into());
+                self.summaries_are_stale.get_or_insert_with(Instant::now);
+            }
         }
     }
 
     /// Gives a file to the inputs that are made from it, unless a save of it is under way.
     fn read(&mut self, file: &Path, mut suspicion: Suspicion, noticed: Instant, builder: &mut Builder) {
         let Some(readers) = self.graph.readers.get(file) else { return };
-        let inputs: Vec<_> = readers.iter().filter_map(|name| self.graph.inputs.get(name)).collect();
-        let is_new = inputs.iter().all(|tracked| tracked.version.is_none());
-        let inputs: Vec<_> = inputs.into_iter().map(|tracked| tracked.input.clone()).collect();
-        self.follow(file);
+        let readers: Vec<Arc<str>> = readers.iter().cloned().collect();
         // What is missing from the start is not in the middle of a save.
-        suspicion.may_be_gone |= is_new && !self.is_ready;
-        let mut text = self.read_settled(file, suspicion);
-        if text.is_none() {
-            return;
-        }
-        for input in inputs {
-            if input.frontend.is_some() {
-                let tracked = self.graph.inputs.get_mut(&input.name);
-                let is_first = tracked.is_some_and(|tracked| !mem::replace(&mut tracked.was_translated, true));
-                let rerun = if is_first { Rerun::UnlessAllIsKnown } else { Rerun::IfFilesChanged };
-                builder.sources.translate(&input, &self.plan.caller, rerun);
-                self.follow_files_behind(&input.name, builder);
-            } else if let Some(text) = text.take() {
-                builder.sources.set_file(&input, text);
+        suspicion.may_be_gone |= !self.is_ready && readers.iter().all(|name| !self.graph.inputs[name].was_read);
+        self.follow(file);
+        let Some(text) = self.read_settled(file, suspicion) else { return };
+        let (workshop, patron) = (builder.sources.runner.workshop.clone(), self.patron());
+        let is_translated = readers.iter().any(|name| self.graph.inputs[name].input.frontend.is_some());
+        let now = text.as_ref().ok().filter(|_| is_translated).map(|contents| workshop.disk.note(file, contents).0);
+        let (mut text, mut look) = (Some(text), Look::new(&workshop.disk));
+        for name in readers {
+            let Some(tracked) = self.graph.inputs.get_mut(&name) else { continue };
+            let (is_first, is_own) = (!mem::replace(&mut tracked.was_read, true), tracked.input.is_file(file));
+            match &tracked.input.frontend {
+                None => text.take().into_iter().for_each(|text| builder.sources.set_file(&tracked.input, text)),
+                Some(_) if is_first => {
+                    builder.sources.load(&tracked.input, &patron, &mut look);
+                    if !builder.sources.is_translating(&name) && !self.follow_reading(&name, &builder.sources) {
+                        continue;
+                    }
+                }
+                Some(_) => builder.sources.notice(&tracked.input, file, now, &patron),
             }
-            let version = builder.sources.version(&input.name);
+            let (version, audience) = (builder.sources.version(&name), self.audience);
+            if version.is_none() {
+                self.graph.translating.insert(name.clone());
+            }
             // Saving the same text again is how a user asks for another try at an output.
-            self.graph.update(&input.name, version, noticed, |recipe| builder.record(recipe).lock().needs_writing());
+            let is_missed = |recipe: &Recipe| {
+                is_own
+                    && audience == Audience::Everyone
+                    && builder.record(recipe, audience).lock().needs_writing(recipe)
+            };
+            self.graph.update(&name, version, noticed, is_missed);
         }
     }
 
     /// `None`, with another look arranged, if the file is open for writing or has only just gone or been emptied.
-    pub(super) fn read_settled(&mut self, file: &Path, suspicion: Suspicion) -> Option<io::Result<Vec<u8>>> {
+    pub(super) fn read_settled(&mut self, file: &Path, suspicion: Suspicion) -> Option<io::Result<Contents>> {
         match files::read_finished(file, suspicion.presumes_open()).transpose() {
             None => self.unsettled.found_open(file, suspicion),
             Some(Err(error)) if error.kind() == io::ErrorKind::NotFound && !suspicion.may_be_gone => {
                 self.unsettled.found_missing(file);
             }
             // Some editors empty a file, close it, and open it again to write.
-            Some(Ok(bytes)) if bytes.is_empty() && !suspicion.may_be_gone => self.unsettled.found_missing(file),
+            Some(Ok(contents)) if contents.bytes.is_empty() && !suspicion.may_be_gone => {
+                self.unsettled.found_missing(file)
+            }
             settled => return settled,
         }
         None
@@ -190,30 +212,63 @@ impl Watch {
             if module.failure.take().is_some() {
                 self.graph.dirty.insert(output.clone());
                 for input in module.recipe.inputs() {
-                    self.graph.inputs.entry(input.name.clone()).and_modify(|tracked| tracked.was_translated = false);
+                    self.graph.inputs.entry(input.name.clone()).and_modify(|tracked| tracked.was_read = false);
                 }
                 files.extend(module.recipe.files().map(|file| file.path.clone()));
             }
         }
         files.iter().for_each(|file| self.examine(file, Suspicion::default(), builder));
-        self.summaries_are_stale = true;
+        self.restore_outputs(builder);
+        self.summaries_are_stale.get_or_insert_with(Instant::now);
+    }
+
+    /// Has each good module built again whose output is no longer as it was left, as after `git clean`.
+    pub fn restore_outputs(&mut self, builder: &mut Builder) {
+        if self.audience != Audience::Everyone {
+            return;
+        }
+        for (output, module) in self.graph.modules.iter().filter(|(_, it)| it.good.is_some() && it.failure.is_none()) {
+            if builder.record(&module.recipe, self.audience).lock().needs_writing(&module.recipe) {
+                self.graph.dirty.insert(output.clone());
+            }
+        }
+    }
+
+    /// Where the outputs lie.
+    pub(super) fn output_directory(&self) -> &Path {
+        let output = self.plan.output.path();
+        output.parent().filter(|_| self.plan.is_single()).unwrap_or(output)
+    }
+
+    /// Only their directory is followed, since news of each output would be an echo of each build.
+    pub(super) fn follow_outputs(&mut self) {
+        let directory = self.output_directory().to_owned();
+        let _ = self.observer.follow(&directory, Interest::Entry);
     }
 
     /// Hears that a front end has finished with a source.
-    pub fn translated(&mut self, name: &str, builder: &mut Builder) {
-        self.follow_files_behind(name, builder);
-        self.graph.update(name, builder.sources.version(name), Instant::now(), |_| false);
+    pub fn translated(&mut self, name: &Arc<str>, sources: &Sources) {
+        if !self.uses(name) {
+            return;
+        }
+        self.graph.translating.remove(name);
+        let version = sources.version(name).filter(|_| self.follow_reading(name, sources));
+        self.graph.update(name, version, Instant::now(), |_| false);
         self.forget_orphans();
     }
 
-    fn follow_files_behind(&mut self, name: &str, builder: &Builder) {
-        for file in self.graph.set_files(name, builder.sources.files_behind(name).cloned().collect()) {
+    /// Follows what a front end read and missed. Returns false, with another look arranged, if its result is not to be
+    /// believed: a file has changed since, or it failed while one was in the middle of a save.
+    fn follow_reading(&mut self, name: &Arc<str>, sources: &Sources) -> bool {
+        let Some(reading) = sources.reading(name) else { return false };
+        for file in self.graph.set_files(name, reading.files.keys()) {
             self.follow(&file);
-            // It may have changed between its being read and its being watched.
-            if builder.sources.has_missed_a_change(name, &file) {
-                self.unsettled.stirred(file);
-            }
         }
+        let outdated: Vec<_> = reading.outdated(&mut Look::new(&sources.runner.workshop.disk)).cloned().collect();
+        let is_premature = sources.has_failed(name) && reading.files.keys().any(|file| self.unsettled.has(file));
+        let is_believed = outdated.is_empty() && !is_premature;
+        outdated.into_iter().for_each(|file| self.unsettled.stirred(file));
+        is_believed
     }
 
     pub(super) fn follow(&mut self, path: &Path) {
@@ -224,7 +279,7 @@ impl Watch {
     pub(super) fn forget_orphans(&mut self) {
         while let Some(file) = self.graph.orphans.pop() {
             let is_wanted = self.graph.readers.contains_key(&file) || self.obstacles.contains(&file);
-            if !is_wanted && !self.plan.is_anchor(&file) {
+            if !is_wanted && !self.plan.is_anchor(&file) && file != self.output_directory() {
                 self.observer.forget(&file, Interest::Entry);
                 self.faults.clear(Step::Follow, &file);
             }

@@ -37,17 +37,20 @@ pub enum Trigger {
 pub struct Alarm {
     wake: Sender<()>,
     armed: Mutex<Option<(Trigger, Cancellation)>>,
+    /// Whether other work has come since it was armed.
+    rung: AtomicBool,
     stopping: AtomicBool,
 }
 
 impl Alarm {
     pub fn new(wake: Sender<()>) -> Self {
-        Self { wake, armed: Mutex::new(None), stopping: AtomicBool::new(false) }
+        Self { wake, armed: Mutex::new(None), rung: AtomicBool::new(false), stopping: AtomicBool::new(false) }
     }
 
     /// Does work that `trigger`, or a stop, cancels.
     pub fn guard(&self, trigger: Trigger, work: impl FnOnce(&Cancellation)) {
         let cancellation = Cancellation::default();
+        self.rung.store(false, Ordering::Relaxed);
         *self.armed.lock() = Some((trigger, cancellation.clone()));
         if !self.is_stopping() {
             work(&cancellation);
@@ -57,11 +60,16 @@ impl Alarm {
 
     /// Says that there is other work, such as the files in `saved`.
     pub fn ring<'a>(&self, saved: impl IntoIterator<Item = &'a PathBuf>) {
+        self.rung.store(true, Ordering::Relaxed);
         match &*self.armed.lock() {
             Some((Trigger::Saves(files), _)) if !saved.into_iter().any(|file| files.contains(file)) => {}
             Some((_, cancellation)) => cancellation.cancel(),
             None => {}
         }
+    }
+
+    pub fn has_rung(&self) -> bool {
+        self.rung.load(Ordering::Relaxed)
     }
 
     pub fn stop(&self) {

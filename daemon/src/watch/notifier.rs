@@ -1,7 +1,8 @@
 //! The system's file events, translated to the paths that a project knows its files by.
 //!
-//! Only directories are watched, one by one and by their real paths. A followed path leaves a trail: each symbolic
-//! link on its way, and its end. An event at any of those, or one that moves a directory above them, is news of it.
+//! Directories are watched one by one, by their real paths. A followed path leaves a trail: each symbolic link on its
+//! way, and its end. An event at any of those, or one that moves a directory above them, is news of it. A file with
+//! several hard links is watched itself too, since a write through one link is reported only to that link's directory.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -18,7 +19,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Inbox, Interest, Observer, Sighting, under};
-use crate::platform::MAX_LINKS;
+use crate::platform::{self, MAX_LINKS, Stamp};
 
 pub struct Notifier {
     watcher: RecommendedWatcher,
@@ -33,6 +34,8 @@ pub struct Notifier {
 struct Routes {
     entries: BTreeMap<PathBuf, BTreeSet<(PathBuf, Interest)>>,
     contents: FxHashMap<PathBuf, BTreeSet<PathBuf>>,
+    /// The followed paths of each file that has several hard links. The system has one watch for them all.
+    links: FxHashMap<(u64, u64), BTreeSet<PathBuf>>,
     /// The directories whose watch is believed to be on what is now at that path.
     watched: BTreeMap<PathBuf, ()>,
 }
@@ -41,6 +44,8 @@ struct Routes {
 struct Trail {
     entries: Vec<PathBuf>,
     contents: Option<PathBuf>,
+    /// The identity of its end, if that has other hard links.
+    linked: Option<(u64, u64)>,
 }
 
 impl Notifier {
@@ -143,6 +148,14 @@ impl Routes {
         {
             self.contents.remove(directory);
         }
+        if let Some(identity) = &old.linked
+            && self.links.get_mut(identity).is_some_and(|paths| paths.remove(&key.0) && paths.is_empty())
+        {
+            self.links.remove(identity);
+        }
+        if let Some(identity) = new.linked {
+            self.links.entry(identity).or_default().insert(key.0.clone());
+        }
         for entry in &new.entries {
             self.entries.entry(entry.clone()).or_default().insert(key.clone());
         }
@@ -178,6 +191,12 @@ impl Routes {
             match displaces {
                 true => paths.extend(self.displace(real)),
                 false => paths.extend(self.entries.get(real).into_iter().flatten().map(|(path, _)| path.clone())),
+            }
+            if !displaces
+                && self.watched.contains_key(real)
+                && let Some(stamp) = Stamp::of(real)
+            {
+                paths.extend(self.links.get(&stamp.identity).into_iter().flatten().cloned());
             }
             if let (Some(directory), Some(name)) = (real.parent(), real.file_name())
                 && !name.as_encoded_bytes().starts_with(b".")
@@ -232,14 +251,18 @@ impl Trail {
                 }
             }
             trail.contents = (interest == Interest::Contents).then(|| real.clone());
+            let linked = real.metadata().ok().filter(|found| found.is_file() && platform::is_linked(found));
+            trail.linked = linked.map(|found| Stamp::from(&found).identity);
             trail.entries.push(real);
             break;
         }
         trail
     }
 
+    /// What must be watched for it.
     fn directories(&self) -> impl Iterator<Item = &Path> {
-        self.entries.iter().filter_map(|entry| entry.parent()).chain(self.contents.as_deref())
+        let itself = self.linked.and(self.entries.last()).map(PathBuf::as_path);
+        self.entries.iter().filter_map(|entry| entry.parent()).chain(self.contents.as_deref()).chain(itself)
     }
 }
 

@@ -6,13 +6,14 @@ use std::{
     time::Instant,
 };
 
+use rustc_hash::FxHashSet;
 use spvd_client::Error;
 
 use super::{Faults, Interest, Step, Suspicion, WAIT_FOR_WRITERS, Watch};
 use crate::{
     build::Builder,
     diagnostic, files,
-    plan::{Obstacles, Plan},
+    plan::{Obstacles, Plan, Recipe},
 };
 
 impl Watch {
@@ -29,7 +30,7 @@ impl Watch {
         let manifest = manifest.path.clone();
         let suspicion = if is_itself { suspicion } else { Suspicion::default() };
         let Some(text) = self.read_settled(&manifest, suspicion) else { return };
-        let hash = text.ok().map(files::hash);
+        let hash = text.ok().map(|contents| files::hash(contents.bytes));
         if mem::replace(&mut self.manifest_hash, hash) != hash {
             // Each save gets its answer, even if that is the same.
             self.faults.clear(Step::Reload, &manifest);
@@ -65,21 +66,23 @@ impl Watch {
     /// Changes to a new plan. Modules that it builds as before are left alone.
     fn adopt(&mut self, plan: Plan, builder: &mut Builder) {
         tracing::info!(manifest = %plan.root.display(), "reloaded");
+        self.graph.orphans.push(self.output_directory().to_owned());
         let old = mem::replace(&mut self.plan, plan);
-        let outdated: Vec<PathBuf> = (self.recipes())
-            .filter(|recipe| !self.plan.recipes_for(recipe.source()).any(|new| new == **recipe))
-            .map(|recipe| recipe.output.path().to_owned())
-            .collect();
+        let new = self.graph.sources.keys().flat_map(|source| self.plan.recipes_for(source));
+        let is_kept = |new: &Recipe| self.graph.modules.get(new.output.path()).is_some_and(|old| *old.recipe == *new);
+        let kept: FxHashSet<PathBuf> = new.filter(is_kept).map(|recipe| recipe.output.path().to_owned()).collect();
+        let outputs = self.recipes().map(|recipe| recipe.output.path());
+        let outdated: Vec<PathBuf> = outputs.filter(|output| !kept.contains(*output)).map(Path::to_owned).collect();
         let outdated: Vec<_> = outdated.iter().filter_map(|output| self.graph.remove(output)).collect();
         self.graph.orphans.extend(old.bases().map(Path::to_owned));
         for (directory, ()) in self.directories.extract_if(.., |directory, ()| !self.plan.enters(directory)) {
             self.observer.forget(&directory, Interest::Contents);
         }
         self.claimants = self.graph.sources.keys().map(|source| (source.clone(), ())).collect();
-        (self.faults, self.is_ready, self.summaries_are_stale) = (Faults::default(), false, true);
+        (self.faults, self.is_ready, self.summaries_are_stale) = (Faults::default(), false, Some(Instant::now()));
         self.writers_awaited_until = Instant::now() + WAIT_FOR_WRITERS;
         self.survey(builder);
         self.forget_orphans();
-        outdated.iter().for_each(|recipe| self.announce_removal(recipe));
+        self.announce_removals(&outdated);
     }
 }

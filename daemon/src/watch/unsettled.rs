@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// How long a file must lie still when nothing says that it was closed.
 const QUIET: Duration = Duration::from_millis(50);
 /// How long a file may be missing between an editor's backing it up and writing it anew.
-const ABSENCE: Duration = Duration::from_millis(200);
+pub const ABSENCE: Duration = Duration::from_millis(200);
 /// How long to expect a promised close where there is no asking whether a file is open. Some writes have none.
 const CLOSE: Duration = Duration::from_secs(10);
 /// Linux announces a close a moment before it lets go of the file, so the first retry is quick.
@@ -59,6 +59,10 @@ impl Unsettled {
     pub fn found_missing(&mut self, path: &Path) {
         let suspicion = Suspicion { may_be_gone: true, ..Suspicion::default() };
         self.0.entry(path.to_owned()).or_insert((Instant::now() + ABSENCE, suspicion));
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.contains_key(path)
     }
 
     pub fn deadline(&self) -> Option<Instant> {

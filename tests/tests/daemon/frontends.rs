@@ -1,7 +1,6 @@
 //! `[frontend.EXT]` rules, with the real Clang, and with scripts that can be held up.
 
 use rustix::process::Signal;
-use spvd_tests::tools;
 
 use crate::support::{Outcome, Process, Sandbox, kernel, message};
 
@@ -227,16 +226,15 @@ fn a_front_end_that_fails_in_its_own_way_is_quoted() {
 }
 
 #[test]
-fn bitcode_goes_through_llvm_dis() {
+fn bitcode_needs_no_tool_but_heeds_a_rule() {
     let here = Sandbox::with(&[("src/a.cl", "kernel void run(global int *out) { *out = 1; }\n")]);
     here.run("clang-22 -target spir64 -O1 -c -emit-llvm src/a.cl -o src/a.bc").succeeds();
-    let llvm = tools::path("llvm-dis-22").canonicalize().unwrap().with_file_name("");
+    here.write("rule.toml", "[frontend.bc]\ncommand = [\"no-such-tool\", \"{input}\"]\n");
     for program in ["spvd", "spvctl"] {
-        let build =
-            |path| Outcome::of(here.command(&format!("{program} build src -o out --emit asm")).env("PATH", path), "");
-        build(llvm.clone()).succeeds();
+        let build = |more| Outcome::of(here.command(&format!("{program} build src -o out {more}")).env("PATH", ""), "");
+        build("--emit asm").succeeds();
         assert!(here.text("out/a.spvasm").contains("OpStore"));
-        build(here.path("")).exits(1, "cannot run `llvm-dis`");
+        build("--manifest rule.toml").exits(1, "cannot run `no-such-tool`");
     }
 }
 

@@ -157,6 +157,7 @@ impl Sandbox {
         let ours = program.starts_with("spv").then(|| tools::programs().join(program));
         let mut command = tools::with_tools(ours.unwrap_or(program.into()));
         command.args(arguments.split_whitespace()).current_dir(&self.root).env("SPVD_SOCKET", self.socket());
+        command.env("SPVD_CACHE", self.path("run/cache"));
         command
     }
 
