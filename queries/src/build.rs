@@ -8,9 +8,10 @@ use std::sync::{
 use rustc_hash::FxHashSet;
 use spvd_ir::Symbol;
 use spvd_lower::{Code, Global, Role};
+use spvd_passes::Target;
 
 use crate::{
-    Cancellation, Diagnostic, Module, Progress, Request,
+    Cancellation, Diagnostic, Module, Pass, Progress, Request,
     database::{Database, Db},
     diagnostic::Problem,
     items, lowering,
@@ -21,6 +22,7 @@ use crate::{
         target::target,
     },
     parallel::{self, Queue},
+    passes::print_after,
     sources::{File, Item},
 };
 
@@ -89,33 +91,40 @@ impl<'a> Job<'a> {
         cancellation: &Cancellation,
         report: &(impl Fn(Progress) + Sync),
     ) -> Option<Result<Module, Vec<Diagnostic>>> {
-        let Some(&first) = self.sources.first() else {
-            return Some(Err(vec![Diagnostic::of_file("", "a module needs a source")]));
-        };
-        let (files, is_long) = (self.files(), self.edited_bytes >= SHORT_BUILD_BYTES);
-        let diagnose = |problems: &[Problem]| Diagnostic::of_problems(db, db.sources.source(db, first), problems);
-        if is_long {
+        if self.edited_bytes >= SHORT_BUILD_BYTES && !self.sources.is_empty() {
             self.warm(db, threads, cancellation, report);
             (!cancellation.is_cancelled()).then_some(())?;
         }
+        Some(
+            self.check(db)
+                .and_then(|_| emit(db, self.unit(db)).clone().map_err(|problems| self.diagnose(db, &problems))),
+        )
+    }
 
+    pub fn print_after(&self, db: &Database, pass: Pass) -> Result<String, Vec<Diagnostic>> {
+        Ok(print_after(db, self.unit(db).link(db), self.check(db)?, pass))
+    }
+
+    /// The target, if the files are valid IR for it.
+    fn check<'db>(&self, db: &'db Database) -> Result<&'db Target, Vec<Diagnostic>> {
+        if self.sources.is_empty() {
+            return Err(vec![Diagnostic::of_file("", "a module needs a source")]);
+        }
         // IR for another target is full of things that are not supported, and the target is what to say.
-        let unit = self.unit(db);
-        let mut diagnostics =
-            target(db, unit).as_ref().err().map_or_else(Vec::new, |problem| diagnose(std::slice::from_ref(problem)));
-        if diagnostics.is_empty() {
-            for &file in &files {
-                let mut found = Diagnostic::of_outline(db, db.sources.source(db, file));
-                found.extend(diagnose(items::syntax_problems(db, file)));
-                found.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
-                diagnostics.extend(found);
-            }
+        let chosen = target(db, self.unit(db)).as_ref();
+        let chosen = chosen.map_err(|problem| self.diagnose(db, std::slice::from_ref(problem)))?;
+        let mut diagnostics = Vec::new();
+        for file in self.files() {
+            let mut found = Diagnostic::of_outline(db, db.sources.source(db, file));
+            found.extend(self.diagnose(db, items::syntax_problems(db, file)));
+            found.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
+            diagnostics.extend(found);
         }
-        if !diagnostics.is_empty() {
-            return Some(Err(diagnostics));
-        }
+        if diagnostics.is_empty() { Ok(chosen.id.target(db)) } else { Err(diagnostics) }
+    }
 
-        Some(emit(db, unit).clone().map_err(|problems| diagnose(&problems)))
+    fn diagnose(&self, db: &Database, problems: &[Problem]) -> Vec<Diagnostic> {
+        Diagnostic::of_problems(db, db.sources.source(db, self.sources[0]), problems)
     }
 
     /// Parses every item, and lowers the functions that the layout is about to ask for. Lowering comes first

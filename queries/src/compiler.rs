@@ -13,7 +13,7 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Diagnostic, Executed, Module, Recomputed, Request,
+    Diagnostic, Executed, Module, Pass, Recomputed, Request,
     build::{Job, Seen},
     database::Database,
     journal::Journal,
@@ -137,11 +137,7 @@ impl Compiler {
 
     /// Builds on all threads. After a cancellation it returns soon, and the unfinished requests are not reported.
     pub fn build_many(&mut self, requests: &[Request], cancellation: &Cancellation, report: impl Fn(Progress) + Sync) {
-        for name in requests.iter().flat_map(|request| request.sources.iter().chain(&request.libraries)) {
-            if self.db.sources.file(name).is_none() {
-                self.db.edit(|sources, db| sources.require(db, name));
-            }
-        }
+        requests.iter().for_each(|request| self.require_sources(request));
         let job = |(index, request)| Job::new(&self.db, index, request, self.seen.get(request).copied());
         let jobs: Vec<Job> = requests.iter().enumerate().map(job).collect();
         let (size, finished) = (self.db.size(), Mutex::new(Vec::new()));
@@ -171,6 +167,21 @@ impl Compiler {
         self.garbage += if jobs.iter().all(|job| job.before.is_some()) { self.db.size() - size } else { 0 };
         for index in finished.into_inner().unwrap_or_default() {
             self.seen.insert(requests[index].clone(), jobs[index].now);
+        }
+    }
+
+    /// The IR of each function of the request's sources after `pass`, in LLVM's syntax. A pass that the target does not
+    /// need leaves it as it was. It fails only if the sources are no valid IR.
+    pub fn print_after(&mut self, request: &Request, pass: Pass) -> Result<String, Vec<Diagnostic>> {
+        self.require_sources(request);
+        Job::new(&self.db, 0, request, None).print_after(&self.db, pass)
+    }
+
+    fn require_sources(&mut self, request: &Request) {
+        for name in request.sources.iter().chain(&request.libraries) {
+            if self.db.sources.file(name).is_none() {
+                self.db.edit(|sources, db| sources.require(db, name));
+            }
         }
     }
 

@@ -35,6 +35,7 @@ mod lowering;
 mod module;
 mod output;
 mod parallel;
+mod passes;
 mod request;
 mod sources;
 
@@ -43,6 +44,7 @@ pub use diagnostic::Diagnostic;
 pub use disassemble::disassemble;
 pub use journal::{Executed, Recomputed};
 pub use output::Module;
+pub use passes::{Pass, UnknownPass};
 pub use request::{Options, Request, TargetEnv, UnknownTargetEnv};
 pub use sources::MAX_SOURCE_BYTES;
 pub use spvd_reflection::Reflection;

@@ -183,6 +183,10 @@ impl Program for World<'_> {
         Ok(if let Some(Content::Body(body)) = self.content(symbol) { Some(body) } else { None })
     }
 
+    fn is_linked(&self, declared: Symbol) -> bool {
+        self.link.is_some_and(|link| self.header(link::definition(self.db, link, declared)).defined)
+    }
+
     fn initializer(&self, symbol: Symbol) -> Option<Value> {
         if let Content::Initializer(value) = self.content(symbol)? { Some(*value) } else { None }
     }
@@ -201,10 +205,6 @@ impl Program for World<'_> {
 impl Environment for World<'_> {
     fn keys(&self) -> &Keys {
         self.db.keys()
-    }
-
-    fn is_linked(&self, declared: Symbol) -> bool {
-        self.link.is_some_and(|link| self.header(link::definition(self.db, link, declared)).defined)
     }
 
     fn held_by(&self, target: &Target, mut variable: Symbol) -> Result<Vec<Held>, NeedsLink> {

@@ -1,10 +1,9 @@
 //! Spreads queries over threads. They only warm salsa's memos, so no result depends on who ran what.
 
 use std::{
-    hint::black_box,
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::{Condvar, Mutex, PoisonError, mpsc},
-    thread::{self, ScopedJoinHandle},
+    panic::resume_unwind,
+    sync::{Condvar, Mutex, PoisonError},
+    thread::{self},
 };
 
 use crate::{Cancellation, database::Database, journal::Journal};
@@ -30,11 +29,6 @@ impl<T> State<T> {
     }
 }
 
-/// Waits for about a millisecond at most. Waking a sleeping core takes as long as lowering a function.
-fn spin_while(condition: impl Fn() -> bool) {
-    (0..1000).take_while(|_| condition()).for_each(|_| thread::yield_now());
-}
-
 impl<T> Queue<T> {
     fn lock(&self) -> std::sync::MutexGuard<'_, State<T>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
@@ -50,7 +44,6 @@ impl<T> Queue<T> {
     }
 
     fn next(&self) -> Option<(T, Running<'_, T>)> {
-        spin_while(|| self.lock().must_wait());
         let mut state = self.lock();
         while state.must_wait() {
             state.idle += 1;
@@ -91,50 +84,22 @@ pub(crate) fn run<T: Send>(
             work(db, job, &queue);
         }
     };
-    let (explaining, home) = (Journal::is_explaining(), (threads > 1).then(cores::current));
-    // Joining a worker for its outcome would wait until the system has torn it down.
-    let (finished, outcomes) = mpsc::channel();
+    let explaining = Journal::is_explaining();
     thread::scope(|scope| {
         let spawn = |_| {
-            let (db, finished) = (db.clone(), finished.clone());
+            let db = db.clone();
             let worker = move || {
-                home.into_iter().for_each(cores::leave);
-                // A thread's first allocation is slow. Inside a query, it would put those that wait for it to sleep.
-                drop(black_box(Box::new(0)));
                 Journal::begin(explaining);
-                _ = finished.send(catch_unwind(AssertUnwindSafe(|| drain(&db))).map(|()| Journal::take()));
+                drain(&db);
+                Journal::take()
             };
             // Without another thread, this one does all the work.
             thread::Builder::new().spawn_scoped(scope, worker).ok()
         };
         let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        // A worker that was put on this core must run for a moment to leave it.
-        workers.iter().for_each(|_| thread::yield_now());
         drain(db);
-        spin_while(|| !workers.iter().all(ScopedJoinHandle::is_finished));
-    });
-    outcomes.try_iter().for_each(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)).adopt());
-}
-
-/// A scheduler may start a thread on its parent's core and spread them only after 10 ms, when most builds are over.
-#[cfg(target_os = "linux")]
-mod cores {
-    pub use rustix::thread::sched_getcpu as current;
-    use rustix::thread::{sched_getaffinity, sched_setaffinity};
-
-    /// Moves this thread to another allowed core if it is on `core`, and leaves it free to move again.
-    pub fn leave(core: usize) {
-        if let Some(allowed) = sched_getaffinity(None).ok().filter(|_| current() == core) {
-            let mut others = allowed;
-            others.unset(core);
-            _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed));
+        for worker in workers {
+            worker.join().unwrap_or_else(|panic| resume_unwind(panic)).adopt();
         }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod cores {
-    pub fn current() {}
-
-    pub fn leave((): ()) {}
+    });
 }

@@ -43,7 +43,7 @@ pub struct Block {
 ///
 /// Between passes every block is reachable and blocks are in reverse postorder (see
 /// [`Function::sort_blocks`]), so a walk in index order meets each definition before its uses, phis aside.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Function {
     pub params: Vec<Type>,
     pub result: Type,

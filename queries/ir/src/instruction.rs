@@ -3,7 +3,10 @@
 use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use crate::{Binding, BlockId, Constrained, Handle, Intrinsic, Metadata, Name, Notes, Symbol, Type, Uniformity, Value};
+use crate::{
+    Binding, BlockId, BuiltinCall, Constrained, Handle, Intrinsic, Metadata, Name, Notes, Symbol, Type, Uniformity,
+    Value,
+};
 
 pub type Args = SmallVec<[Value; 3]>;
 
@@ -72,6 +75,8 @@ pub enum Op {
     Fence(Access),
 
     Call(Symbol),
+    /// A call that a pass has recognised.
+    Builtin(Handle<BuiltinCall>),
     Intrinsic(Intrinsic),
     /// The operation's own arguments, then metadata strings.
     Constrained(Constrained),

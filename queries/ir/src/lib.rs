@@ -4,6 +4,7 @@
 //! only renumbered compares equal to the old one. This crate is internal to spvd and has no stable interface.
 
 mod builder;
+mod builtin;
 mod cfg;
 mod data_layout;
 mod fold;
@@ -21,9 +22,11 @@ mod rewrite;
 mod signature;
 mod types;
 mod value;
+mod verify;
 mod visited;
 
 pub use builder::Builder;
+pub use builtin::{Builtin, BuiltinCall, ImageExtent, Modifiers};
 pub use cfg::{Cfg, Dominators};
 pub use data_layout::{DataLayout, Layout};
 pub use function::{Block, BlockId, Function, InstId, Merge};
@@ -34,10 +37,12 @@ pub use instruction::{
 pub use interner::{Handle, Interner};
 pub use intrinsic::{Constrained, Intrinsic, StageUse, Traits};
 pub use pool::{Name, Notes, Pool};
+pub use print::{print, restore_internal_operations};
 pub use program::{Failure, NeedsLink, Program, Refusal, Symbol};
 pub use resource::{Binding, BufferType, Resource, Uniformity};
 pub use rewrite::{Rewrite, Step, rewrite};
 pub use signature::{Signature, Slot};
 pub use types::{Compound, FloatKind, MAX_INT_BITS, Pointee, Scalar, Space, Type};
 pub use value::{Constant, ConstantKind, Value};
+pub use verify::Fault;
 pub use visited::Visited;

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::{Binding, Compound, Constant, ConstantKind, Handle, Interner, Note, Type, Value};
+use crate::{Binding, BuiltinCall, Compound, Constant, ConstantKind, Handle, Interner, Note, Type, Value};
 
 pub type Name = Handle<Box<str>>;
 pub type Notes = Handle<Box<[Note]>>;
@@ -15,6 +15,7 @@ pub struct Pool {
     names: Interner<Box<str>>,
     notes: Interner<Box<[Note]>>,
     bindings: Interner<Binding>,
+    builtins: Interner<BuiltinCall>,
 }
 
 impl Pool {
@@ -34,6 +35,10 @@ impl Pool {
         self.bindings.intern(binding)
     }
 
+    pub fn builtin(&self, call: BuiltinCall) -> Handle<BuiltinCall> {
+        self.builtins.intern(call)
+    }
+
     pub fn intern_notes(&self, notes: Vec<Note>) -> Option<Notes> {
         (!notes.is_empty()).then(|| self.notes.intern(notes.into()))
     }
@@ -45,7 +50,8 @@ impl Pool {
 
     /// How many values it holds, as a measure of its size.
     pub fn count(&self) -> usize {
-        self.types.count() + self.constants.count() + self.names.count() + self.notes.count() + self.bindings.count()
+        let Self { types, constants, names, notes, bindings, builtins } = self;
+        types.count() + constants.count() + names.count() + notes.count() + bindings.count() + builtins.count()
     }
 }
 
@@ -78,5 +84,13 @@ impl Index<Handle<Binding>> for Pool {
 
     fn index(&self, handle: Handle<Binding>) -> &Binding {
         &self.bindings[handle]
+    }
+}
+
+impl Index<Handle<BuiltinCall>> for Pool {
+    type Output = BuiltinCall;
+
+    fn index(&self, handle: Handle<BuiltinCall>) -> &BuiltinCall {
+        &self.builtins[handle]
     }
 }

@@ -13,6 +13,8 @@ pub trait Program {
     fn header(&self, symbol: Symbol) -> &Header;
     /// A function's body, from whichever linked file defines it.
     fn body(&self, symbol: Symbol) -> Result<Option<&Function>, NeedsLink>;
+    /// Whether a declared function is known to be defined in another of the module's files.
+    fn is_linked(&self, declared: Symbol) -> bool;
     fn initializer(&self, symbol: Symbol) -> Option<Value>;
     fn named_type(&self, symbol: Symbol) -> Option<Type>;
     /// The operands of `!name` in the file that holds `near`.

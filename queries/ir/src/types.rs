@@ -51,8 +51,9 @@ pub enum Scalar {
     Ptr(Space),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Type {
+    #[default]
     Void,
     Int(u16),
     Float(FloatKind),

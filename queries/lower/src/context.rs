@@ -1,7 +1,7 @@
 //! What lowering a function and declaring a global have in common.
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Binding, FunctionHeader, Layout, Name, NeedsLink, Origin, Pool, Program, Symbol, Value};
+use spvd_ir::{Binding, Layout, Name, NeedsLink, Origin, Pool, Program, Symbol, Value};
 use spvd_passes::Held;
 
 use crate::{Global, Key, Keys, Needs, Target, types::KnownTypes};
@@ -11,8 +11,6 @@ pub trait Environment: Program {
     fn keys(&self) -> &Keys;
     /// The file, line and column that an instruction's `!dbg` names.
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)>;
-    /// Whether a declared function is known to be defined in another of the module's files.
-    fn is_linked(&self, declared: Symbol) -> bool;
     /// The handles that a global variable can hold.
     fn held_by(&self, target: &Target, variable: Symbol) -> Result<Vec<Held>, NeedsLink>;
 }
@@ -38,18 +36,14 @@ pub(crate) struct Context<'a> {
     /// The key and type of each variable and constant expression that has been used.
     pub addresses: FxHashMap<Value, (Key, Key)>,
     pub bindings: FxHashMap<Binding, BindingKeys>,
-    /// For [`Outline::declared`](crate::Outline::declared).
-    pub declared: Vec<Key>,
-    /// The signatures of the functions that take handles where their headers have plain values.
-    pub retyped: FxHashMap<Symbol, Option<FunctionHeader>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(env: &'a dyn Environment, target: &'a Target) -> Self {
         let (pool, keys) = (env.pool(), env.keys());
         let layout = Layout::new(pool, &target.data_layout);
-        let (needs, types, addresses, bindings, declared, retyped) = Default::default();
-        Self { env, pool, keys, target, layout, needs, types, addresses, bindings, declared, retyped }
+        let (needs, types, addresses, bindings) = Default::default();
+        Self { env, pool, keys, target, layout, needs, types, addresses, bindings }
     }
 
     pub fn key(&self, global: Global) -> Key {

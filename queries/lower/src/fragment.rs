@@ -1,12 +1,13 @@
 //! A lowered function.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use rspirv::spirv::{ExecutionModel, LinkageType};
-use spvd_ir::{Failure, Function, Header, Linkage, Refusal, Symbol};
+use spvd_ir::{Failure, Function, Header, Layout, Linkage, Refusal, Symbol, refuse};
+use spvd_passes::{Input, PASSES, Pass, Prepared, prepare};
 
 use crate::{
-    Api, Code, Environment, Key, Mode, Needs, Stage, Target, context::Context, kernel, pipeline, shader, writer::Writer,
+    Api, Code, Environment, Global, Key, Mode, Needs, Stage, Target, context::Context, kernel, shader, writer::Writer,
 };
 
 /// SPIR-V forbids calling an entry point, so a function that is both is lowered once for each role.
@@ -70,52 +71,47 @@ pub fn lower(
     header: &Header,
     body: Option<&Function>,
 ) -> Result<Fragment, Failure> {
-    let (mut context, function) = (Context::new(env, target), (symbol, role));
-    if !target.is_opencl() {
-        return write(context, function, header, body);
-    }
-    let plain = match context.evident_handles(symbol, header) {
-        Some(signature) => {
-            context.retyped.insert(symbol, Some(signature));
-            None
-        }
-        None => match write(Context::new(env, target), function, header, body) {
-            Ok(fragment) => return Ok(fragment),
-            Err(Failure::NeedsLink) => return Err(Failure::NeedsLink),
-            Err(refusal) => Some(refusal),
-        },
+    let prepared = match body {
+        Some(body) => run_passes(env, target, (symbol, role), header, body, PASSES)?,
+        None => Prepared::import(env, symbol, header),
     };
-    match (body.map(|body| context.repair(function, header, body)).transpose()?.flatten(), plain) {
-        (None, Some(refusal)) => Err(refusal),
-        (repaired, _) => write(context, function, header, repaired.as_ref().or(body)),
-    }
+    Ok(write(Context::new(env, target), (symbol, role), header, &prepared)?)
+}
+
+/// Takes a body through `passes`, as [`lower`] does through all of them.
+pub fn run_passes<'f>(
+    env: &dyn Environment,
+    target: &Target,
+    (symbol, role): (Symbol, Role),
+    header: &Header,
+    body: &'f Function,
+    passes: &[Pass],
+) -> Result<Prepared<'f>, Failure> {
+    let (layout, held_by) = (&Layout::new(env.pool(), &target.data_layout), &|variable| env.held_by(target, variable));
+    prepare(
+        &Input { program: env, target, layout, held_by, symbol, header, is_entry: role == Role::Entry },
+        body,
+        passes,
+    )
 }
 
 fn write(
     mut context: Context,
     (symbol, role): (Symbol, Role),
     header: &Header,
-    body: Option<&Function>,
-) -> Result<Fragment, Failure> {
-    let (target, retyped) = (context.target, context.retyped.get(&symbol).cloned().flatten());
-    let Some(signature) = retyped.as_ref().or(header.function()) else {
-        return Err(Refusal::new(format!("`@{}` is called, but is no function", header.name)).into());
+    prepared: &Prepared,
+) -> Result<Fragment, Refusal> {
+    let target = context.target;
+    let Some(signature) = prepared.signatures.get(&symbol).or(header.function()) else {
+        refuse!("`@{}` is called, but is no function", header.name);
     };
-    let (function, linkage) = match body {
-        Some(body) => {
-            let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
-            let linkage = (is_exported && target.is_opencl()).then_some(LinkageType::Export);
-            (pipeline::prepare(&mut context, body)?, linkage)
-        }
-        None if target.is_opencl() => {
-            let empty =
-                Function { params: Vec::new(), result: signature.result.ty, insts: Vec::new(), blocks: Vec::new() };
-            (Cow::Owned(empty), Some(LinkageType::Import))
-        }
-        None => {
-            let message =
-                format!("`@{}` is defined in no linked file, and Vulkan cannot import functions", header.name);
-            return Err(Refusal::new(message).into());
+    let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
+    let linkage = match (target.api, header.defined) {
+        (Api::OpenCl, true) => is_exported.then_some(LinkageType::Export),
+        (Api::OpenCl, false) => Some(LinkageType::Import),
+        (Api::Vulkan, true) => None,
+        (Api::Vulkan, false) => {
+            refuse!("`@{}` is defined in no linked file, and Vulkan cannot import functions", header.name)
         }
     };
     let entry_point = match (role, target.api) {
@@ -123,13 +119,17 @@ fn write(
         (Role::Entry, Api::OpenCl) => Some(kernel::entry_point(&mut context, symbol, header)?),
         (Role::Entry, Api::Vulkan) => Some(shader::entry_point(&mut context, header)?),
     };
-    let declared = std::mem::take(&mut context.declared);
+    let declared = prepared.declared.iter().map(|&binding| context.key(Global::Resource(binding))).collect();
+    context.needs.non_uniform_escapes = prepared.non_uniform_escapes;
     // Some drivers find a kernel by its debug name, so its callable copy must not share that.
     let is_copy = role == Role::Callee && target.dialect.is_entry_point(header);
     let name = if is_copy { format!("{}.called", header.name).into() } else { header.name.clone() };
-    let mut writer = Writer::new(context, &function, (symbol, role));
+    let mut writer = Writer::new(context, prepared, (symbol, role));
     let ty = writer.write(header, signature)?;
-    let retyped = if target.is_opencl() { writer.finish_kernel(ty)? } else { Vec::new() };
+    let retyped = writer.retyped_functions(ty)?;
+    if target.is_opencl() {
+        writer.allow_half_arithmetic();
+    }
     Ok(writer.finish(|keys, needs, least_ids| Outline {
         name,
         linkage,

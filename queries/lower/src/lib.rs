@@ -14,15 +14,15 @@ mod global;
 mod kernel;
 mod link;
 mod needs;
-mod pipeline;
 mod shader;
+mod storage;
 mod types;
 mod writer;
 
 pub use code::{Code, Word, string_words};
 pub use context::Environment;
 pub use declaration::{Declaration, Details, declare};
-pub use fragment::{EntryPoint, Fragment, Outline, Role, lower};
+pub use fragment::{EntryPoint, Fragment, Outline, Role, lower, run_passes};
 pub use global::{Decoration, Global, Key, Keys};
 pub use kernel::source_language;
 pub use link::linked_key;

@@ -7,7 +7,7 @@ use spvd_ir::{
     Program, Refusal, Symbol, Type, Value, refuse,
 };
 
-use crate::{address::holds_address, check_allocas, expansion::take_token};
+use crate::{address::holds_address, allocas::check_allocas, expansion::take_token};
 
 /// How many instructions inlining may add to one function.
 const MAX_INLINED_INSTRUCTIONS: usize = 1 << 20;

@@ -1,35 +1,36 @@
 //! The IR-to-IR passes of the spvd compiler.
 //!
-//! This crate is internal to spvd and has no stable interface.
+//! [`PASSES`] lists them, and [`prepare`] runs them. This crate is internal to spvd and has no stable interface.
 
 mod address;
 mod allocas;
+mod builtins;
 mod chains;
 mod expansion;
 mod inline;
 mod interface;
 mod intrinsics;
 mod legalize;
+mod loop_hints;
 mod memory;
+mod pipeline;
 mod pointers;
 mod promote;
 mod provenance;
 mod shapes;
 pub mod spaces;
+mod spir;
 mod structurize;
 mod target;
 mod traps;
 
-pub use allocas::check_allocas;
+pub use builtins::{no_overload, refuse_builtin};
 pub use expansion::argument_alignment;
-pub use interface::{builtin_input, stop_at_discard};
-pub use intrinsics::expand_intrinsics;
-pub use legalize::{legal_type, legalize};
-pub use memory::{lay_out_memory, storage_constant, storage_type};
-pub use pointers::logical_pointers;
-pub use promote::inline_and_promote;
-pub use provenance::{Held, HeldBy, HeldHandles, non_uniform_escapes, stores_handles};
+pub use interface::builtin_input;
+pub use legalize::legal_type;
+pub use memory::{storage_constant, storage_type};
+pub use pipeline::{Input, PASSES, Pass, Prepared, prepare};
+pub use provenance::{Held, HeldBy, HeldHandles, stores_handles};
 pub use shapes::{Field, Shape, ShapeKind, Shapes};
-pub use structurize::structurize;
+pub use spir::{Arguments, Signatures, is_own_variable, nodes_about};
 pub use target::{Api, Dialect, PointerModel, Target, Version};
-pub use traps::return_after_calls;

@@ -13,7 +13,8 @@ pub fn return_after_calls(function: &mut Cow<Function>) {
     }
     let (mut follows_call, mut dead_ends) = (vec![false; function.blocks.len()], Vec::new());
     for block in function.block_ids() {
-        if follows_call[block.index()] || function[block].insts.iter().any(|&id| matches!(function[id].op, Op::Call(_)))
+        if follows_call[block.index()]
+            || function[block].insts.iter().any(|&id| matches!(function[id].op, Op::Call(_) | Op::Builtin(_)))
         {
             if ends_in(block, Op::Jump) {
                 function.successors(block).for_each(|next| follows_call[next.index()] = true);

@@ -2,8 +2,8 @@
 
 use rspirv::spirv::{Capability, ExecutionMode};
 use spvd_ir::{Header, Metadata, Refusal, Symbol, Type, refuse};
+use spvd_passes::{Arguments, nodes_about};
 
-use super::arguments::{Arguments, nodes_about};
 use crate::{EntryPoint, Mode, Version, context::Context};
 
 /// The attachments that are an execution mode's operands.
@@ -57,7 +57,7 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
             refuse!("the host cannot pass `{}` by value as the IR lays it out; use `byval`", context.pool.show(ty));
         }
     }
-    let (arguments, mut modes) = (Arguments::of(context, symbol, header), Vec::new());
+    let (arguments, mut modes) = (Arguments::of(context.env, symbol, header), Vec::new());
     for (kind, mode) in ATTACHED {
         let Some(operands) = arguments.node(kind) else { continue };
         // A size may leave out its last dimensions.
@@ -72,7 +72,7 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
             add_mode(context, &mut modes, ExecutionMode::VecTypeHint, Some(vec![length << 16 | lane as u32]))?;
         }
     }
-    for node in nodes_about(context, symbol, "spirv.ExecutionMode") {
+    for node in nodes_about(context.env, symbol, "spirv.ExecutionMode") {
         let Some(mode) = node.first().and_then(Metadata::as_u32).and_then(ExecutionMode::from_u32) else {
             refuse!("`!spirv.ExecutionMode` gives this kernel an unknown mode");
         };

@@ -2,8 +2,8 @@
 
 use rspirv::spirv::{Decoration, FunctionParameterAttribute as Attribute};
 use spvd_ir::{FunctionHeader, Header, Metadata, Param, ParamFlags, Refusal, Type};
+use spvd_passes::Arguments;
 
-use super::arguments::Arguments;
 use crate::{Global, Role, Word, decorations::Decorated, writer::Writer};
 
 const ATTRIBUTES: [(ParamFlags, Attribute); 8] = [
@@ -19,7 +19,7 @@ const ATTRIBUTES: [(ParamFlags, Attribute); 8] = [
 
 impl Writer<'_> {
     pub fn describe_kernel_params(&mut self, header: &Header, signature: &FunctionHeader) -> Result<(), Refusal> {
-        let arguments = (self.role == Role::Entry).then(|| Arguments::of(&self.cx, self.symbol, header));
+        let arguments = (self.role == Role::Entry).then(|| Arguments::of(self.cx.env, self.symbol, header));
         let asked_for =
             header.attachment(self.cx.pool, "spirv.ParameterDecorations").map_or(&[][..], Metadata::operands);
         for (index, param) in signature.params.iter().enumerate() {

@@ -10,11 +10,12 @@ use super::types::storage_class;
 use crate::{
     Global, Key, Word,
     code::words,
+    context::Context,
     writer::{Typed, Writer},
 };
 
-/// For each instruction and then each parameter, the pointee that its first use asks for.
-pub(crate) fn wanted_pointees(function: &Function) -> Vec<Option<Type>> {
+/// For each instruction and then each parameter that is a physical pointer, the pointee that its first use asks for.
+pub(crate) fn wanted_pointees(cx: &Context, function: &Function) -> Vec<Option<Type>> {
     let mut wanted = Vec::new();
     for (_, inst) in function.placed() {
         let pointee = match (inst.op, inst.args.get(1)) {
@@ -24,6 +25,7 @@ pub(crate) fn wanted_pointees(function: &Function) -> Vec<Option<Type>> {
             _ => continue,
         };
         let slot = match inst.args[0] {
+            pointer if !cx.target.is_physical(function.type_of(cx.pool, pointer)) => continue,
             Value::Inst(pointer) => pointer.index(),
             Value::Param(index) => function.insts.len() + index as usize,
             _ => continue,

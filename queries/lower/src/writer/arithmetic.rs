@@ -125,7 +125,6 @@ impl Writer<'_> {
         if !compared.is_ptr() {
             return self.direct(op, inst.ty, &inst.args);
         }
-        self.cx.check_comparison(self.function, inst)?;
         let (left, right) = (self.address_bits(inst.args[0])?, self.address_bits(inst.args[1])?);
         let ty = self.cx.ty(inst.ty)?;
         Ok(self.op(op, ty, words![left, right]))

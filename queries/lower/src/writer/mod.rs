@@ -15,6 +15,7 @@ use spvd_ir::{
     BlockId, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, Metadata, Name, Note, Op, Refusal, Symbol,
     Type, refuse,
 };
+use spvd_passes::{Prepared, Signatures};
 
 use self::control::Phis;
 use crate::{
@@ -49,13 +50,15 @@ pub(crate) type Written = Result<Option<Typed>, Refusal>;
 pub(crate) struct Writer<'a> {
     pub cx: Context<'a>,
     pub function: &'a Function,
+    /// Those that the passes changed.
+    signatures: &'a Signatures,
     pub symbol: Symbol,
     pub role: Role,
     pub params: Vec<Typed>,
     results: Vec<Option<Typed>>,
     result_type: Option<Key>,
     maths_set: Option<Key>,
-    /// In a kernel, the pointee that the first use of each instruction and then each parameter asks for.
+    /// The pointee that the first use of each physical pointer asks for, by instruction and then by parameter.
     pub wanted_pointees: Vec<Option<Type>>,
     phis: Phis,
     /// Local ids start with one for each block.
@@ -75,9 +78,11 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(cx: Context<'a>, function: &'a Function, (symbol, role): (Symbol, Role)) -> Self {
+    pub fn new(cx: Context<'a>, prepared: &'a Prepared, (symbol, role): (Symbol, Role)) -> Self {
+        let function = &*prepared.function;
         Self {
-            wanted_pointees: if cx.target.is_opencl() { crate::kernel::wanted_pointees(function) } else { Vec::new() },
+            wanted_pointees: crate::kernel::wanted_pointees(&cx, function),
+            signatures: &prepared.signatures,
             cx,
             function,
             symbol,
@@ -143,6 +148,21 @@ impl<'a> Writer<'a> {
             self.describe_kernel_params(header, signature)?;
         }
         Ok(ty)
+    }
+
+    /// For [`Outline::retyped`], once the function is written with the type `own_type`.
+    pub fn retyped_functions(&mut self, own_type: Key) -> Result<Vec<(Key, Key)>, Refusal> {
+        let mut retyped = Vec::new();
+        for (position, &key) in self.slots.keys.iter().enumerate().filter(|_| !self.signatures.is_empty()) {
+            if let Global::Function(symbol, _) = self.cx.global(key)
+                && let Some(signature) = self.signatures.get(symbol)
+            {
+                let (result, params) = self.cx.signature(signature)?;
+                let ty = self.cx.key(Global::FunctionType { result, params: params.into() });
+                retyped.push((key, if position == 0 { own_type } else { ty }));
+            }
+        }
+        Ok(retyped)
     }
 
     pub fn finish(self, outline: impl FnOnce(Vec<Key>, Needs, u32) -> Outline) -> Fragment {
@@ -219,11 +239,12 @@ impl<'a> Writer<'a> {
             }
             Op::Call(callee) => {
                 return match target.dialect {
-                    Dialect::Spir => self.kernel_call(callee, inst),
+                    Dialect::Spir => self.call(callee, inst),
                     Dialect::Hlsl => self.shader_call(callee, inst),
                 };
             }
             Op::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, inst),
+            Op::Builtin(call) => return self.builtin(self.cx.pool[call], inst),
             Op::Resource(..) => return self.load_resource(inst),
             Op::Constrained(_) | Op::UnknownIntrinsic(_) => unreachable!("a pass has expanded or refused it"),
             Op::Converge => return Ok(None),
@@ -250,9 +271,11 @@ impl<'a> Writer<'a> {
     /// Calls a function that is no builtin.
     pub fn call(&mut self, callee: Symbol, inst: &Inst) -> Written {
         let header = self.cx.env.header(callee);
-        let retyped = self.cx.retyped.get(&callee).cloned().flatten();
-        let Some(signature) =
-            retyped.as_ref().or(header.function()).filter(|function| function.params.len() == inst.args.len())
+        let Some(signature) = self
+            .signatures
+            .get(&callee)
+            .or(header.function())
+            .filter(|function| function.params.len() == inst.args.len())
         else {
             refuse!("SPIR-V cannot pass a variable argument list to `@{}`", header.name);
         };

@@ -93,11 +93,6 @@ impl Writer<'_> {
         Typed { id, ty }
     }
 
-    /// The globals that the function uses so far, in order of first use.
-    pub fn used_keys(&self) -> &[Key] {
-        &self.slots.keys
-    }
-
     /// Keeps a global in the module although no instruction uses it.
     pub fn keep(&mut self, key: Key) {
         self.slots.slot(key);

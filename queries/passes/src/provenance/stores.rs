@@ -13,7 +13,7 @@ use crate::{
     Shapes,
     address::{holds_address, is_handle},
     inline::must_inline,
-    inline_and_promote,
+    promote::inline_and_promote,
 };
 
 /// Whether the function `symbol` can store a handle in a global variable, by itself or in what it inlines.

@@ -184,7 +184,7 @@ fn token_users(function: &Function) -> FxHashMap<BlockId, Vec<BlockId>> {
 
 fn is_convergent(inst: &Inst) -> bool {
     match inst.op {
-        Op::Converge | Op::Call(_) => true,
+        Op::Converge | Op::Call(_) | Op::Builtin(_) => true,
         Op::Intrinsic(intrinsic) => intrinsic.is(Traits::CONVERGENT),
         _ => false,
     }

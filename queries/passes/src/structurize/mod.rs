@@ -17,6 +17,8 @@ mod routes;
 mod scope;
 mod tree;
 
+use std::borrow::Cow;
+
 use spvd_ir::{BlockId, Cfg, Function, Inst, Op, Pool, Refusal, Type, Value, refuse};
 
 use self::{loops::Loops, plan::Plan};
@@ -30,7 +32,12 @@ const MAX_PHI_OPERANDS: usize = 1 << 22;
 /// Sets each [`spvd_ir::Block::merge`], puts the blocks in the order to be written, and drops convergence tokens.
 ///
 /// A merge block that nothing reaches holds only `unreachable`.
-pub fn structurize(pool: &Pool, function: &mut Function) -> Result<(), Refusal> {
+pub fn structurize(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    // The writer skips convergence tokens, and a single block has nothing else to structure.
+    if function.blocks.len() == 1 {
+        return Ok(());
+    }
+    let function = function.to_mut();
     drop_impossible_defaults(function);
     let mut budget = Budget(MAX_PHI_OPERANDS);
     let mut cfg = Cfg::new(function);

@@ -5,37 +5,17 @@ use rspirv::spirv::{
     Op::{self as Spv, *},
 };
 use spvd_ir::{Refusal, Slot, Type, Value, refuse};
+use spvd_passes::no_overload;
 
 use super::{
-    Call,
-    signature::{Arg, I32, mismatch, require},
+    call::Call,
+    signature::{Arg, I32, require},
 };
 use crate::{
     Global, Role, Word,
     code::words,
     writer::{Operands, Typed, Writer, Written},
 };
-
-const DIRECT: [(&str, Spv); 9] = [
-    ("get_default_queue", GetDefaultQueue),
-    ("enqueue_marker", EnqueueMarker),
-    ("retain_event", RetainEvent),
-    ("release_event", ReleaseEvent),
-    ("create_user_event", CreateUserEvent),
-    ("is_valid_event", IsValidEvent),
-    ("set_user_event_status", SetUserEventStatus),
-    ("capture_event_profiling_info", CaptureEventProfilingInfo),
-    ("is_valid_reserve_id", IsValidReserveId),
-];
-
-/// Each query, and whether it takes a range.
-const QUERIES: [(&str, Spv, bool); 5] = [
-    ("get_kernel_work_group_size_impl", GetKernelWorkGroupSize, false),
-    ("get_kernel_preferred_work_group_size_multiple_impl", GetKernelPreferredWorkGroupSizeMultiple, false),
-    ("get_kernel_preferred_work_group_multiple_impl", GetKernelPreferredWorkGroupSizeMultiple, false),
-    ("get_kernel_max_sub_group_size_for_ndrange_impl", GetKernelNDrangeMaxSubGroupSize, true),
-    ("get_kernel_sub_group_count_for_ndrange_impl", GetKernelNDrangeSubGroupCount, true),
-];
 
 const EVENTS: Slot = Slot::GenericTo(&Slot::Handle(TypeDeviceEvent));
 const BYTES: Slot = Slot::GenericTo(&Slot::Is(Type::I8));
@@ -44,28 +24,13 @@ const BYTES: Slot = Slot::GenericTo(&Slot::Is(Type::I8));
 const MAX_LOCAL_SIZES: u32 = 255;
 
 impl Writer<'_> {
-    pub(super) fn event_function(&mut self, call: &Call) -> Option<Written> {
-        let Some(dimensions) = call.name.strip_prefix("ndrange_").and_then(dimensions) else {
-            return DIRECT
-                .iter()
-                .find(|row| row.0 == call.name)
-                .map(|row| self.checked(row.1, call.result, &call.args));
-        };
-        Some(match call.args[..] {
+    pub(super) fn opencl_range(&mut self, call: &Call, dimensions: u64) -> Written {
+        match call.args[..] {
             [out, global] => self.build_range(call, dimensions, out, [Some(global), None, None]),
             [out, global, local] => self.build_range(call, dimensions, out, [Some(global), Some(local), None]),
             [out, offset, global, local] => self.build_range(call, dimensions, out, [global, local, offset].map(Some)),
-            _ => Err(mismatch()),
-        })
-    }
-
-    /// The functions that Clang calls for those that take a block.
-    pub(super) fn block_function(&mut self, call: &Call) -> Option<Written> {
-        Some(match call.name {
-            "enqueue_kernel_basic" | "enqueue_kernel_varargs" => self.enqueue_kernel(call, false),
-            "enqueue_kernel_basic_events" | "enqueue_kernel_events_varargs" => self.enqueue_kernel(call, true),
-            name => QUERIES.iter().find(|row| row.0 == name).map(|row| self.query_kernel(call, row.1, row.2))?,
-        })
+            _ => Err(no_overload()),
+        }
     }
 
     fn range_type(&self) -> Type {
@@ -100,14 +65,14 @@ impl Writer<'_> {
         self.operand(Slot::Reads(&Slot::Numbers), self.range_type(), pointer)
     }
 
-    fn enqueue_kernel(&mut self, call: &Call, has_events: bool) -> Written {
+    pub(super) fn enqueue_kernel(&mut self, call: &Call, has_events: bool) -> Written {
         let null = Arg::Given(Value::Zero(Type::Ptr(4)));
-        let (&[queue, flags, range], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
+        let (&[queue, flags, range], rest) = call.args.split_first_chunk().ok_or_else(no_overload)?;
         let (events, rest) = match rest.split_first_chunk() {
             Some((&events, rest)) if has_events => (events, rest),
             _ => ([0.into(), null, null], rest),
         };
-        let (&[invoke, block], local_sizes) = rest.split_first_chunk().ok_or_else(mismatch)?;
+        let (&[invoke, block], local_sizes) = rest.split_first_chunk().ok_or_else(no_overload)?;
         let (head, tail) = (&[I32, Slot::Handle(TypeQueue), I32], &[I32, I32, EVENTS, EVENTS]);
         let mut operands = self.bind(head, call.result, &[queue, flags])?.operands;
         operands.push(self.range(range)?);
@@ -116,16 +81,16 @@ impl Writer<'_> {
         match *local_sizes {
             [] => {}
             [count, sizes] => operands.extend(self.local_sizes(count, sizes)?),
-            _ => return Err(mismatch()),
+            _ => return Err(no_overload()),
         }
         self.compute(EnqueueKernel, Type::I32, operands).map(Some)
     }
 
     /// Drivers take these by their addresses too.
     fn local_sizes(&mut self, count: Arg, sizes: Arg) -> Result<Operands, Refusal> {
-        let count = count.constant().filter(|count| (1..=MAX_LOCAL_SIZES).contains(count)).ok_or_else(mismatch)?;
+        let count = count.constant().filter(|count| (1..=MAX_LOCAL_SIZES).contains(count)).ok_or_else(no_overload)?;
         let (array, size) = (self.cx.pool.array(self.size_type(), count.into()), self.cx.ty(self.size_type())?);
-        let class = self.arg(sizes).map(|sizes| self.cx.class_of(sizes.ty))?.ok_or_else(mismatch)?;
+        let class = self.arg(sizes).map(|sizes| self.cx.class_of(sizes.ty))?.ok_or_else(no_overload)?;
         let (sizes, ty) = (self.operand(Slot::Reads(&Slot::Numbers), array, sizes)?, self.cx.pointer_type(class, size));
         let element = |index| {
             let (first, index) = (self.cx.u32(0), self.cx.u32(index));
@@ -134,12 +99,12 @@ impl Writer<'_> {
         Ok((0..count).map(element).collect())
     }
 
-    fn query_kernel(&mut self, call: &Call, op: Spv, takes_range: bool) -> Written {
+    pub(super) fn query_kernel(&mut self, call: &Call, op: Spv, takes_range: bool) -> Written {
         let mut operands = Operands::new();
         match call.args[..] {
             [range, _, _] if takes_range => operands.push(self.range(range)?),
             [_, _] if !takes_range => {}
-            _ => return Err(mismatch()),
+            _ => return Err(no_overload()),
         }
         require(call.result == Type::I32)?;
         operands.extend(self.block(call.args[operands.len()], call.args[operands.len() + 1])?);
@@ -148,7 +113,7 @@ impl Writer<'_> {
 
     /// A block's function, and the address, size and alignment of its literal, which starts with those two.
     fn block(&mut self, invoke: Arg, literal: Arg) -> Result<[Word; 4], Refusal> {
-        let Arg::Given(invoke) = invoke else { return Err(mismatch()) };
+        let Arg::Given(invoke) = invoke else { return Err(no_overload()) };
         let Value::Global(symbol, _) = self.without_casts(invoke) else { refuse!("its block must be a known one") };
         let function = self.cx.env.header(symbol);
         let role = if self.cx.target.dialect.is_entry_point(function) { Role::Entry } else { Role::Callee };
@@ -164,15 +129,10 @@ impl Writer<'_> {
 
     /// Returns a struct as C does, through a pointer.
     pub(super) fn store_result(&mut self, out: Arg, result: Typed) -> Written {
-        let Arg::Given(out) = out else { return Err(mismatch()) };
+        let Arg::Given(out) = out else { return Err(no_overload()) };
         require(matches!(self.type_of(out), Type::Ptr(space) if space != 2))?;
         let out = self.pointer_to(out, result.ty)?;
         self.statement(Store, words![out, result]);
         Ok(None)
     }
-}
-
-/// 2 from `2D`.
-pub(super) fn dimensions(suffix: &str) -> Option<u64> {
-    (1..).zip(["1D", "2D", "3D"]).find(|row| row.1 == suffix).map(|row| row.0)
 }

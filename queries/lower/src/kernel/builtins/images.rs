@@ -1,21 +1,18 @@
 //! Images and samplers.
 
 use rspirv::spirv::{Capability, Dim, ImageOperands, Op as Spv};
-use spvd_ir::{Op, Refusal, Slot, Type, Value, refuse};
+use spvd_ir::{Builtin, ImageExtent, Op, Refusal, Slot, Type, Value, refuse};
+use spvd_passes::no_overload;
 
 use super::{
-    Call, Parameter,
-    signature::{Arg, Args, is_integers, mismatch, require},
+    call::Call,
+    signature::{Arg, Args, is_integers, require},
 };
 use crate::{
     Global, Version, Word,
     code::words,
     writer::{Operands, Typed, Writer, Written},
 };
-
-/// The values of `CLK_R` and `CLK_SNORM_INT8`, which SPIR-V counts from zero.
-const FIRST_CHANNEL_ORDER: u32 = 0x10B0;
-const FIRST_CHANNEL_TYPE: u32 = 0x10D0;
 
 /// What the type of an image, or of a sampled image, says.
 #[derive(Clone, Copy)]
@@ -43,24 +40,6 @@ struct Options<'a> {
 }
 
 impl Writer<'_> {
-    pub(super) fn image_function(&mut self, call: &Call) -> Option<Written> {
-        if let Some(property) = call.name.strip_prefix("get_image_") {
-            return self.image_property(property, call).transpose().map(|property| property.map(Some));
-        }
-        let (verb, suffix) = call.name.split_once("_image")?;
-        let extension = match suffix {
-            "f" | "h" => ImageOperands::NONE,
-            "i" => ImageOperands::SIGN_EXTEND,
-            "ui" => ImageOperands::ZERO_EXTEND,
-            _ => return None,
-        };
-        match verb {
-            "read" => Some(self.read_image(call, extension)),
-            "write" => Some(self.write_image(call, extension)),
-            _ => None,
-        }
-    }
-
     /// `OpSampledImage` and the instructions whose names start with `Image`.
     pub(super) fn image_instruction(&mut self, op: Spv, call: &Call, extension: ImageOperands) -> Written {
         let options = |rest| Options::given(rest, extension);
@@ -83,14 +62,14 @@ impl Writer<'_> {
                 self.arg(size).and_then(|typed| self.resize(typed, self.arg_type(size), call.result))
             }
             (_, &[image]) => self.query_image(op, call.result, image),
-            _ => Err(mismatch()),
+            _ => Err(no_overload()),
         }
         .map(Some)
     }
 
     /// An `OpConstantSampler` from the flags of OpenCL C.
     pub(super) fn constant_sampler(&mut self, call: &Call) -> Written {
-        let [flags] = *call.values else { return Err(mismatch()) };
+        let [flags] = *call.values else { return Err(no_overload()) };
         let loaded = self.function.definition(flags).filter(|inst| matches!(inst.op, Op::Load(_)));
         let flags = loaded.and_then(|load| self.constant_data(load.args[0])).unwrap_or(flags);
         let Value::Int(32, flags) = flags else { refuse!("a sampler's flags must be constant") };
@@ -113,43 +92,41 @@ impl Writer<'_> {
                     Some(Dim::Dim1D | Dim::DimBuffer) => 1,
                     Some(Dim::Dim2D) => 2,
                     Some(Dim::Dim3D) => 3,
-                    _ => return Err(mismatch()),
+                    _ => return Err(no_overload()),
                 },
                 is_buffer: dim == Dim::DimBuffer as u32,
                 arrayed: arrayed != 0,
                 multisampled: multisampled != 0,
             }),
-            _ => Err(mismatch()),
+            _ => Err(no_overload()),
         }
     }
 
     fn parts_of_sampled_image(&self, image: Value) -> Option<[Value; 2]> {
         let inst = self.function.definition(image)?;
-        let Op::Call(callee) = inst.op else { return None };
-        let callee = self.cx.env.header(callee);
-        (!callee.defined && callee.name.contains("__spirv_SampledImage")).then(|| inst.args[..].try_into().ok())?
+        let Op::Builtin(call) = inst.op else { return None };
+        matches!(self.cx.pool[call].builtin, Builtin::Image(Spv::SampledImage, _))
+            .then(|| inst.args[..].try_into().ok())?
     }
 
     fn sampled_image(&mut self, image: Arg, sampler: Arg) -> Result<Arg, Refusal> {
         require(!self.geometry(image, "spirv.Image")?.is_buffer)?;
-        let ty = self.cx.pool.sampled_image(self.arg_type(image)).ok_or_else(mismatch)?;
+        let ty = self.cx.pool.sampled_image(self.arg_type(image)).ok_or_else(no_overload)?;
         let (image, sampler) = (self.arg(image)?, self.handle(Spv::TypeSampler, sampler)?);
         Ok(Arg::Computed(ty, self.compute(Spv::SampledImage, ty, words![image, sampler])?))
     }
 
-    fn read_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
-        let (&[image, second], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
+    pub(super) fn read_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
+        let (&[image, second], rest) = call.args.split_first_chunk().ok_or_else(no_overload)?;
         let geometry = self.geometry(image, "spirv.Image")?;
         if self.cx.pool.target(self.arg_type(second)).is_none() {
-            // An old sampler is an `i32`, which must not pass for a coordinate before it has its real type.
-            require(!matches!(call.parameter(1), Some(Parameter::Named("ocl_sampler"))))?;
             let mask = if geometry.multisampled { ImageOperands::SAMPLE } else { ImageOperands::LOD };
             let mask = if rest.is_empty() { extension } else { mask | extension };
             return self
                 .read_texel(Spv::ImageRead, call.result, [image, second], Options { mask, args: rest })
                 .map(Some);
         }
-        let (&coordinate, rest) = rest.split_first().ok_or_else(mismatch)?;
+        let (&coordinate, rest) = rest.split_first().ok_or_else(no_overload)?;
         let mut rest = Args::from_slice(rest);
         // OpenCL C pads a gradient of three dimensions to four.
         for gradient in &mut rest {
@@ -180,8 +157,8 @@ impl Writer<'_> {
         self.compute(op, result, operands)
     }
 
-    fn write_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
-        let [image, coordinate, ref level @ .., texel] = call.args[..] else { return Err(mismatch()) };
+    pub(super) fn write_image(&mut self, call: &Call, extension: ImageOperands) -> Written {
+        let [image, coordinate, ref level @ .., texel] = call.args[..] else { return Err(no_overload()) };
         require(call.result == Type::Void)?;
         let mask = if level.is_empty() { extension } else { ImageOperands::LOD | extension };
         self.write_texel([image, coordinate, texel], Options { mask, args: level })
@@ -216,7 +193,7 @@ impl Writer<'_> {
         let (level, gradient) = (if samples { Type::F32 } else { Type::I32 }, Type::F32.repeated(geometry.dimensions));
         let expected: &[Type] = match mask - extensions {
             ImageOperands::SAMPLE if geometry.multisampled && !samples => &[Type::I32],
-            _ if geometry.multisampled => return Err(mismatch()),
+            _ if geometry.multisampled => return Err(no_overload()),
             ImageOperands::NONE => &[],
             ImageOperands::LOD if !geometry.is_buffer => &[level],
             ImageOperands::GRAD if samples => &[gradient; 2],
@@ -248,16 +225,7 @@ impl Writer<'_> {
         Ok(operands)
     }
 
-    /// `get_image_PROPERTY`, if there is such a function.
-    fn image_property(&mut self, property: &str, call: &Call) -> Result<Option<Typed>, Refusal> {
-        let (op, first) = match property {
-            "width" | "height" | "depth" | "dim" | "array_size" => return self.image_extent(property, call).map(Some),
-            "channel_order" => (Spv::ImageQueryOrder, FIRST_CHANNEL_ORDER),
-            "channel_data_type" => (Spv::ImageQueryFormat, FIRST_CHANNEL_TYPE),
-            "num_mip_levels" => (Spv::ImageQueryLevels, 0),
-            "num_samples" => (Spv::ImageQuerySamples, 0),
-            _ => return Ok(None),
-        };
+    pub(super) fn image_property(&mut self, op: Spv, first: u32, call: &Call) -> Written {
         let [image] = call.arguments()?;
         let value = self.query_image(op, call.result, image)?;
         match first {
@@ -294,23 +262,23 @@ impl Writer<'_> {
         Ok(Arg::Computed(ty, size))
     }
 
-    fn image_extent(&mut self, property: &str, call: &Call) -> Result<Typed, Refusal> {
+    pub(super) fn image_extent(&mut self, wanted: ImageExtent, call: &Call) -> Result<Typed, Refusal> {
         let [image] = call.arguments()?;
         let geometry = self.geometry(image, "spirv.Image")?;
         let size = self.image_size(image, None).and_then(|size| self.arg(size))?;
-        let lane = match (property, geometry.dimensions) {
-            ("width", _) => 0,
-            ("height", 2..) => 1,
-            ("depth", 3) => 2,
-            ("array_size", layers) if geometry.arrayed => layers.into(),
-            ("dim", 2) if call.result == Type::I32.repeated(2) => {
+        let lane = match (wanted, geometry.dimensions) {
+            (ImageExtent::Width, _) => 0,
+            (ImageExtent::Height, 2..) => 1,
+            (ImageExtent::Depth, 3) => 2,
+            (ImageExtent::Layers, layers) if geometry.arrayed => layers.into(),
+            (ImageExtent::All, 2) if call.result == Type::I32.repeated(2) => {
                 return self.compute(Spv::VectorShuffle, call.result, words![size, size, 0, 1]);
             }
-            ("dim", 3) if call.result == Type::I32.repeated(4) => {
+            (ImageExtent::All, 3) if call.result == Type::I32.repeated(4) => {
                 let (zeros, first_zero) = (self.value(Value::Zero(call.result))?, u32::from(geometry.lanes()));
                 return self.compute(Spv::VectorShuffle, call.result, words![size, zeros, 0, 1, 2, first_zero]);
             }
-            _ => return Err(mismatch()),
+            _ => return Err(no_overload()),
         };
         let extent = if geometry.lanes() == 1 { size } else { self.member(size, lane)? };
         self.resize(extent, Type::I32, call.result)
@@ -321,7 +289,7 @@ impl<'a> Options<'a> {
     /// As a `__spirv_` function takes them: nothing, or a mask and its operands.
     fn given(args: &'a [Arg], extension: ImageOperands) -> Result<Self, Refusal> {
         let Some((mask, args)) = args.split_first() else { return Ok(Self { mask: extension, args }) };
-        let mask = mask.constant().and_then(ImageOperands::from_bits).ok_or_else(mismatch)?;
+        let mask = mask.constant().and_then(ImageOperands::from_bits).ok_or_else(no_overload)?;
         let is_explicit = mask.intersects(ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND);
         Ok(Self { mask: if is_explicit { mask } else { mask | extension }, args })
     }

@@ -11,10 +11,14 @@ use rspirv::{
     },
 };
 use rustc_hash::FxHashMap;
-use spvd_ir::{Refusal, Type, refuse};
-use spvd_ir::{Signature, Slot, Slot::*};
+use spvd_ir::{
+    Refusal, Signature,
+    Slot::{self, *},
+    Type, refuse,
+};
+use spvd_passes::no_overload;
 
-use super::signature::{Arg, I32, VOID, mismatch, require};
+use super::signature::{Arg, I32, VOID, require};
 use crate::{
     Version,
     writer::{Typed, Writer, Written},
@@ -178,7 +182,8 @@ impl Writer<'_> {
         let Some(Instruction { signatures, grammar }) = INSTRUCTIONS.get(&op) else {
             refuse!("`Op{op:?}` cannot be called in a kernel");
         };
-        let signature = signatures.iter().find(|signature| signature.len() == args.len() + 1).ok_or_else(mismatch)?;
+        let signature =
+            signatures.iter().find(|signature| signature.len() == args.len() + 1).ok_or_else(no_overload)?;
         let bound = self.bind(signature, result, args)?;
         self.enable(grammar, signature, bound.generic, args)?;
         if result == Type::Void {
@@ -191,7 +196,7 @@ impl Writer<'_> {
 
     /// The same, for a step on the way to a builtin's result.
     pub(super) fn step(&mut self, op: Spv, result: Type, args: &[Arg]) -> Result<Arg, Refusal> {
-        let value: Typed = self.checked(op, result, args)?.ok_or_else(mismatch)?;
+        let value: Typed = self.checked(op, result, args)?.ok_or_else(no_overload)?;
         Ok(Arg::Computed(result, value))
     }
 

@@ -1,9 +1,9 @@
-//! The `llvm.spv.*` intrinsics that Clang emits for kernels.
+//! The intrinsics that only a kernel writes this way.
 
 use rspirv::spirv::{MemorySemantics, Op as Spv, OpenclStd100Op as Cl, Scope};
-use spvd_ir::Intrinsic;
+use spvd_ir::{Inst, Intrinsic, Refusal, refuse};
 
-use super::{Call, signature::Arg};
+use super::{call::Call, signature::Arg};
 use crate::writer::{Writer, Written};
 
 /// Those that are an instruction of `OpenCL.std`.
@@ -27,7 +27,17 @@ const SUB_GROUP: [(Intrinsic, Spv); 5] = [
 ];
 
 impl Writer<'_> {
-    pub(super) fn spv_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Option<Written> {
+    pub fn kernel_intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Written {
+        if intrinsic == Intrinsic::Memcpy {
+            return self.copy_memory(inst);
+        }
+        let Some(written) = self.spv_intrinsic(intrinsic, &Call::new(inst, None)) else {
+            refuse!("`{intrinsic}` is not supported in kernels");
+        };
+        written.map_err(|refusal| Refusal::new(format!("cannot call `{intrinsic}`: {}", refusal.message)))
+    }
+
+    fn spv_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Option<Written> {
         if let Some(instruction) = intrinsic.find_in(&EXTENDED) {
             return Some(self.opencl_std(instruction, call, &call.args));
         }

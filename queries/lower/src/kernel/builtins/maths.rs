@@ -2,20 +2,19 @@
 
 use std::sync::LazyLock;
 
-use rspirv::{
-    grammar::OPENCL_STD_100_INSTRUCTION_TABLE,
-    spirv::{
-        Op as Spv,
-        OpenclStd100Op::{self as Cl, *},
-    },
+use rspirv::spirv::{
+    Op as Spv,
+    OpenclStd100Op::{self as Cl, *},
 };
-use rustc_hash::FxHashMap;
-use spvd_ir::Type;
-use spvd_ir::{Signature, Slot, Slot::*};
+use spvd_ir::{
+    Signature,
+    Slot::{self, *},
+    Type,
+};
 
 use super::{
-    Call,
-    signature::{Arg, I32, VOID, mismatch, require},
+    call::Call,
+    signature::{Arg, VOID, require},
 };
 use crate::writer::{Writer, Written};
 
@@ -64,8 +63,6 @@ const SIGNATURES: &[(Signature, &[Cl])] = &[
     (&[VOID, Numbers, Size, Writes(&Lane)], &[vstoren]),
     (&[VOID, Floats, Size, Writes(&HALF)], &[vstore_half, vstore_halfn, vstorea_halfn]),
     (&[VOID, Floats, Size, Writes(&HALF), ROUNDING], &[vstore_half_r, vstore_halfn_r, vstorea_halfn_r]),
-    // These two have functions of their own, and stand here for their names.
-    (&[I32], &[printf, prefetch]),
 ];
 
 /// What a signature cannot say: which `T` an instruction has.
@@ -87,70 +84,20 @@ fn allows(instruction: Cl, ty: Type, first: Type, args: &[Arg]) -> bool {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Instruction(Cl, Signature);
-
-/// A function of OpenCL C: its instructions for floats, signed integers and unsigned integers.
-type Overloads = [Option<Instruction>; 3];
-
-fn instructions() -> impl Iterator<Item = (&'static str, Instruction)> {
-    let mut names = [""; u_mad_hi as usize + 1];
-    for grammar in OPENCL_STD_100_INSTRUCTION_TABLE.iter() {
-        if let Some(name) = names.get_mut(u32::from(grammar.opcode) as usize) {
-            *name = grammar.opname;
-        }
-    }
-    let rows = SIGNATURES.iter().flat_map(|&(signature, ops)| ops.iter().map(move |&op| Instruction(op, signature)));
-    rows.map(move |instruction| (names[instruction.0 as usize], instruction))
-}
-
-static INSTRUCTIONS: LazyLock<FxHashMap<&str, Instruction>> = LazyLock::new(|| instructions().collect());
-
-static FUNCTIONS: LazyLock<FxHashMap<&str, Overloads>> = LazyLock::new(|| {
-    let mut functions = FxHashMap::<_, Overloads>::with_capacity_and_hasher(160, Default::default());
-    for (name, instruction) in instructions().filter(|(name, _)| !name.starts_with('v')) {
-        let (name, kinds) = match (name, name.split_at(2)) {
-            ("fclamp", _) => ("clamp", 0..1),
-            ("fmax_common", _) => ("max", 0..1),
-            ("fmin_common", _) => ("min", 0..1),
-            (_, ("s_", name)) => (name, 1..2),
-            (_, ("u_", name)) => (name, 2..3),
-            _ => (name, 0..3),
-        };
-        functions.entry(name).or_default()[kinds].fill(Some(instruction));
-    }
-    functions
+/// By the number of the instruction.
+static SIGNATURE_OF: LazyLock<[Signature; u_mad_hi as usize + 1]> = LazyLock::new(|| {
+    let mut signatures: [Signature; _] = [&[]; _];
+    SIGNATURES.iter().for_each(|&(signature, ops)| ops.iter().for_each(|&op| signatures[op as usize] = signature));
+    signatures
 });
 
 impl Writer<'_> {
-    /// A maths, integer, common or geometric function of OpenCL C.
-    pub(super) fn maths_function(&mut self, call: &Call) -> Option<Written> {
-        let instruction = match *FUNCTIONS.get(call.name)? {
-            [Some(float), Some(signed), _] if float.0 == signed.0 => Ok(float),
-            [float, ..] if call.result.is_float() => float.ok_or_else(mismatch),
-            [_, signed, unsigned] => {
-                call.is_signed(0).and_then(|is_signed| if is_signed { signed } else { unsigned }.ok_or_else(mismatch))
-            }
-        };
-        Some(instruction.and_then(|instruction| self.extended_call(instruction, call, &call.args)))
-    }
-
-    /// The instruction that the set's grammar calls `name`.
-    pub(super) fn named_extended(&mut self, name: &str, call: &Call, args: &[Arg]) -> Option<Written> {
-        INSTRUCTIONS.get(name).map(|&instruction| self.extended_call(instruction, call, args))
-    }
-
     pub(super) fn opencl_std(&mut self, op: Cl, call: &Call, args: &[Arg]) -> Written {
-        let row = SIGNATURES.iter().find(|row| row.1.contains(&op)).ok_or_else(mismatch)?;
-        self.extended_call(Instruction(op, row.0), call, args)
-    }
-
-    fn extended_call(&mut self, Instruction(op, signature): Instruction, call: &Call, args: &[Arg]) -> Written {
-        match op {
+        let signature = match op {
             printf => return self.printf(call),
             prefetch => return self.prefetch(call),
-            _ => {}
-        }
+            _ => SIGNATURE_OF[op as usize],
+        };
         let mut bound = self.bind(signature, call.result, args)?;
         let first = self.arg_type(args[0]);
         require(allows(op, bound.generic, first, args) && (op != shuffle2 || first == self.arg_type(args[1])))?;

@@ -2,11 +2,11 @@
 
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl, Scope, StorageClass};
 use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Slot, Type, Value, refuse};
+use spvd_passes::no_overload;
 
 use super::{
-    Call,
-    mangling::Parameter,
-    signature::{Arg, mismatch, require},
+    call::Call,
+    signature::{Arg, require},
 };
 use crate::{
     code::words,
@@ -17,26 +17,18 @@ use crate::{
 const CONSTANT_SPACE: u16 = 2;
 
 impl Writer<'_> {
-    pub(super) fn memory_function(&mut self, call: &Call) -> Option<Written> {
+    pub(super) fn work_group_copy(&mut self, call: &Call, strided: bool) -> Written {
         let group = Arg::from(Scope::Workgroup as u32);
-        Some(match (call.name, &call.args[..]) {
-            ("async_work_group_copy", &[to, from, count, event]) => {
-                self.async_copy(call, 0, [group, to, from, count, 1.into(), event])
-            }
-            ("async_work_group_strided_copy", &[to, from, count, stride, event]) => {
-                self.async_copy(call, 0, [group, to, from, count, stride, event])
-            }
-            ("async_work_group_copy" | "async_work_group_strided_copy", _) => Err(mismatch()),
-            ("wait_group_events", _) => self.checked(Spv::GroupWaitEvents, call.result, &call.after([group])),
-            ("to_global" | "to_local" | "to_private", _) => self.cast_from_generic(Spv::GenericCastToPtrExplicit, call),
-            ("get_fence", _) => self.fence_of_pointer(call),
-            _ => return None,
-        })
+        match (strided, &call.args[..]) {
+            (false, &[to, from, count, event]) => self.async_copy(call, [group, to, from, count, 1.into(), event]),
+            (true, &[to, from, count, stride, event]) => self.async_copy(call, [group, to, from, count, stride, event]),
+            _ => Err(no_overload()),
+        }
     }
 
     /// The result's address space says which cast it is.
     pub(super) fn cast_from_generic(&mut self, op: Spv, call: &Call) -> Written {
-        let (Type::Ptr(space), Some(&pointer)) = (call.result, call.args.first()) else { return Err(mismatch()) };
+        let (Type::Ptr(space), Some(&pointer)) = (call.result, call.args.first()) else { return Err(no_overload()) };
         let class = storage_class(space)?;
         require(matches!(class, StorageClass::Function | StorageClass::Workgroup | StorageClass::CrossWorkgroup))?;
         let pointer = self.operand(Slot::GenericTo(&Slot::Is(Type::I8)), Type::Void, pointer)?;
@@ -45,25 +37,15 @@ impl Writer<'_> {
     }
 
     /// The bits of the memory semantics are those of the fence flags, eight places up.
-    fn fence_of_pointer(&mut self, call: &Call) -> Written {
+    pub(super) fn fence_of_pointer(&mut self, call: &Call) -> Written {
         let semantics = self.step(Spv::GenericPtrMemSemantics, call.result, &call.args)?;
         self.checked(Spv::ShiftRightLogical, call.result, &[semantics, 8.into()])
     }
 
-    /// What the parameter at `position` points to. With opaque pointers only the mangled name tells.
-    pub(super) fn element_type(&self, call: &Call, position: usize) -> Result<Type, Refusal> {
-        match call.parameter(position) {
-            Some(Parameter::Number { ty, .. }) if !ty.is_bool() => Ok(ty),
-            Some(Parameter::Number { .. } | Parameter::Void) => Ok(Type::I8),
-            _ => refuse!("its name does not tell what its pointers point to"),
-        }
-    }
-
-    /// `position` is that of the destination among the call's own parameters.
-    pub(super) fn async_copy(&mut self, call: &Call, position: usize, args: [Arg; 6]) -> Written {
+    pub(super) fn async_copy(&mut self, call: &Call, args: [Arg; 6]) -> Written {
         use Slot::{Handle, Numbers, Size, Writes};
         let slots = [Slot::Scope, Writes(&Numbers), Writes(&Numbers), Size, Size, Handle(Spv::TypeEvent)];
-        let element = self.element_type(call, position)?;
+        let Some(element) = call.pointee else { refuse!("its name does not tell what its pointers point to") };
         let spaces = [args[1], args[2]].map(|pointer| self.arg_type(pointer));
         if !matches!(spaces, [Type::Ptr(3), Type::Ptr(1 | 5 | 6)] | [Type::Ptr(1 | 5 | 6), Type::Ptr(3)]) {
             refuse!("it copies only between global and local memory");
@@ -78,14 +60,14 @@ impl Writer<'_> {
     pub(super) fn prefetch(&mut self, call: &Call) -> Written {
         let [pointer, count] = call.arguments()?;
         require(call.result == Type::Void && matches!(self.arg_type(pointer), Type::Ptr(1 | 5 | 6)))?;
-        let element = self.element_type(call, 0).unwrap_or(Type::I8);
+        let element = call.pointee.unwrap_or(Type::I8);
         let pointer = self.operand(Slot::Writes(&Slot::Numbers), element, pointer)?;
         let (count, void) = (self.operand(Slot::Size, element, count)?, self.cx.ty(Type::Void)?);
         Ok(Some(self.extended(Cl::prefetch as u32, void, [pointer, count])))
     }
 
     pub(super) fn printf(&mut self, call: &Call) -> Written {
-        let (&format, values) = call.values.split_first().ok_or_else(mismatch)?;
+        let (&format, values) = call.values.split_first().ok_or_else(no_overload)?;
         require(matches!(call.result, Type::I32 | Type::Void))?;
         let format = self.constant_string(format)?;
         if self.cx.class_of(format.ty) != Some(StorageClass::UniformConstant) {

@@ -1,54 +1,19 @@
-//! Relational functions, and the other arithmetic that is no instruction of `OpenCL.std`.
+//! Dot products, and tests of all the lanes of a vector.
 
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl};
 use spvd_ir::{Refusal, Slot, Type, Value};
+use spvd_passes::no_overload;
 
 use super::{
-    Call,
-    signature::{Arg, is_integers, mismatch, require},
+    call::Call,
+    signature::{Arg, is_integers, require},
 };
 use crate::{
     code::words,
     writer::{Typed, Writer, Written},
 };
 
-const DIRECT: [(&str, Spv); 18] = [
-    ("isequal", Spv::FOrdEqual),
-    ("isnotequal", Spv::FUnordNotEqual),
-    ("isgreater", Spv::FOrdGreaterThan),
-    ("isgreaterequal", Spv::FOrdGreaterThanEqual),
-    ("isless", Spv::FOrdLessThan),
-    ("islessequal", Spv::FOrdLessThanEqual),
-    ("islessgreater", Spv::FOrdNotEqual),
-    ("isordered", Spv::Ordered),
-    ("isunordered", Spv::Unordered),
-    ("isfinite", Spv::IsFinite),
-    ("isinf", Spv::IsInf),
-    ("isnan", Spv::IsNan),
-    ("isnormal", Spv::IsNormal),
-    ("signbit", Spv::SignBitSet),
-    ("bit_reverse", Spv::BitReverse),
-    ("bitfield_insert", Spv::BitFieldInsert),
-    ("bitfield_extract_signed", Spv::BitFieldSExtract),
-    ("bitfield_extract_unsigned", Spv::BitFieldUExtract),
-];
-
 impl Writer<'_> {
-    pub(super) fn relational_function(&mut self, call: &Call) -> Option<Written> {
-        Some(match call.name {
-            "dot" if call.result.is_float() => self.float_dot(call),
-            "dot" | "dot_acc_sat" => {
-                call.is_signed(0).and_then(|first| self.integer_dot(call, &call.args, [first, call.is_signed(1)?]))
-            }
-            "any" => self.test_signs(Spv::Any, call),
-            "all" => self.test_signs(Spv::All, call),
-            name => match packed_dot_signs(name) {
-                Some(signs) => self.integer_dot(call, &call.args, signs),
-                None => self.checked(DIRECT.iter().find(|row| row.0 == name)?.1, call.result, &call.args),
-            },
-        })
-    }
-
     pub(super) fn float_dot(&mut self, call: &Call) -> Written {
         let bound = self.bind(&[Slot::Lane, Slot::Floats, Slot::Floats], call.result, &call.args)?;
         self.compute(if bound.generic.is_vector() { Spv::Dot } else { Spv::FMul }, call.result, bound.operands)
@@ -57,13 +22,13 @@ impl Writer<'_> {
 
     /// In plain arithmetic, which every device has. A third argument is added with saturation.
     pub(super) fn integer_dot(&mut self, call: &Call, args: &[Arg], signed: [bool; 2]) -> Written {
-        let (&[left, right], accumulator) = args.split_first_chunk().ok_or_else(mismatch)?;
+        let (&[left, right], accumulator) = args.split_first_chunk().ok_or_else(no_overload)?;
         require(matches!(call.result, Type::Int(8..)) && accumulator.len() <= 1)?;
         let (left, right) =
             (self.dot_factor(left, call.result, signed[0])?, self.dot_factor(right, call.result, signed[1])?);
         let ty = self.arg_type(left);
         require(ty == self.arg_type(right))?;
-        let products = self.checked(Spv::IMul, ty, &[left, right])?.ok_or_else(mismatch)?;
+        let products = self.checked(Spv::IMul, ty, &[left, right])?.ok_or_else(no_overload)?;
         let mut sum = self.member(products, 0)?;
         for lane in 1..ty.lanes() {
             let product = self.member(products, lane.into())?;
@@ -90,7 +55,7 @@ impl Writer<'_> {
     }
 
     /// `any` and `all` look at the highest bit of each lane.
-    fn test_signs(&mut self, op: Spv, call: &Call) -> Written {
+    pub(super) fn test_signs(&mut self, op: Spv, call: &Call) -> Written {
         let [value] = call.arguments()?;
         let ty = self.arg_type(value);
         require(is_integers(ty))?;
@@ -106,10 +71,4 @@ impl Writer<'_> {
         let truth = if ty.is_vector() { self.op(op, boolean, [id]) } else { Typed { id, ty: boolean } };
         self.truth_as(truth, result)
     }
-}
-
-/// Which factors are signed in a name such as `dot_acc_sat_4x8packed_us_int`.
-fn packed_dot_signs(name: &str) -> Option<[bool; 2]> {
-    let signs = name.strip_prefix("dot_4x8packed_").or_else(|| name.strip_prefix("dot_acc_sat_4x8packed_"))?;
-    matches!(signs, "uu_uint" | "ss_int" | "us_int" | "su_int").then(|| [0, 1].map(|at| signs.as_bytes()[at] == b's'))
 }

@@ -3,6 +3,7 @@
 use rspirv::spirv::{MemorySemantics, Op as Spv, Scope as SpvScope, StorageClass};
 use smallvec::SmallVec;
 use spvd_ir::{Refusal, Signature, Slot, Type, Value, refuse};
+use spvd_passes::no_overload;
 
 use crate::{
     Global, Key, Word,
@@ -43,12 +44,8 @@ pub(super) struct Bound {
     pub operands: Operands,
 }
 
-pub(super) fn mismatch() -> Refusal {
-    Refusal::new("it has no overload with these argument and result types")
-}
-
 pub(super) fn require(holds: bool) -> Result<(), Refusal> {
-    if holds { Ok(()) } else { Err(mismatch()) }
+    if holds { Ok(()) } else { Err(no_overload()) }
 }
 
 pub(super) fn is_integers(ty: Type) -> bool {
@@ -138,7 +135,7 @@ impl Writer<'_> {
 
     fn pointer(&mut self, slot: Slot, generic: Type, arg: Arg) -> Result<Typed, Refusal> {
         let pointer = self.arg(arg)?;
-        let class = self.cx.class_of(pointer.ty).ok_or_else(mismatch)?;
+        let class = self.cx.class_of(pointer.ty).ok_or_else(no_overload)?;
         let (class, pointee) = match slot {
             Slot::Reads(pointee) if class != StorageClass::Input => (class, pointee),
             Slot::Writes(pointee) if !matches!(class, StorageClass::UniformConstant | StorageClass::Input) => {

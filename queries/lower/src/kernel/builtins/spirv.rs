@@ -1,25 +1,17 @@
-//! `__spirv_NAME`, where the name is that of an instruction or a built-in variable in SPIR-V's grammar.
+//! Instructions that are called by their own names, some of which need more than their operands checked.
 
-use std::sync::LazyLock;
-
-use rspirv::{
-    grammar::INSTRUCTION_TABLE,
-    spirv::{
-        self, ImageOperands, MemoryAccess,
-        Op::{self as Spv, *},
-        OpenclStd100Op as Cl,
-    },
+use rspirv::spirv::{
+    self, MemoryAccess,
+    Op::{self as Spv, *},
+    OpenclStd100Op as Cl,
 };
-use rustc_hash::FxHashMap;
 use spvd_ir::{Slot, Type, Value, refuse};
+use spvd_passes::no_overload;
 
 use super::{
-    Call,
-    conversions::Modifiers,
-    enqueue::dimensions,
-    signature::{Arg, is_integers, mismatch, require},
+    call::Call,
+    signature::{Arg, is_integers, require},
     synchronisation::fit_orders,
-    work_items::Variable,
 };
 use crate::{
     Decoration, Global, Version, Word,
@@ -27,51 +19,16 @@ use crate::{
     writer::{Operands, Typed, Writer, Written},
 };
 
-static OPCODES: LazyLock<FxHashMap<&str, Spv>> =
-    LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|grammar| (grammar.opname, grammar.opcode)).collect());
-
 impl Writer<'_> {
-    /// `name` is what follows `__spirv_`.
-    pub(super) fn spirv_function(&mut self, name: &str, call: &Call) -> Option<Written> {
-        if let Some(name) = name.strip_prefix("ocl_") {
-            return self.spirv_extended(name.split_once("_R").map_or(name, |(name, _)| name), call);
-        }
-        // Suffixes tell apart overloads that differ only in their result, and say how to round.
-        let (stem, suffixes) = name.split_once('_').unwrap_or((name, ""));
-        if let Some(&op) = OPCODES.get(stem) {
-            return Some(self.spirv_instruction(op, Modifiers::split(name).1, suffixes, call));
-        }
-        let Some(variable) = Variable::named(stem.strip_prefix("BuiltIn").unwrap_or(stem)) else {
-            let is_known = stem.strip_prefix("BuiltIn")?.parse::<spirv::BuiltIn>().is_ok();
-            return is_known.then(|| refuse!("kernels have no such variable"));
-        };
-        let axis = (0..).zip(["x", "y", "z"]).find(|row| row.1 == suffixes).map(|row| Arg::from(row.0));
-        Some(self.read_variable(variable, call.result, &call.after(axis)))
-    }
-
-    fn spirv_extended(&mut self, name: &str, call: &Call) -> Option<Written> {
-        // Some front ends leave a load's length to its result type.
-        let mut args = call.args.clone();
-        if name.starts_with("vload") && name.ends_with('n') && args.len() == 2 {
-            args.push(u32::from(call.result.lanes()).into());
-        }
-        self.named_extended(name, call, &args)
-    }
-
-    fn spirv_instruction(&mut self, op: Spv, modifiers: Modifiers, suffixes: &str, call: &Call) -> Written {
+    pub(super) fn spirv_instruction(&mut self, op: Spv, call: &Call) -> Written {
         match (op, &call.args[..]) {
-            (
-                ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | UConvert | SConvert | FConvert | SatConvertSToU
-                | SatConvertUToS,
-                &[value],
-            ) => self.convert(op, call.result, value, modifiers),
             (Any | All, &[truths]) => self.fold_truths(op, call.result, truths).map(Some),
             (Dot, _) => self.float_dot(call),
             (SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat, args) => {
                 // A last argument may say how a word is packed, and there is only one way.
                 let count = if matches!(op, SDot | UDot | SUDot) { 2 } else { 3 };
                 let signed = [!matches!(op, UDot | UDotAccSat), matches!(op, SDot | SDotAccSat)];
-                self.integer_dot(call, args.get(..count).ok_or_else(mismatch)?, signed)
+                self.integer_dot(call, args.get(..count).ok_or_else(no_overload)?, signed)
             }
             (IAddCarry | ISubBorrow | UMulExtended | SMulExtended, _) => self.with_high_part(op, call),
             (LessOrGreater, args) => self.checked(FOrdNotEqual, call.result, args),
@@ -88,30 +45,7 @@ impl Writer<'_> {
             (GenericCastToPtr | GenericCastToPtrExplicit, _) => self.cast_from_generic(op, call),
             (PtrEqual | PtrNotEqual | PtrDiff, _) => self.compare_pointers(op, call),
             (Load | Store, _) => self.access_memory(op, call),
-            (GroupAsyncCopy, _) => self.async_copy(call, 1, call.arguments()?),
-            (BuildNDRange, &[out, global, local, offset]) => {
-                self.build_range(call, dimensions(suffixes).unwrap_or(1), out, [global, local, offset].map(Some))
-            }
-            (
-                SampledImage
-                | ImageRead
-                | ImageWrite
-                | ImageSampleExplicitLod
-                | ImageQuerySize
-                | ImageQuerySizeLod
-                | ImageQueryOrder
-                | ImageQueryFormat
-                | ImageQueryLevels
-                | ImageQuerySamples,
-                _,
-            ) => {
-                let extension = match suffixes {
-                    _ if suffixes.starts_with("Ru") => ImageOperands::ZERO_EXTEND,
-                    _ if suffixes.starts_with('R') => ImageOperands::SIGN_EXTEND,
-                    _ => ImageOperands::NONE,
-                };
-                self.image_instruction(op, call, extension)
-            }
+            (GroupAsyncCopy, _) => self.async_copy(call, call.arguments()?),
             (_, args) => self.checked(op, call.result, args),
         }
     }
@@ -119,7 +53,7 @@ impl Writer<'_> {
     /// An operation that gives a struct of two integers, as its result or through its first argument.
     /// It is spelled out, because not every driver has the instructions.
     fn with_high_part(&mut self, op: Spv, call: &Call) -> Written {
-        let (out, args) = call.args.split_last_chunk::<2>().ok_or_else(mismatch)?;
+        let (out, args) = call.args.split_last_chunk::<2>().ok_or_else(no_overload)?;
         let ty = self.arg_type(args[0]);
         let low = self.step(
             match op {
@@ -144,7 +78,7 @@ impl Writer<'_> {
         match *out {
             [] if call.result == pair => Ok(Some(result)),
             [out] if call.result == Type::Void => self.store_result(out, result),
-            _ => Err(mismatch()),
+            _ => Err(no_overload()),
         }
     }
 
@@ -171,7 +105,7 @@ impl Writer<'_> {
         let (out, members, ty) = match call.values {
             [out, members @ ..] if call.result == Type::Void => {
                 let types: Vec<Type> = members.iter().map(|&member| self.type_of(member)).collect();
-                (Some(*out), members, call.returned.map_or_else(|| pool.structure(types, false), |ty| pool.erase(ty)))
+                (Some(*out), members, call.pointee.map_or_else(|| pool.structure(types, false), |ty| pool.erase(ty)))
             }
             members => (None, members, call.result),
         };
@@ -191,7 +125,7 @@ impl Writer<'_> {
             (Type::Int(8..), Type::Ptr(_)) => ConvertUToPtr,
             _ if from == to => return Ok(Some(value)),
             _ if bits(from).is_some() && bits(from) == bits(to) => Bitcast,
-            _ => return Err(mismatch()),
+            _ => return Err(no_overload()),
         };
         self.compute(op, to, words![value]).map(Some)
     }
@@ -205,9 +139,9 @@ impl Writer<'_> {
             return self.checked(if op == PtrEqual { IEqual } else { INotEqual }, call.result, &addresses);
         }
         require(matches!(call.result, Type::Int(8..)))?;
-        let left = match self.element_type(call, 0) {
-            Ok(element) => self.cx.ty(element).and_then(|element| self.pointer_to(call.values[0], element))?,
-            Err(_) => self.arg(left)?,
+        let left = match call.pointee {
+            Some(element) => self.cx.ty(element).and_then(|element| self.pointer_to(call.values[0], element))?,
+            None => self.arg(left)?,
         };
         let right = self.value_as(call.values[1], left.ty)?;
         self.cx.needs.version(Version(4));
@@ -220,8 +154,9 @@ impl Writer<'_> {
             Load => &[Slot::Numbers, Slot::Reads(&Slot::Numbers)],
             _ => &[Slot::Is(Type::Void), Slot::Writes(&Slot::Numbers), Slot::Numbers],
         };
-        let (args, rest) = call.args.split_at_checked(signature.len() - 1).ok_or_else(mismatch)?;
-        let literals: Vec<u32> = rest.iter().map(|arg| arg.constant()).collect::<Option<_>>().ok_or_else(mismatch)?;
+        let (args, rest) = call.args.split_at_checked(signature.len() - 1).ok_or_else(no_overload)?;
+        let literals: Vec<u32> =
+            rest.iter().map(|arg| arg.constant()).collect::<Option<_>>().ok_or_else(no_overload)?;
         let unaligned = |mask| mask & !(MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL).bits();
         require(match literals[..] {
             [] => true,

@@ -1,15 +1,15 @@
 //! Barriers, fences and both families of atomic functions.
 
 use rspirv::spirv::{MemorySemantics, Op as Spv, Scope};
-use spvd_ir::{Refusal, Slot, Type, refuse};
+use spvd_ir::{Ordering, Refusal, Slot, Type, refuse};
+use spvd_passes::{is_own_variable, no_overload};
 
 use super::{
-    Call,
-    signature::{Arg, Args, mismatch, require},
+    call::Call,
+    signature::{Arg, Args, require},
 };
 use crate::{
     code::words,
-    kernel::repair::is_own,
     writer::{Writer, Written},
 };
 
@@ -30,53 +30,23 @@ const SEQ_CST: u32 = 5;
 const BUFFER_FENCES: u32 = 3;
 const IMAGE_FENCE: u32 = 4;
 
-/// Each operation on signed integers, unsigned integers and floats. Floats are subtracted by adding.
-const OPERATIONS: [(&str, [Spv; 3]); 11] = [
-    ("add", [Spv::AtomicIAdd, Spv::AtomicIAdd, Spv::AtomicFAddEXT]),
-    ("sub", [Spv::AtomicISub, Spv::AtomicISub, Spv::AtomicFAddEXT]),
-    ("min", [Spv::AtomicSMin, Spv::AtomicUMin, Spv::AtomicFMinEXT]),
-    ("max", [Spv::AtomicSMax, Spv::AtomicUMax, Spv::AtomicFMaxEXT]),
-    ("and", [Spv::AtomicAnd; 3]),
-    ("or", [Spv::AtomicOr; 3]),
-    ("xor", [Spv::AtomicXor; 3]),
-    ("xchg", [Spv::AtomicExchange; 3]),
-    ("inc", [Spv::AtomicIIncrement; 3]),
-    ("dec", [Spv::AtomicIDecrement; 3]),
-    ("cmpxchg", [Spv::AtomicCompareExchange; 3]),
-];
-
-/// The other functions of OpenCL C 2.0, with how many arguments come between the object and the order.
-const ACCESSES: [(&str, Spv, usize); 5] = [
-    ("load", Spv::AtomicLoad, 0),
-    ("store", Spv::AtomicStore, 1),
-    ("exchange", Spv::AtomicExchange, 1),
-    ("flag_test_and_set", Spv::AtomicFlagTestAndSet, 0),
-    ("flag_clear", Spv::AtomicFlagClear, 0),
-];
-
 impl Writer<'_> {
-    pub(super) fn barrier_function(&mut self, call: &Call) -> Option<Written> {
-        Some(match call.name {
-            "barrier" | "work_group_barrier" => self.barrier(call, WORK_GROUP),
-            "sub_group_barrier" => self.barrier(call, SUB_GROUP),
-            "mem_fence" => self.fence(call, &[ACQ_REL, WORK_GROUP]),
-            "read_mem_fence" => self.fence(call, &[ACQUIRE, WORK_GROUP]),
-            "write_mem_fence" => self.fence(call, &[RELEASE, WORK_GROUP]),
-            "atomic_work_item_fence" => self.fence(call, &[]),
-            _ => return None,
-        })
-    }
-
-    fn barrier(&mut self, call: &Call, group: u32) -> Written {
+    pub(super) fn barrier(&mut self, call: &Call, group: Scope) -> Written {
+        let group = if group == Scope::Subgroup { SUB_GROUP } else { WORK_GROUP };
         let [flags, scope] = call.arguments().or_else(|_| call.arguments().map(|[flags]| [flags, group.into()]))?;
         let (execution, memory) = (self.memory_scope(group.into())?, self.memory_scope(scope)?);
         let semantics = self.memory_semantics(SEQ_CST.into(), flags)?;
         self.checked(Spv::ControlBarrier, call.result, &[execution, memory, semantics])
     }
 
-    fn fence(&mut self, call: &Call, implied: &[u32]) -> Written {
-        let args: Args = call.args.iter().copied().chain(implied.iter().map(|&value| value.into())).collect();
-        let [flags, order, scope] = args[..] else { return Err(mismatch()) };
+    pub(super) fn fence(&mut self, call: &Call, ordering: Option<Ordering>) -> Written {
+        let order = ordering.map(|ordering| match ordering {
+            Ordering::Acquire => ACQUIRE,
+            Ordering::Release => RELEASE,
+            _ => ACQ_REL,
+        });
+        let args = call.before(order.into_iter().flat_map(|order| [order.into(), WORK_GROUP.into()]));
+        let [flags, order, scope] = args[..] else { return Err(no_overload()) };
         let operands = [self.memory_scope(scope)?, self.memory_semantics(order, flags)?];
         self.checked(Spv::MemoryBarrier, call.result, &operands)
     }
@@ -137,43 +107,19 @@ impl Writer<'_> {
         self.memory_semantics(order, BUFFER_FENCES.into())
     }
 
-    pub(super) fn atomic_function(&mut self, call: &Call) -> Option<Written> {
-        let operation = |name| OPERATIONS.iter().find(|row| row.0 == name);
-        let name = call.name.strip_prefix("atomic_").or_else(|| call.name.strip_prefix("atom_"))?;
-        if let Some(operation) = operation(name) {
-            return Some(self.legacy_atomic(call, operation));
-        }
-        Some(match name.strip_suffix("_explicit").unwrap_or(name) {
-            "init" => self.initialize_atomic(call),
-            "compare_exchange_strong" | "compare_exchange_weak" => self.compare_exchange_function(call),
-            name => match name.strip_prefix("fetch_") {
-                Some(name) => {
-                    let chosen = self.choose_atomic(call, operation(name)?);
-                    chosen.and_then(|(op, args)| self.ordered_atomic(op, call.result, &args, 1))
-                }
-                None => {
-                    let &(_, op, values) = ACCESSES.iter().find(|row| row.0 == name)?;
-                    self.ordered_atomic(op, call.result, &call.args, values)
-                }
-            },
-        })
-    }
-
-    fn choose_atomic(&mut self, call: &Call, &(name, ops): &(&str, [Spv; 3])) -> Result<(Spv, Args), Refusal> {
+    /// Floats are subtracted by adding.
+    fn atomic_arguments(&mut self, call: &Call, negates: bool) -> Result<Args, Refusal> {
         let mut args = call.args.clone();
-        if !call.result.is_float() {
-            return Ok((if ops[0] == ops[1] || call.is_signed(0)? { ops[0] } else { ops[1] }, args));
-        }
-        if let ("sub", Some(value)) = (name, args.get_mut(1)) {
+        if let Some(value) = args.get_mut(1).filter(|_| negates) {
             *value = self.step(Spv::FNegate, call.result, &[*value])?;
         }
-        Ok((ops[2], args))
+        Ok(args)
     }
 
     /// The functions of OpenCL C 1.x order nothing, and are atomic among all who can reach the memory.
-    fn legacy_atomic(&mut self, call: &Call, operation: &(&str, [Spv; 3])) -> Written {
-        let (op, args) = self.choose_atomic(call, operation)?;
-        let (&object, values) = args.split_first().ok_or_else(mismatch)?;
+    pub(super) fn legacy_atomic(&mut self, op: Spv, call: &Call, negates: bool) -> Written {
+        let args = self.atomic_arguments(call, negates)?;
+        let (&object, values) = args.split_first().ok_or_else(no_overload)?;
         let scope = if self.arg_type(object) == Type::Ptr(3) { Scope::Workgroup } else { Scope::Device };
         let relaxed = Arg::from(MemorySemantics::RELAXED.bits());
         let mut operands = Args::from_iter([object, (scope as u32).into(), relaxed]);
@@ -183,16 +129,16 @@ impl Writer<'_> {
         self.checked(op, call.result, &operands)
     }
 
-    /// `args` are the object, a number of `values`, and perhaps an order and a scope.
-    fn ordered_atomic(&mut self, op: Spv, result: Type, args: &[Arg], values: usize) -> Written {
-        let (given, rest) = args.split_at_checked(1 + values).ok_or_else(mismatch)?;
+    pub(super) fn ordered_atomic(&mut self, op: Spv, call: &Call, negates: bool, values: usize) -> Written {
+        let args = self.atomic_arguments(call, negates)?;
+        let (given, rest) = args.split_at_checked(1 + values).ok_or_else(no_overload)?;
         let [order, scope] = with_defaults(rest, [SEQ_CST, DEVICE])?;
         let mut operands = Args::from_iter([given[0], self.memory_scope(scope)?, self.atomic_semantics(op, order)?]);
         operands.extend(given[1..].iter().copied());
-        self.checked(op, result, &operands)
+        self.checked(op, call.result, &operands)
     }
 
-    fn initialize_atomic(&mut self, call: &Call) -> Written {
+    pub(super) fn initialize_atomic(&mut self, call: &Call) -> Written {
         const INIT: &[Slot] = &[Slot::Is(Type::Void), Slot::Writes(&Slot::Numbers), Slot::Numbers];
         let bound = self.bind(INIT, call.result, &call.args)?;
         self.statement(Spv::Store, bound.operands);
@@ -200,8 +146,8 @@ impl Writer<'_> {
     }
 
     /// Compares bits, so floats go as integers.
-    fn compare_exchange_function(&mut self, call: &Call) -> Written {
-        let (&[object, expected, mut desired], rest) = call.args.split_first_chunk().ok_or_else(mismatch)?;
+    pub(super) fn compare_exchange_function(&mut self, call: &Call) -> Written {
+        let (&[object, expected, mut desired], rest) = call.args.split_first_chunk().ok_or_else(no_overload)?;
         let [success, failure, scope] = with_defaults(rest, [SEQ_CST, SEQ_CST, DEVICE])?;
         let held = self.arg_type(desired);
         let ty = Type::Int(held.lane_bits());
@@ -210,7 +156,7 @@ impl Writer<'_> {
             let float = self.arg(desired)?;
             desired = Arg::Computed(ty, self.compute(Spv::Bitcast, ty, words![float])?);
         }
-        let is_unshared = matches!(expected, Arg::Given(pointer) if is_own(self.function, pointer));
+        let is_unshared = matches!(expected, Arg::Given(pointer) if is_own_variable(self.function, pointer));
         let expected = self.operand(Slot::Writes(&Slot::Ints), ty, expected)?;
         let comparator = Arg::Computed(ty, self.compute(Spv::Load, ty, [expected])?);
         let (scope, op) = (self.memory_scope(scope)?, Spv::AtomicCompareExchange);

@@ -1,17 +1,18 @@
-//! Work-item functions, which read built-in variables.
+//! Built-in variables, and broadcasts from the work-item that has a given id.
 
-use rspirv::spirv::{BuiltIn, Capability, Op as Spv, StorageClass};
-use spvd_ir::{Intrinsic, Refusal, Type, refuse};
+use rspirv::spirv::{BuiltIn, Capability, Op as Spv, Scope, StorageClass};
+use spvd_ir::{Intrinsic, Refusal, Slot, Type, refuse};
+use spvd_passes::no_overload;
 
 use super::{
-    Call,
-    signature::{Arg, is_integers, mismatch, require},
+    call::Call,
+    signature::{Arg, is_integers, require},
 };
 use crate::{
     Global, Key,
     code::words,
     context::Context,
-    writer::{Typed, Writer, Written},
+    writer::{Operands, Typed, Writer, Written},
 };
 
 #[derive(Clone, Copy)]
@@ -26,63 +27,56 @@ enum Extent {
 
 use Extent::*;
 
-/// Each variable with its function in OpenCL C, less `get_`, and its intrinsic.
+/// Each variable with its intrinsic.
 #[rustfmt::skip]
-const VARIABLES: [(BuiltIn, Extent, &str, Option<Intrinsic>); 22] = [
-    (BuiltIn::GlobalInvocationId, Axes(0), "global_id", Some(Intrinsic::ThreadId)),
-    (BuiltIn::LocalInvocationId, Axes(0), "local_id", Some(Intrinsic::ThreadIdInGroup)),
-    (BuiltIn::WorkgroupId, Axes(0), "group_id", Some(Intrinsic::GroupId)),
-    (BuiltIn::GlobalSize, Axes(1), "global_size", Some(Intrinsic::GlobalSize)),
-    (BuiltIn::WorkgroupSize, Axes(1), "local_size", Some(Intrinsic::WorkgroupSize)),
-    (BuiltIn::NumWorkgroups, Axes(1), "num_groups", Some(Intrinsic::NumWorkgroups)),
-    (BuiltIn::GlobalOffset, Axes(0), "global_offset", Some(Intrinsic::GlobalOffset)),
-    (BuiltIn::EnqueuedWorkgroupSize, Axes(1), "enqueued_local_size", None),
-    (BuiltIn::WorkDim, Count, "work_dim", None),
-    (BuiltIn::GlobalLinearId, Size, "global_linear_id", None),
-    (BuiltIn::LocalInvocationIndex, Size, "local_linear_id", Some(Intrinsic::FlattenedThreadIdInGroup)),
-    (BuiltIn::SubgroupSize, Count, "sub_group_size", Some(Intrinsic::SubgroupSize)),
-    (BuiltIn::SubgroupMaxSize, Count, "max_sub_group_size", Some(Intrinsic::SubgroupMaxSize)),
-    (BuiltIn::NumSubgroups, Count, "num_sub_groups", Some(Intrinsic::NumSubgroups)),
-    (BuiltIn::NumEnqueuedSubgroups, Count, "enqueued_num_sub_groups", None),
-    (BuiltIn::SubgroupId, Count, "sub_group_id", Some(Intrinsic::SubgroupId)),
-    (BuiltIn::SubgroupLocalInvocationId, Count, "sub_group_local_id", Some(Intrinsic::SubgroupInvocationId)),
-    (BuiltIn::SubgroupEqMask, Mask, "sub_group_eq_mask", None),
-    (BuiltIn::SubgroupGeMask, Mask, "sub_group_ge_mask", None),
-    (BuiltIn::SubgroupGtMask, Mask, "sub_group_gt_mask", None),
-    (BuiltIn::SubgroupLeMask, Mask, "sub_group_le_mask", None),
-    (BuiltIn::SubgroupLtMask, Mask, "sub_group_lt_mask", None),
+const VARIABLES: [(BuiltIn, Extent, Option<Intrinsic>); 22] = [
+    (BuiltIn::GlobalInvocationId, Axes(0), Some(Intrinsic::ThreadId)),
+    (BuiltIn::LocalInvocationId, Axes(0), Some(Intrinsic::ThreadIdInGroup)),
+    (BuiltIn::WorkgroupId, Axes(0), Some(Intrinsic::GroupId)),
+    (BuiltIn::GlobalSize, Axes(1), Some(Intrinsic::GlobalSize)),
+    (BuiltIn::WorkgroupSize, Axes(1), Some(Intrinsic::WorkgroupSize)),
+    (BuiltIn::NumWorkgroups, Axes(1), Some(Intrinsic::NumWorkgroups)),
+    (BuiltIn::GlobalOffset, Axes(0), Some(Intrinsic::GlobalOffset)),
+    (BuiltIn::EnqueuedWorkgroupSize, Axes(1), None),
+    (BuiltIn::WorkDim, Count, None),
+    (BuiltIn::GlobalLinearId, Size, None),
+    (BuiltIn::LocalInvocationIndex, Size, Some(Intrinsic::FlattenedThreadIdInGroup)),
+    (BuiltIn::SubgroupSize, Count, Some(Intrinsic::SubgroupSize)),
+    (BuiltIn::SubgroupMaxSize, Count, Some(Intrinsic::SubgroupMaxSize)),
+    (BuiltIn::NumSubgroups, Count, Some(Intrinsic::NumSubgroups)),
+    (BuiltIn::NumEnqueuedSubgroups, Count, None),
+    (BuiltIn::SubgroupId, Count, Some(Intrinsic::SubgroupId)),
+    (BuiltIn::SubgroupLocalInvocationId, Count, Some(Intrinsic::SubgroupInvocationId)),
+    (BuiltIn::SubgroupEqMask, Mask, None),
+    (BuiltIn::SubgroupGeMask, Mask, None),
+    (BuiltIn::SubgroupGtMask, Mask, None),
+    (BuiltIn::SubgroupLeMask, Mask, None),
+    (BuiltIn::SubgroupLtMask, Mask, None),
 ];
 
-/// A built-in variable that kernels have.
-#[derive(Clone, Copy)]
-pub(super) struct Variable(BuiltIn, Extent);
-
-impl Variable {
-    /// The variable that SPIR-V's grammar calls `name`.
-    pub fn named(name: &str) -> Option<Self> {
-        let builtin: BuiltIn = name.parse().ok()?;
-        VARIABLES.iter().find(|row| row.0 == builtin).map(|row| Self(row.0, row.1))
-    }
+fn extent_of(variable: BuiltIn) -> Option<Extent> {
+    VARIABLES.iter().find(|row| row.0 == variable).map(|row| row.1)
 }
 
 impl Context<'_> {
     /// The variable that is declared as `@__spirv_BuiltInNAME`, and its pointer type.
     pub(in crate::kernel) fn declared_builtin(&mut self, name: &str, declared: Type) -> Result<(Key, Key), Refusal> {
-        let Some(variable) = Variable::named(name) else { refuse!("kernels have no built-in variable `{name}`") };
-        let (mut key, mut held) = self.builtin_variable(variable)?;
+        let known = name.parse().ok().and_then(|builtin| Some((builtin, extent_of(builtin)?)));
+        let Some((builtin, extent)) = known else { refuse!("kernels have no built-in variable `{name}`") };
+        let (mut key, mut held) = self.builtin_variable(builtin, extent)?;
         // Its uses count on the width that it is declared with.
         if matches!(declared.lane(), Type::I32 | Type::I64) && declared.lanes() == held.lanes() {
             let ty = self.ty(declared)?;
-            (key, held) = (self.key(Global::BuiltIn { builtin: variable.0, ty }), declared);
+            (key, held) = (self.key(Global::BuiltIn { builtin, ty }), declared);
         }
         let ty = self.ty(held)?;
         Ok((key, self.pointer_type(StorageClass::Input, ty)))
     }
 
     /// A built-in variable, and the type that it holds.
-    fn builtin_variable(&mut self, variable: Variable) -> Result<(Key, Type), Refusal> {
-        let (Variable(builtin, shape), size) = (variable, Type::Int(self.target.pointer_bits));
-        let held = match shape {
+    fn builtin_variable(&mut self, builtin: BuiltIn, extent: Extent) -> Result<(Key, Type), Refusal> {
+        let size = Type::Int(self.target.pointer_bits);
+        let held = match extent {
             Axes(_) => size.repeated(3),
             Size => size,
             Count => Type::I32,
@@ -97,24 +91,31 @@ impl Context<'_> {
 }
 
 impl Writer<'_> {
-    pub(super) fn work_item_function(&mut self, call: &Call) -> Option<Written> {
-        let name = call.name.strip_prefix("get_")?;
-        let row = VARIABLES.iter().find(|row| row.2 == name)?;
-        Some(self.read_variable(Variable(row.0, row.1), call.result, &call.args))
+    /// An id in two or three dimensions comes as that many arguments.
+    pub(super) fn broadcast(&mut self, call: &Call, scope: Scope) -> Written {
+        let mut args = call.after([(scope as u32).into()]);
+        if let 4 | 5 = args.len() {
+            let ty = self.size_type().repeated(args.len() as u16 - 2);
+            let axes = args.drain(2..).map(|axis| self.operand(Slot::Size, ty, axis));
+            let axes: Operands = axes.collect::<Result<_, _>>()?;
+            args.push(Arg::Computed(ty, self.compute(Spv::CompositeConstruct, ty, axes)?));
+        }
+        self.checked(Spv::GroupBroadcast, call.result, &args)
     }
 
     pub(super) fn work_item_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Option<Written> {
-        let row = VARIABLES.iter().find(|row| row.3 == Some(intrinsic))?;
-        Some(self.read_variable(Variable(row.0, row.1), call.result, &call.args))
+        let row = VARIABLES.iter().find(|row| row.2 == Some(intrinsic))?;
+        Some(self.read_variable(row.0, call.result, &call.args))
     }
 
     /// The whole variable, or with an argument one dimension of it, as integers of the width of `result`.
-    pub(super) fn read_variable(&mut self, variable: Variable, result: Type, args: &[Arg]) -> Written {
-        let (key, held) = self.cx.builtin_variable(variable)?;
-        let (value, ty) = match (variable.1, args) {
+    pub(super) fn read_variable(&mut self, variable: BuiltIn, result: Type, args: &[Arg]) -> Written {
+        let Some(extent) = extent_of(variable) else { refuse!("kernels have no such variable") };
+        let (key, held) = self.cx.builtin_variable(variable, extent)?;
+        let (value, ty) = match (extent, args) {
             (_, []) => (self.compute(Spv::Load, held, words![key])?, held),
             (Axes(beyond), &[axis]) => (self.read_axis(key, held, axis, beyond)?, held.lane()),
-            _ => return Err(mismatch()),
+            _ => return Err(no_overload()),
         };
         self.resize(value, ty, result).map(Some)
     }

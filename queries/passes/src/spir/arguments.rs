@@ -1,33 +1,35 @@
 //! What a kernel's metadata says of it and of its arguments.
 
-use spvd_ir::{Header, Metadata, Param, ParamFlags, Pool, Symbol, Type, Value};
+use spvd_ir::{Header, Metadata, Param, ParamFlags, Pool, Program, Symbol, Type, Value};
 
-use super::handles::opencl_handle;
-use crate::context::Context;
+/// The handle that OpenCL C calls `NAME_t`.
+pub(super) fn opencl_handle(pool: &Pool, name: &str) -> Option<Type> {
+    pool.handle_type(&format!("opencl.{name}_t"))
+}
 
 /// The operands, after the kernel itself, of each node of `!name` that starts with that kernel.
-pub(super) fn nodes_about<'a>(
-    context: &Context<'a>,
+pub fn nodes_about<'a>(
+    program: &'a dyn Program,
     kernel: Symbol,
     name: &'static str,
 ) -> impl Iterator<Item = &'a [Metadata]> + use<'a> {
-    context.env.named_metadata(kernel, name).iter().filter_map(move |node| match node.operands() {
+    program.named_metadata(kernel, name).iter().filter_map(move |node| match node.operands() {
         [Metadata::Value(Value::Global(symbol, _)), rest @ ..] if *symbol == kernel => Some(rest),
         _ => None,
     })
 }
 
 /// A kernel's attachments, or the nodes that stood for them in `!opencl.kernels` before LLVM 3.9.
-pub(super) struct Arguments<'a> {
+pub struct Arguments<'a> {
     pool: &'a Pool,
     header: &'a Header,
     listed: &'a [Metadata],
 }
 
 impl<'a> Arguments<'a> {
-    pub fn of(context: &Context<'a>, kernel: Symbol, header: &'a Header) -> Self {
-        let listed = header.metadata.is_empty().then(|| nodes_about(context, kernel, "opencl.kernels").next());
-        Self { pool: context.pool, header, listed: listed.flatten().unwrap_or_default() }
+    pub fn of(program: &'a dyn Program, kernel: Symbol, header: &'a Header) -> Self {
+        let listed = header.metadata.is_empty().then(|| nodes_about(program, kernel, "opencl.kernels").next());
+        Self { pool: program.pool(), header, listed: listed.flatten().unwrap_or_default() }
     }
 
     pub fn node(&self, kind: &str) -> Option<&'a [Metadata]> {
@@ -43,7 +45,7 @@ impl<'a> Arguments<'a> {
 
     /// The type of an argument that is an image, a sampler, a queue or a pipe. A user's struct or enum may have
     /// such a type's name, but is not passed as one is.
-    pub fn handle(&self, argument: usize, param: &Param) -> Option<Type> {
+    pub(super) fn handle(&self, argument: usize, param: &Param) -> Option<Type> {
         let text = |kind| self.text(kind, argument);
         let name = match text("kernel_arg_base_type").or_else(|| text("kernel_arg_type"))? {
             _ if text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("pipe")) => "pipe",

@@ -3,17 +3,19 @@
 //! SPIR-V cannot cast to or from a handle, so such values get their real types here. What reveals them is
 //! a builtin's mangled name, a kernel's argument metadata, or else the body of a function that they are passed to.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{
-    BlockId, CastOp, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, NeedsLink, Op, Param, Pool, Symbol,
-    Type, Value,
+    BlockId, CastOp, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, NeedsLink, Op, Param, Pool, Program,
+    Symbol, Type, Value,
 };
 
-use super::{
-    arguments::Arguments,
-    builtins::{Parameter, Parameters, demangle},
-};
-use crate::context::Context;
+use super::arguments::{Arguments, opencl_handle};
+use crate::builtins::{Parameter, Parameters, demangle};
+
+/// The signatures that differ from their functions' headers.
+pub type Signatures = FxHashMap<Symbol, FunctionHeader>;
 
 /// How deep a chain of calls is followed.
 const MAX_DEPTH: usize = 16;
@@ -49,11 +51,6 @@ const PARAMETERS: [(&str, &[&str]); 12] = [
 
 fn is_plain(ty: Type) -> bool {
     matches!(ty, Type::Ptr(_) | Type::I32)
-}
-
-/// The handle that OpenCL C calls `NAME_t`.
-pub(super) fn opencl_handle(pool: &Pool, name: &str) -> Option<Type> {
-    pool.handle_type(&format!("opencl.{name}_t"))
 }
 
 fn mangled_handle(pool: &Pool, parameter: Parameter) -> Option<Type> {
@@ -100,73 +97,102 @@ fn with_handles(signature: &FunctionHeader, handles: &[Option<Type>], pool: &Poo
     })
 }
 
-impl Context<'_> {
-    /// The signature of a function that has handles where its header has plain values, as far as the header shows.
-    pub fn evident_handles(&self, symbol: Symbol, header: &Header) -> Option<FunctionHeader> {
-        let signature = header.function()?;
-        if header.defined && signature.kernel {
-            let arguments = Arguments::of(self, symbol, header);
-            let handles: Vec<_> =
-                signature.params.iter().enumerate().map(|(index, param)| arguments.handle(index, param)).collect();
-            return with_handles(signature, &handles, self.pool);
-        }
-        let is_telling = !header.defined && (header.name.contains("ocl_") || header.name.starts_with("__"));
-        is_telling.then(|| with_handles(signature, &named_handles(self.pool, &header.name), self.pool))?
+/// The signature of a function that has handles where its header has plain values, as far as the header shows.
+pub(crate) fn evident_signature(program: &dyn Program, symbol: Symbol, header: &Header) -> Option<FunctionHeader> {
+    let pool = program.pool();
+    let signature = header.function()?;
+    if header.defined && signature.kernel {
+        let arguments = Arguments::of(program, symbol, header);
+        let handles: Vec<_> =
+            signature.params.iter().enumerate().map(|(index, param)| arguments.handle(index, param)).collect();
+        return with_handles(signature, &handles, pool);
     }
+    let is_telling = !header.defined && (header.name.contains("ocl_") || header.name.starts_with("__"));
+    is_telling.then(|| with_handles(signature, &named_handles(pool, &header.name), pool))?
+}
 
-    /// Gives the handles in `body` their types. The signatures that change, its own too, go to `self.retyped`.
-    pub(super) fn type_handles(
-        &mut self,
-        symbol: Symbol,
-        header: &Header,
-        body: &mut Function,
-    ) -> Result<(), NeedsLink> {
-        self.type_handles_at(0, symbol, header, body)
+/// The handle that a builtin gives, by its name alone.
+fn named_result(pool: &Pool, callee: &Header) -> Option<Type> {
+    let name = builtin_name(&callee.name).filter(|_| !callee.defined)?;
+    opencl_handle(pool, RESULTS.iter().find(|row| row.0 == name)?.1)
+}
+
+/// Whether the function's own header or that of a builtin that it calls shows a handle as a plain value.
+fn has_untyped_handles(program: &dyn Program, symbol: Symbol, header: &Header, function: &Function) -> bool {
+    let mut seen = FxHashSet::default();
+    let shows_one = |(_, inst): (InstId, &Inst)| match inst.op {
+        Op::Call(callee) if seen.insert(callee) && !program.header(callee).defined => {
+            evident_signature(program, callee, program.header(callee)).is_some()
+                || is_plain(inst.ty) && named_result(program.pool(), program.header(callee)).is_some()
+        }
+        _ => false,
+    };
+    evident_signature(program, symbol, header).is_some() || function.placed().any(shows_one)
+}
+
+/// Gives the handles in the function `symbol` their types, and gives the signatures that change, its own too.
+pub(crate) fn type_handles(
+    program: &dyn Program,
+    symbol: Symbol,
+    header: &Header,
+    function: &mut Cow<Function>,
+) -> Result<Signatures, NeedsLink> {
+    if !has_untyped_handles(program, symbol, header, function) {
+        return Ok(Signatures::default());
+    }
+    let mut search =
+        Search { program, pool: program.pool(), visited: FxHashSet::default(), found: Signatures::default() };
+    search.visit(0, symbol, header, function.to_mut())?;
+    Ok(search.found)
+}
+
+/// Follows calls to the functions whose bodies show what they take.
+struct Search<'a> {
+    program: &'a dyn Program,
+    pool: &'a Pool,
+    visited: FxHashSet<Symbol>,
+    found: Signatures,
+}
+
+impl Search<'_> {
+    fn record(&mut self, symbol: Symbol, signature: Option<FunctionHeader>) {
+        self.visited.insert(symbol);
+        self.found.extend(signature.map(|signature| (symbol, signature)));
     }
 
     fn callee_signature(&mut self, depth: usize, callee: Symbol) -> Result<Option<&FunctionHeader>, NeedsLink> {
-        if !self.retyped.contains_key(&callee) && depth < MAX_DEPTH {
-            let (env, header) = (self.env, self.env.header(callee));
-            self.retyped.insert(callee, self.evident_handles(callee, header));
+        if !self.visited.contains(&callee) && depth < MAX_DEPTH {
+            let header = self.program.header(callee);
+            self.record(callee, evident_signature(self.program, callee, header));
             let mut params = header.function().into_iter().flat_map(|function| &function.params);
             if header.defined
                 && params.any(|param| is_plain(self.pool.erase(param.ty)))
-                && let Some(body) = env.body(callee)?
+                && let Some(body) = self.program.body(callee)?
             {
-                self.type_handles_at(depth + 1, callee, header, &mut body.clone())?;
+                self.visit(depth + 1, callee, header, &mut body.clone())?;
             }
         }
-        Ok(self.retyped.get(&callee).and_then(Option::as_ref))
+        Ok(self.found.get(&callee))
     }
 
-    fn type_handles_at(
-        &mut self,
-        depth: usize,
-        symbol: Symbol,
-        header: &Header,
-        body: &mut Function,
-    ) -> Result<(), NeedsLink> {
-        let (pool, evident) = (self.pool, self.evident_handles(symbol, header));
+    fn visit(&mut self, depth: usize, symbol: Symbol, header: &Header, body: &mut Function) -> Result<(), NeedsLink> {
+        let (pool, evident) = (self.pool, evident_signature(self.program, symbol, header));
         let handles = |signature: &FunctionHeader| {
             let params = signature.params.iter().enumerate();
             params.filter(|(_, param)| pool.target(param.ty).is_some()).map(|(at, param)| (at, param.ty)).collect()
         };
         let own: Vec<(usize, Type)> = evident.as_ref().map_or(Vec::new(), handles);
-        self.retyped.insert(symbol, evident);
+        self.record(symbol, evident);
 
         let mut typing = Typing::new(pool, body);
         own.into_iter().for_each(|(index, handle)| typing.assign(Value::Param(index as u32), handle));
         for (id, callee) in typing.calls() {
             let taken: Vec<(usize, Type)> = self.callee_signature(depth, callee)?.map_or(Vec::new(), handles);
             taken.into_iter().for_each(|(position, handle)| typing.assign_argument(id, position, handle));
-            let (callee, first) = (self.env.header(callee), typing.function[id].args.first().copied());
-            let name = builtin_name(&callee.name).filter(|_| !callee.defined);
-            let result = match RESULTS.iter().find(|row| name == Some(row.0)) {
-                Some(row) => opencl_handle(pool, row.1),
-                None if name == Some("spirv_SampledImage") => {
-                    first.and_then(|image| pool.sampled_image(typing.function.type_of(pool, image)))
-                }
-                None => None,
+            let (callee, first) = (self.program.header(callee), typing.function[id].args.first().copied());
+            let result = match !callee.defined && builtin_name(&callee.name) == Some("spirv_SampledImage") {
+                true => first.and_then(|image| pool.sampled_image(typing.function.type_of(pool, image))),
+                false => named_result(pool, callee),
             };
             if let Some(handle) = result.filter(|_| is_plain(typing.function[id].ty)) {
                 typing.retype(Value::Inst(id), handle);
@@ -174,7 +200,7 @@ impl Context<'_> {
             }
         }
         let params: Vec<_> = body.params.iter().map(|&ty| pool.target(ty).map(|_| ty)).collect();
-        self.retyped.insert(symbol, header.function().and_then(|signature| with_handles(signature, &params, pool)));
+        self.record(symbol, header.function().and_then(|signature| with_handles(signature, &params, pool)));
         Ok(())
     }
 }

@@ -1,36 +1,82 @@
-//! A second try at a function that was refused. Few need it, so the others do not pay for the search.
+//! A constant of address space 0 lives in constant memory, which no private pointer can reach. Where its address has
+//! to be a private pointer, a copy takes its place.
+
+use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{
-    Access, BlockId, Builder, ConstantKind, Function, Header, Inst, Intrinsic, NeedsLink, Op, Refusal, Symbol, Type,
-    Value, refuse,
+    Access, BlockId, Builder, Builtin, CastOp, ConstantKind, Failure, Function, Inst, Intrinsic, Layout, NeedsLink, Op,
+    Pool, Program, Refusal, Symbol, Type, Value, refuse,
 };
 
-use crate::{Role, context::Context};
+/// The copy ends with the function, so one whose address may outlive it is left to be refused when it is written.
+pub(crate) fn copy_private_constants(
+    program: &dyn Program,
+    layout: &Layout,
+    (symbol, is_entry): (Symbol, bool),
+    function: &mut Cow<Function>,
+) -> Result<(), Failure> {
+    let constants = Constants { program, layout, pool: program.pool() };
+    if !function.placed().flat_map(|(_, inst)| &inst.args).any(|&arg| constants.private_constant(arg).is_some()) {
+        return Ok(());
+    }
+    for (_, inst) in function.placed() {
+        constants.check_comparison(function, inst).map_err(|refusal| refusal.at(inst.origin))?;
+    }
+    if constants.need_copies(function) && (is_entry || !constants.may_leak_pointers(symbol, function)?) {
+        constants.copy(function.to_mut());
+    }
+    Ok(())
+}
 
-impl Context<'_> {
-    /// `body` with its handles typed and its private constants copied, if either changes it or a callee.
-    pub fn repair(
-        &mut self,
-        (symbol, role): (Symbol, Role),
-        header: &Header,
-        body: &Function,
-    ) -> Result<Option<Function>, NeedsLink> {
-        let mut repaired = body.clone();
-        self.type_handles(symbol, header, &mut repaired)?;
-        let minds_addresses = body.placed().any(|(_, inst)| self.check_comparison(body, inst).is_err());
-        if !minds_addresses && (role == Role::Entry || !self.may_leak_pointers(symbol, &repaired)?) {
-            self.copy_private_constants(&mut repaired);
+struct Constants<'a> {
+    program: &'a dyn Program,
+    layout: &'a Layout<'a>,
+    pool: &'a Pool,
+}
+
+impl Constants<'_> {
+    /// Whether some constant's address is put to a use that a pointer to constant memory cannot have.
+    fn need_copies(&self, function: &Function) -> bool {
+        let mut is_derived = vec![false; function.insts.len()];
+        let leads_to_one = |is_derived: &[bool], value: Value| match value {
+            Value::Inst(id) => is_derived[id.index()],
+            _ => self.private_constant(value).is_some(),
+        };
+        // A choice stays in the memory of its first value.
+        for (id, inst) in function.placed() {
+            is_derived[id.index()] = match inst.op {
+                Op::Gep(_) | Op::Cast(CastOp::Bitcast | CastOp::AddrSpace) | Op::Freeze => {
+                    leads_to_one(&is_derived, inst.args[0])
+                }
+                Op::Select => leads_to_one(&is_derived, inst.args[1]),
+                Op::Phi => inst.pairs().min_by_key(|pair| pair.1).is_some_and(|pair| leads_to_one(&is_derived, pair.0)),
+                _ => false,
+            };
         }
-        Ok((repaired != *body).then_some(repaired))
+        function.placed().any(|(id, inst)| {
+            let any_of = |args: &[Value]| args.iter().any(|&arg| leads_to_one(&is_derived, arg));
+            match inst.op {
+                Op::Gep(_) | Op::Cast(_) | Op::Freeze | Op::ICmp(_) => false,
+                Op::Load(access) if !access.is_atomic() => false,
+                Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove) => inst.args.get(..1).is_some_and(any_of),
+                Op::Intrinsic(_) => false,
+                Op::Builtin(call) if matches!(self.pool[call].builtin, Builtin::Extended { .. }) => false,
+                Op::Phi | Op::Select if is_derived[id.index()] => inst.args.iter().any(|&arg| {
+                    let is_elsewhere = !leads_to_one(&is_derived, arg) && !arg.is_zero() && !arg.is_undef();
+                    is_elsewhere && function.type_of(self.pool, arg).is_ptr()
+                }),
+                _ => any_of(&inst.args),
+            }
+        })
     }
 
     /// Refuses to compare a private constant's address with one from elsewhere, which may be that of a copy.
-    pub fn check_comparison(&self, function: &Function, inst: &Inst) -> Result<(), Refusal> {
+    fn check_comparison(&self, function: &Function, inst: &Inst) -> Result<(), Refusal> {
         let (Op::ICmp(_), &[left, right]) = (inst.op, &inst.args[..]) else { return Ok(()) };
         let is_named = |root| matches!(root, Value::Global(..)) && self.private_constant(root).is_some();
         let is_foreign = |root| match function.definition(root) {
-            Some(inst) => matches!(inst.op, Op::Load(_) | Op::Call(_) | Op::Extract(_)),
+            Some(inst) => matches!(inst.op, Op::Load(_) | Op::Call(_) | Op::Builtin(_) | Op::Extract(_)),
             None => matches!(root, Value::Param(_)),
         };
         let [left, right] = [left, right].map(|pointer| root(function, pointer));
@@ -50,7 +96,8 @@ impl Context<'_> {
             let is_pointer = |&arg: &Value| self.holds_private_pointer(body.type_of(self.pool, arg));
             let outlives = |target: Value| {
                 let may_be_callers = takes_pointers || std::ptr::eq(body, function);
-                !is_own(body, target) && (may_be_callers || !is_pointer(&target) || root(body, target).is_constant())
+                !is_own_variable(body, target)
+                    && (may_be_callers || !is_pointer(&target) || root(body, target).is_constant())
             };
             for (_, inst) in body.placed() {
                 match inst.op {
@@ -65,7 +112,7 @@ impl Context<'_> {
                         copies_out |= outlives(target) && self.may_lead_to_pointer(body, source);
                     }
                     Op::Call(callee) if inst.args.iter().any(is_pointer) && seen.insert(callee) => {
-                        pending.extend(self.env.body(callee)?);
+                        pending.extend(self.program.body(callee)?);
                     }
                     _ => {}
                 }
@@ -90,7 +137,7 @@ impl Context<'_> {
     fn private_constant(&self, address: Value) -> Option<(Type, u32)> {
         match (address, self.pool.constant_kind(address)) {
             (Value::Global(symbol, 0), _) => {
-                let header = self.env.header(symbol);
+                let header = self.program.header(symbol);
                 // One that is declared without its size cannot be copied.
                 let is_whole = |ty| header.defined || self.layout.size(ty) > 0;
                 let variable = header.variable().filter(|variable| variable.constant && is_whole(variable.ty))?;
@@ -103,8 +150,7 @@ impl Context<'_> {
         }
     }
 
-    /// Such a constant lives in constant memory, which no private pointer can reach. A copy can take its place.
-    fn copy_private_constants(&self, function: &mut Function) {
+    fn copy(&self, function: &mut Function) {
         let args = function.placed().flat_map(|(_, inst)| &inst.args);
         let constants: Vec<_> = args.filter_map(|&arg| Some((arg, self.private_constant(arg)?))).collect();
         let origin = function[function.terminator(BlockId::ENTRY)].origin;
@@ -133,6 +179,6 @@ fn root(function: &Function, mut pointer: Value) -> Value {
 }
 
 /// Whether `pointer` leads into one of the function's own variables.
-pub(super) fn is_own(function: &Function, pointer: Value) -> bool {
+pub fn is_own_variable(function: &Function, pointer: Value) -> bool {
     function.definition(root(function, pointer)).is_some_and(|inst| matches!(inst.op, Op::Alloca(..)))
 }

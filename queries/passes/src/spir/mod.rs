@@ -1,0 +1,15 @@
+//! What front ends for SPIR write that SPIR-V cannot take as it is, and what they say of a kernel in metadata.
+
+mod arguments;
+mod constants;
+mod handles;
+
+pub use self::{
+    arguments::{Arguments, nodes_about},
+    constants::is_own_variable,
+    handles::Signatures,
+};
+pub(crate) use self::{
+    constants::copy_private_constants,
+    handles::{evident_signature, type_handles},
+};
