@@ -1,6 +1,5 @@
 //! An incremental LLVM IR to SPIR-V compiler, and its daemon.
 
-mod allocator;
 mod build;
 mod cache;
 mod daemon;
@@ -23,10 +22,8 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::{CommandFactory, Parser};
 use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
 
-use crate::allocator::Allocator;
-
 #[global_allocator]
-static ALLOCATOR: Allocator = Allocator;
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// An incremental LLVM IR to SPIR-V compiler, and its daemon
 #[derive(Parser)]
@@ -55,9 +52,6 @@ enum Command {
 fn main() -> ExitCode {
     platform::prepare_signals();
     let command = Command::parse();
-    if matches!(command, Command::Watch(_) | Command::Serve(_)) {
-        Allocator::settle();
-    }
     let status = match command {
         Command::Build(arguments) => {
             let json = arguments.json;

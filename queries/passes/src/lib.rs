@@ -32,5 +32,5 @@ pub use memory::{storage_constant, storage_type};
 pub use pipeline::{Input, PASSES, Pass, Prepared, prepare};
 pub use provenance::{Held, HeldBy, HeldHandles, stores_handles};
 pub use shapes::{Field, Shape, ShapeKind, Shapes};
-pub use spir::{Arguments, Signatures, is_own_variable, nodes_about};
+pub use spir::{Arguments, Signatures, constant_data, is_own_variable, nodes_about};
 pub use target::{Api, Dialect, PointerModel, Target, Version};

@@ -23,14 +23,6 @@ impl Dialect {
                 Self::Hlsl => header.attribute("hlsl.shader").is_some(),
             })
     }
-
-    /// The API that its front ends write for.
-    pub fn api(self) -> Api {
-        match self {
-            Self::Spir => Api::OpenCl,
-            Self::Hlsl => Api::Vulkan,
-        }
-    }
 }
 
 /// The client API whose environment a module runs in. It decides the types, the instructions and the control flow.
@@ -41,14 +33,6 @@ pub enum Api {
 }
 
 impl Api {
-    /// The dialect that a source is taken to have.
-    pub fn dialect(self) -> Dialect {
-        match self {
-            Self::OpenCl => Dialect::Spir,
-            Self::Vulkan => Dialect::Hlsl,
-        }
-    }
-
     /// Whether a scalar or vector type exists. Any other type passes: its members are not looked at.
     #[inline]
     pub fn has(self, ty: Type) -> bool {
@@ -128,6 +112,24 @@ pub struct Target {
 }
 
 impl Target {
+    /// For a source in the API's own dialect, with no option set.
+    pub fn new(api: Api, version: Option<Version>, pointer_bits: u16, data_layout: DataLayout) -> Self {
+        let dialect = match api {
+            Api::OpenCl => Dialect::Spir,
+            Api::Vulkan => Dialect::Hlsl,
+        };
+        Self {
+            dialect,
+            api,
+            version,
+            opencl: None,
+            pointer_bits,
+            data_layout,
+            debug_lines: false,
+            preserve_bindings: false,
+        }
+    }
+
     pub fn is_opencl(&self) -> bool {
         self.api == Api::OpenCl
     }

@@ -121,15 +121,7 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
     let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
     let (debug_lines, preserve_bindings) = (options.debug_lines, options.preserve_bindings);
     let opencl = env.and_then(TargetEnv::opencl);
-    let target = Target {
-        dialect: api.dialect(),
-        api,
-        version,
-        opencl,
-        pointer_bits,
-        data_layout,
-        debug_lines,
-        preserve_bindings,
-    };
+    let target =
+        Target { opencl, debug_lines, preserve_bindings, ..Target::new(api, version, pointer_bits, data_layout) };
     Ok(Chosen { id: TargetId::new(db, target), env })
 }

@@ -16,4 +16,5 @@ mod pointers;
 mod producers;
 mod reader;
 mod shaders;
+mod snapshots;
 mod values;

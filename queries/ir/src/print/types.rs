@@ -7,7 +7,7 @@ use crate::{Compound, FloatKind, Pool, Type};
 /// Longer spellings are cut, so that a message stays short whatever the type.
 const MAX_MESSAGE_LENGTH: usize = 120;
 /// Structs have no names here, so a spelling can double with each level of nesting.
-const MAX_PRINTED_LENGTH: usize = 1 << 16;
+const MAX_PRINTED_LENGTH: usize = 1 << 15;
 
 impl Pool {
     /// For a message.

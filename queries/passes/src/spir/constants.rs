@@ -178,6 +178,18 @@ fn root(function: &Function, mut pointer: Value) -> Value {
     pointer
 }
 
+/// The content of the constant that has this address.
+pub fn constant_data(program: &dyn Program, address: Value) -> Option<Value> {
+    match (address, program.pool().constant_kind(address)) {
+        (Value::Global(symbol, _), _) => {
+            let header = program.header(symbol);
+            (header.defined && header.variable()?.constant).then(|| program.initializer(symbol))?
+        }
+        (_, Some(ConstantKind::Literal { data, .. })) => Some(*data),
+        _ => None,
+    }
+}
+
 /// Whether `pointer` leads into one of the function's own variables.
 pub fn is_own_variable(function: &Function, pointer: Value) -> bool {
     function.definition(root(function, pointer)).is_some_and(|inst| matches!(inst.op, Op::Alloca(..)))

@@ -11,7 +11,10 @@ use spvd_ir::{
     Symbol, Type, Value,
 };
 
-use super::arguments::{Arguments, opencl_handle};
+use super::{
+    arguments::{Arguments, opencl_handle},
+    constants::constant_data,
+};
 use crate::builtins::{Parameter, Parameters, demangle};
 
 /// The signatures that differ from their functions' headers.
@@ -184,7 +187,7 @@ impl Search<'_> {
         let own: Vec<(usize, Type)> = evident.as_ref().map_or(Vec::new(), handles);
         self.record(symbol, evident);
 
-        let mut typing = Typing::new(pool, body);
+        let mut typing = Typing::new(self.program, body);
         own.into_iter().for_each(|(index, handle)| typing.assign(Value::Param(index as u32), handle));
         for (id, callee) in typing.calls() {
             let taken: Vec<(usize, Type)> = self.callee_signature(depth, callee)?.map_or(Vec::new(), handles);
@@ -207,6 +210,7 @@ impl Search<'_> {
 
 /// Spreads handle types both ways along phis and casts, and through the variables that hold them.
 struct Typing<'a> {
+    program: &'a dyn Program,
     pool: &'a Pool,
     function: &'a mut Function,
     users: FxHashMap<Value, Vec<InstId>>,
@@ -215,12 +219,12 @@ struct Typing<'a> {
 }
 
 impl<'a> Typing<'a> {
-    fn new(pool: &'a Pool, function: &'a mut Function) -> Self {
+    fn new(program: &'a dyn Program, function: &'a mut Function) -> Self {
         let mut users = FxHashMap::<_, Vec<_>>::default();
         for (id, inst) in function.placed() {
             inst.args.iter().filter(|arg| !arg.is_constant()).for_each(|&arg| users.entry(arg).or_default().push(id));
         }
-        Self { pool, function, users, pending: Vec::new() }
+        Self { program, pool: program.pool(), function, users, pending: Vec::new() }
     }
 
     fn calls(&self) -> Vec<(InstId, Symbol)> {
@@ -274,8 +278,13 @@ impl<'a> Typing<'a> {
         };
     }
 
-    /// A sampler is a constant, so it may stand first in the function wherever its flags do.
+    /// A sampler is a constant, so it may stand first in the function.
     fn sampler(&mut self, flags: Value, handle: Type, user: InstId) -> Value {
+        let flags = match self.function.definition(flags) {
+            Some(load) => constant_data(self.program, load.args[0]).filter(|data| matches!(data, Value::Int(32, _))),
+            None => Some(flags),
+        };
+        let flags = flags.unwrap_or(Value::Undef(Type::I32));
         let inst = Inst::new(Op::Intrinsic(Intrinsic::ConstantSampler), handle, [flags], self.function[user].origin);
         let id = self.function.add_inst(inst);
         self.function[BlockId::ENTRY].insts.insert(0, id);

@@ -6,7 +6,7 @@ mod handles;
 
 pub use self::{
     arguments::{Arguments, nodes_about},
-    constants::is_own_variable,
+    constants::{constant_data, is_own_variable},
     handles::Signatures,
 };
 pub(crate) use self::{

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl, Scope, StorageClass};
 use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Slot, Type, Value, refuse};
-use spvd_passes::no_overload;
+use spvd_passes::{constant_data, no_overload};
 
 use super::{
     call::Call,
@@ -108,15 +108,6 @@ impl Writer<'_> {
 
     /// The content of the constant that `pointer` points to the start of.
     pub(super) fn constant_data(&self, pointer: Value) -> Option<Value> {
-        match self.without_casts(pointer) {
-            Value::Global(symbol, _) => {
-                let header = self.cx.env.header(symbol);
-                (header.defined && header.variable()?.constant).then(|| self.cx.env.initializer(symbol))?
-            }
-            pointer => match self.cx.pool.constant_kind(pointer)? {
-                ConstantKind::Literal { data, .. } => Some(*data),
-                _ => None,
-            },
-        }
+        constant_data(self.cx.env, self.without_casts(pointer))
     }
 }
