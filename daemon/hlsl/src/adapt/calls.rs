@@ -1,0 +1,218 @@
+//! Calls of functions, intrinsics, methods and constructors.
+
+use std::rc::Rc;
+
+use super::{
+    Constant, Direction, Parser, Qualifiers, Span,
+    expressions::{Expression, Form},
+    intrinsics::{self, Intrinsic, Lack, Rule},
+    type_names::{Argument, Name},
+};
+use crate::{
+    diagnostic::Result,
+    scopes::{Entity, Signature},
+    types::{ResourceClass, Scalar, Type},
+};
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn arguments(&mut self) -> Result<Vec<Expression>> {
+        self.expect("(")?;
+        self.list(")", Self::assignment)
+    }
+
+    /// Such as `float3(a, b)`.
+    pub(super) fn construction(&mut self) -> Result<Expression> {
+        let (start, is_matrix) = (self.at, self.is("matrix"));
+        let ty = self.type_name(&mut Qualifiers::default())?;
+        let (open, mut arguments) = (self.at, self.arguments()?);
+        arguments.iter_mut().for_each(|argument| self.fit_literal(argument, &ty));
+        // Braces take the numbers of structs too, and evaluate each argument only once.
+        let is_flattened =
+            |it: &Expression| it.ty.is_matrix() || arguments.len() > 1 && (it.has_effects || it.ty == Type::Unknown);
+        if is_matrix || ty.is_matrix() || arguments.iter().any(is_flattened) {
+            self.edits.set(open, "{");
+            self.edits.set(self.at - 1, "}");
+        }
+        let list = Expression::list(self.since(start), &arguments);
+        Ok(Expression {
+            value: list.value.as_ref().and_then(|value| value.convert(&ty)),
+            ty,
+            form: Form::Plain,
+            ..list
+        })
+    }
+
+    /// A name that is no variable, and the arguments after it.
+    pub(super) fn call(&mut self, name: Name<'a>) -> Result<Expression> {
+        let overloads = if let Some(Entity::Functions(overloads)) = &name.entity { &overloads[..] } else { &[] };
+        let intrinsic = match name.qualifier {
+            None | Some("hlsl") => Intrinsic::named(name.text),
+            Some("vk") => Intrinsic::named(&format!("vk_{}", name.text)),
+            Some(_) => None,
+        };
+        if overloads.is_empty() && intrinsic.is_none() {
+            self.note_if_lacking(&name);
+        }
+        let is_template =
+            overloads.iter().any(|it| it.is_template) || name.qualifier == Some("vk") || intrinsic.is_some();
+        let given = if is_template && self.eat("<") { self.template_arguments()? } else { Vec::new() };
+        if !self.is("(") {
+            return Ok(Expression::new(self.since(name.span.start), Type::Unknown));
+        }
+        let mut arguments = self.arguments()?;
+        let span = self.since(name.span.start);
+        self.uses.callees.push(name.text);
+        let has_own = overloads.iter().any(|overload| overload.takes(arguments.len()));
+        let Some(intrinsic) = intrinsic else { return Ok(self.own_call(span, overloads, arguments)) };
+        if overloads.is_empty() {
+            self.edits.replace(name.span, format!("__hlsl::{}", intrinsic.name));
+        }
+        let widest = arguments.iter().filter(|it| !it.is_literal).filter_map(|it| it.ty.scalar()).max();
+        if let Some(widest) = widest.filter(|_| !has_own).map(Type::Scalar) {
+            arguments.iter_mut().for_each(|argument| self.fit_literal(argument, &widest));
+        }
+        match (intrinsic.rule, arguments.first()) {
+            (Rule::Atomic, Some(target)) if !has_own => self.take_address(target),
+            (Rule::Raw, _) => self.note_raw_access(&given, arguments.get(1)),
+            _ => self.note_rows(intrinsic, &arguments.iter().collect::<Vec<_>>()),
+        }
+        let mut call = Expression::of(span, Type::Unknown, &arguments);
+        call.has_effects |= has_own || !intrinsic.is_pure();
+        if !has_own {
+            call.ty = intrinsic.result(&arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>());
+            call.value = fold(intrinsic.name, &arguments, &call.ty);
+        }
+        Ok(call)
+    }
+
+    pub(super) fn note_if_lacking(&mut self, name: &Name<'a>) {
+        let token = self.token(name.span.end - 1);
+        match intrinsics::lack(name.text) {
+            Some(lack) => self.uses.lack(token, lack),
+            None if name.qualifier == Some("vk") => {
+                self.uses.lack_named(token.at, &format!("vk::{}", name.text), Lack::Feature)
+            }
+            None => {}
+        }
+    }
+
+    /// Makes `span`, which holds `operands` with commas between them, a call.
+    pub(super) fn call_intrinsic(&mut self, name: &str, span: Span, operands: &[&Expression]) {
+        self.edits.call(&format!("__hlsl::{name}"), span);
+        Intrinsic::named(name).into_iter().for_each(|intrinsic| self.note_rows(intrinsic, operands));
+    }
+
+    fn note_rows(&mut self, intrinsic: Intrinsic, arguments: &[&Expression]) {
+        if intrinsic.is_elementwise() && arguments.iter().any(|argument| argument.ty.may_be_matrix()) {
+            self.needs.rowwise.insert(intrinsic.name);
+        }
+    }
+
+    /// HLSL has no references, and an `inout` parameter would be a copy.
+    fn take_address(&mut self, target: &Expression) {
+        match &target.form {
+            Form::Lane { vector, index } => {
+                self.edits.remove(Span { start: vector.end, end: target.span.end });
+                self.edits.wrap("__hlsl::lane(__builtin_addressof(", *vector, &format!("), {index})"));
+            }
+            _ => self.edits.call("__builtin_addressof", target.span),
+        }
+    }
+
+    /// A struct is moved to and from plain bytes by a function that is made for it.
+    fn note_raw_access(&mut self, given: &[Argument], stored: Option<&Expression>) {
+        let given = given.iter().filter_map(|it| if let Argument::Type(ty) = it { Some(ty) } else { None });
+        for ty in given.chain(stored.map(|value| &value.ty)) {
+            if let &Type::Struct(id) = ty.without_arrays().0 {
+                self.raw_structs.push(id);
+            }
+        }
+    }
+
+    /// A call of the shader's own function. Clang chooses the overload, so only what they agree on is known.
+    fn own_call(&mut self, span: Span, overloads: &[Rc<Signature<'a>>], arguments: Vec<Expression>) -> Expression {
+        let mut candidates: Vec<_> = overloads.iter().filter(|overload| overload.takes(arguments.len())).collect();
+        let is_exact = |it: &&Rc<Signature>| {
+            it.parameters
+                .iter()
+                .zip(&arguments)
+                .all(|(it, argument)| it.member.ty == argument.ty && argument.ty != Type::Unknown)
+        };
+        if candidates.iter().any(is_exact) {
+            candidates.retain(is_exact);
+        }
+        let agreed = |of: &dyn Fn(&Signature) -> Type| {
+            let first = candidates.first().map(|first| of(first));
+            first.filter(|first| candidates.iter().all(|other| of(other) == *first)).unwrap_or(Type::Unknown)
+        };
+        for (index, argument) in arguments.into_iter().enumerate() {
+            let parameter = agreed(&|signature| {
+                let member = &signature.parameters[index].member;
+                if member.qualifiers.direction.unwrap_or_default() == Direction::In {
+                    member.ty.clone()
+                } else {
+                    Type::Unknown
+                }
+            });
+            self.convert(argument, &parameter);
+        }
+        Expression { has_effects: true, ..Expression::new(span, agreed(&|signature| signature.result.clone())) }
+    }
+
+    /// `index` is that of the method's name, which has been read.
+    pub(super) fn method_call(&mut self, base: Expression, index: usize, says_template: bool) -> Result<Expression> {
+        let name = self.token(index).text;
+        let has_given = self.eat("<");
+        let given = if has_given { self.template_arguments()? } else { Vec::new() };
+        if has_given && !says_template {
+            self.edits.before(index, "template ");
+        }
+        let arguments = self.arguments()?;
+        let span = self.since(base.span.start);
+        self.uses.callees.push(name);
+        let (resource, element) = match &base.ty {
+            Type::Resource(resource, element) => (resource, element),
+            &Type::Struct(id)
+                if let Some(Entity::Functions(overloads)) = self.scopes.member(self.scopes[id].scope, name) =>
+            {
+                return Ok(self.own_call(span, &overloads.clone(), arguments));
+            }
+            _ => return Ok(self.own_call(span, &[], arguments)),
+        };
+        if let (Form::Resource(global), true) = (&base.form, name.ends_with("Counter")) {
+            self.uses.counters.push(*global);
+        }
+        let ty = match (resource.class, &given[..]) {
+            (ResourceClass::Bytes, [Argument::Type(ty)]) if name == "Load" => ty.clone(),
+            (ResourceClass::Bytes, _) => match *name.as_bytes() {
+                [b'L', b'o', b'a', b'd', lanes @ b'2'..=b'4'] => Type::Vector(Scalar::Uint, lanes - b'0'),
+                _ => Type::Scalar(Scalar::Uint),
+            },
+            _ if name.starts_with("SampleCmp") || name.starts_with("Calculate") => Type::Scalar(Scalar::Float),
+            _ if name.starts_with("Gather") => element.scalar().map_or(Type::Unknown, |scalar| Type::Vector(scalar, 4)),
+            _ if name.ends_with("Counter") => Type::Scalar(Scalar::Uint),
+            _ => Type::clone(element),
+        };
+        if resource.class == ResourceClass::Bytes {
+            self.note_raw_access(&given, arguments.get(1));
+        }
+        let mut call = Expression::of(span, ty, arguments.iter().chain([&base]));
+        call.has_effects |= name.ends_with("Counter") || name == "Consume";
+        Ok(call)
+    }
+}
+
+impl Signature<'_> {
+    fn takes(&self, count: usize) -> bool {
+        count <= self.parameters.len() && self.parameters[count..].iter().all(|parameter| parameter.has_default)
+    }
+}
+
+/// The intrinsics that sizes are commonly made with.
+fn fold(name: &str, arguments: &[Expression], ty: &Type) -> Option<Constant> {
+    let ([left, right], choose) =
+        (arguments.as_array()?, [("min", f64::min as fn(f64, f64) -> f64), ("max", f64::max)]);
+    let choose = choose.into_iter().find(|row| row.0 == name)?.1;
+    let (left, right) = (left.value.as_ref()?.convert(ty)?, right.value.as_ref()?.convert(ty)?);
+    Some(Constant(left.0.into_iter().zip(right.0).map(|(left, right)| choose(left, right)).collect()))
+}

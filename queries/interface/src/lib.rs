@@ -1,0 +1,203 @@
+//! How IR from any front end says what its variables are to Vulkan: as JSON in each variable's section.
+//!
+//! Front ends write these types and the compiler reads them. docs/interface.md is the reference.
+
+use serde::{Deserialize, Serialize};
+pub use spirv::{BuiltIn, Dim, ExecutionMode, ImageFormat};
+
+/// How the section of a described variable starts.
+pub const SECTION_PREFIX: &str = "spvd:";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variable {
+    Input(Varying),
+    Output(Varying),
+    PushConstants(PushConstants),
+    /// The variable holds a 32-bit handle for each of its descriptors.
+    Resource(Resource),
+}
+
+impl Variable {
+    pub fn to_section(&self) -> String {
+        format!("{SECTION_PREFIX}{}", serde_json::to_string(self).expect("every description is JSON"))
+    }
+
+    /// `None` for a section that describes nothing.
+    pub fn from_section(section: &str) -> Option<Result<Self, serde_json::Error>> {
+        section.strip_prefix(SECTION_PREFIX).map(serde_json::from_str)
+    }
+}
+
+/// An input or output of a stage.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Varying {
+    pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub builtin: Option<BuiltIn>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub location: Option<u32>,
+    /// Which source of blending it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub index: Option<u32>,
+    /// Whether its integers are signed, which IR cannot say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub signed: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub interpolation: Vec<Interpolation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Interpolation {
+    Flat,
+    NoPerspective,
+    Centroid,
+    Sample,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PushConstants {
+    #[serde(default)]
+    pub name: String,
+    pub contents: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Resource {
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub set: u32,
+    pub binding: u32,
+    /// The length of an array of descriptors, with 0 for one that has none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub count: Option<u32>,
+    /// Whether its writes are visible to other workgroups.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coherent: bool,
+    pub descriptor: Descriptor,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Descriptor {
+    UniformBuffer(Type),
+    StorageBuffer {
+        contents: Type,
+        #[serde(default)]
+        writable: bool,
+        /// The binding of a buffer that holds one integer, in the same set.
+        #[serde(default, skip_serializing_if = "is_default")]
+        counter: Option<u32>,
+    },
+    Image(Image),
+    Sampler,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Image {
+    pub dim: Dim,
+    pub channel: Scalar,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub arrayed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multisampled: bool,
+    /// Whether it is read and written, rather than sampled.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub storage: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub format: Option<ImageFormat>,
+    /// The input attachment of a subpass.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attachment: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scalar {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F16,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    pub fn bytes(self) -> u32 {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    pub fn is_signed_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+}
+
+/// What a buffer holds. Offsets and strides are the host's; a `source_` one is the IR's, where that differs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Type {
+    Scalar(Scalar),
+    Vector(Scalar, u8),
+    /// In SPIR-V's terms. The IR has its columns one after another, whatever the host has.
+    Matrix {
+        scalar: Scalar,
+        columns: u8,
+        rows: u8,
+        #[serde(default)]
+        row_major: bool,
+        stride: u32,
+        #[serde(default, skip_serializing_if = "is_default")]
+        source_stride: Option<u32>,
+    },
+    Array {
+        element: Box<Type>,
+        /// `None` if the buffer's size decides it.
+        #[serde(default, skip_serializing_if = "is_default")]
+        length: Option<u32>,
+        stride: u32,
+        #[serde(default, skip_serializing_if = "is_default")]
+        source_stride: Option<u32>,
+    },
+    Struct {
+        #[serde(default)]
+        name: String,
+        /// In the IR's order.
+        members: Vec<Member>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Member {
+    #[serde(default)]
+    pub name: String,
+    pub offset: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source_offset: Option<u32>,
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
