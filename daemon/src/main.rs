@@ -10,6 +10,7 @@ mod disk;
 mod environment;
 mod files;
 mod frontend;
+mod init;
 mod once;
 mod plan;
 mod platform;
@@ -43,6 +44,11 @@ enum Command {
         #[command(flatten)]
         compile: CompileArguments,
     },
+    /// Look at a folder of shaders, and write a spvd.toml there that builds them
+    Init {
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
     /// Show or clear the cache of front ends' work
     Cache(cache::command::CacheArguments),
     /// Print a shell's completion script
@@ -63,6 +69,7 @@ fn main() -> ExitCode {
         }
         Command::Serve(arguments) => daemon::serve(arguments).map(|()| ExitCode::SUCCESS),
         Command::Reflect { inputs, compile } => once::reflect(&compile.project(inputs)),
+        Command::Init { folder } => init::run(&folder).map(|()| ExitCode::SUCCESS),
         Command::Cache(arguments) => cache::command::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Completions(arguments) => {
             arguments.print(Command::command());

@@ -132,10 +132,11 @@ mod system {
         }
     }
 
-    /// The memory that this process holds, if the system will say.
+    /// The memory that this process holds, apart from its code, if the system will say.
     pub fn resident_bytes() -> Option<u64> {
-        let pages: u64 = fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
-        Some(pages * rustix::param::page_size() as u64)
+        let counts = fs::read_to_string("/proc/self/statm").ok()?;
+        let pages = |column| counts.split(' ').nth(column)?.parse::<u64>().ok();
+        Some(pages(1)?.saturating_sub(pages(2)?) * rustix::param::page_size() as u64)
     }
 
     /// Whether any process has the file open for writing, if the system will say.

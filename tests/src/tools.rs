@@ -54,10 +54,10 @@ pub fn spvctl() -> Command {
     with_tools(programs().join("spvctl"))
 }
 
-/// A command whose `PATH` holds `spirv-val`, `clang-23` and `llvm-dis`, and whose Vulkan driver is lavapipe.
+/// A command whose `PATH` holds `spirv-val`, `clang-23`, `glslc` and `llvm-dis`, and whose Vulkan driver is lavapipe.
 pub fn with_tools(program: impl AsRef<Path>) -> Command {
     let llvm_dis = path("llvm-dis-22").canonicalize().expect("llvm-dis-22 leads to a file");
-    let last = [installed("clang/bin"), llvm_dis.with_file_name("")];
+    let last = [installed("clang/bin"), installed("shaderc/bin"), llvm_dis.with_file_name("")];
     let folders = [installed("spirv-tools/bin")].into_iter().chain(search_path()).chain(last);
     let mut command = Command::new(program.as_ref());
     command.env("PATH", env::join_paths(folders).expect("the tools' folders fit in PATH"));

@@ -3,11 +3,29 @@
 use std::{any::Any, ffi::c_char, path::Path, ptr};
 
 use spvd_client::{
-    Event, Failure, Update,
+    Diagnostic, Event, Failure, Update,
     reflection::{Binding, EntryPoint, Stage},
 };
 
-use crate::boundary::c_string;
+use crate::{arguments::SpvdMacro, boundary::c_string};
+
+/// In the order of the bits of `VkShaderStageFlagBits`.
+const STAGE_BITS: [Stage; 14] = [
+    Stage::Vertex,
+    Stage::TessellationControl,
+    Stage::TessellationEvaluation,
+    Stage::Geometry,
+    Stage::Fragment,
+    Stage::Compute,
+    Stage::Task,
+    Stage::Mesh,
+    Stage::RayGeneration,
+    Stage::AnyHit,
+    Stage::ClosestHit,
+    Stage::Miss,
+    Stage::Intersection,
+    Stage::Callable,
+];
 
 /// Ignore a kind that you do not know: later versions may add some.
 #[repr(C)]
@@ -62,6 +80,17 @@ pub struct SpvdEvent {
     /// FAILED: at least one.
     pub diagnostics: *const SpvdDiagnostic,
     pub diagnostic_count: usize,
+
+    /// BUILT: what the front end warned of.
+    pub warnings: *const SpvdDiagnostic,
+    pub warning_count: usize,
+    /// BUILT: `name` without the permutation.
+    pub shader: *const c_char,
+    /// BUILT: which of the shader's permutations this is, by the macros' names.
+    pub permutation: *const SpvdMacro,
+    pub macro_count: usize,
+    /// BUILT: equal for modules that have the same words. NULL for IR files.
+    pub digest: *const c_char,
 }
 
 /// A shader or kernel that the host can start.
@@ -89,7 +118,7 @@ pub struct SpvdBinding {
     pub size: u64,
 }
 
-/// Why an input was refused.
+/// Why an input was refused, or a warning about it.
 #[repr(C)]
 pub struct SpvdDiagnostic {
     pub file: *const c_char,
@@ -156,6 +185,10 @@ impl Storage {
         let (entry_points, entry_point_count) = self.array(entry_points);
         let bindings = reflection.bindings.iter().map(|binding| self.binding(binding)).collect();
         let (bindings, binding_count) = self.array(bindings);
+        let (warnings, warning_count) = self.diagnostics(&update.warnings);
+        let pair = |(name, value): (&String, &String)| SpvdMacro { name: self.text(name), value: self.text(value) };
+        let permutation = update.permutation.iter().map(pair).collect();
+        let (permutation, macro_count) = self.array(permutation);
         let (words, word_count) = self.array(update.words);
         SpvdEvent {
             generation: update.generation,
@@ -169,17 +202,18 @@ impl Storage {
             binding_count,
             push_constant_size: reflection.push_constants.iter().map(|block| block.size).max().unwrap_or(0),
             reflection_json: self.text(&serde_json::to_string(reflection).expect("reflection always serializes")),
+            warnings,
+            warning_count,
+            shader: self.text(&update.shader),
+            permutation,
+            macro_count,
+            digest: update.digest.as_ref().map_or(ptr::null(), |digest| self.text(digest)),
             ..self.about(SpvdEventKind::Built, &update.module, &update.output)
         }
     }
 
     fn entry_point(&mut self, entry: &EntryPoint) -> SpvdEntryPoint {
-        let stage = match entry.stage {
-            Stage::Vertex => 0x01,
-            Stage::Fragment => 0x10,
-            Stage::Compute => 0x20,
-            _ => 0,
-        };
+        let stage = STAGE_BITS.iter().position(|stage| *stage == entry.stage).map_or(0, |bit| 1 << bit);
         SpvdEntryPoint { name: self.text(&entry.name), stage, workgroup_size: entry.workgroup_size.unwrap_or_default() }
     }
 
@@ -194,15 +228,19 @@ impl Storage {
         }
     }
 
-    fn failed(&mut self, failure: &Failure) -> SpvdEvent {
-        let diagnostics = failure.diagnostics.iter().map(|diagnostic| SpvdDiagnostic {
+    fn diagnostics(&mut self, diagnostics: &[Diagnostic]) -> (*const SpvdDiagnostic, usize) {
+        let diagnostics = diagnostics.iter().map(|diagnostic| SpvdDiagnostic {
             file: self.text(&diagnostic.file),
             line: diagnostic.line,
             column: diagnostic.column,
             message: self.text(&diagnostic.message),
         });
         let diagnostics = diagnostics.collect();
-        let (diagnostics, diagnostic_count) = self.array(diagnostics);
+        self.array(diagnostics)
+    }
+
+    fn failed(&mut self, failure: &Failure) -> SpvdEvent {
+        let (diagnostics, diagnostic_count) = self.diagnostics(&failure.diagnostics);
         SpvdEvent {
             message: self.text(&failure.to_string()),
             diagnostics,

@@ -5,15 +5,16 @@
 mod arguments;
 mod boundary;
 mod event;
+mod pack;
 
 use std::{
     ffi::c_char,
     panic::{self, AssertUnwindSafe},
-    slice,
+    ptr, slice,
     time::Duration,
 };
 
-pub use arguments::SpvdProject;
+pub use arguments::{SpvdProject, SpvdSourceOptions};
 use arguments::{optional_text, options, reference, text};
 use boundary::guard;
 pub use event::SpvdEvent;
@@ -48,16 +49,38 @@ pub unsafe extern "C" fn spvd_disconnect(client: *mut SpvdClient) {
 /// every later change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvd_watch(client: *const SpvdClient, project: *const SpvdProject) -> bool {
+    // SAFETY: the contract is the same.
+    unsafe { spvd_watch_with(client, project, ptr::null()) }
+}
+
+/// `spvd_watch`, with options for the front end. `source` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvd_watch_with(
+    client: *const SpvdClient,
+    project: *const SpvdProject,
+    source: *const SpvdSourceOptions,
+) -> bool {
     // SAFETY: the caller passes a live client and a filled-in project.
-    guard(|| unsafe { reference(client, "client")?.0.watch(&SpvdProject::read(project)?).map(|()| true) })
+    guard(|| unsafe { reference(client, "client")?.0.watch(&SpvdProject::read(project, source)?).map(|()| true) })
 }
 
 /// Ends the watch that was begun with an equal project.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvd_unwatch(client: *const SpvdClient, project: *const SpvdProject) -> bool {
+    // SAFETY: the contract is the same.
+    unsafe { spvd_unwatch_with(client, project, ptr::null()) }
+}
+
+/// `spvd_unwatch`, with options for the front end. `source` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvd_unwatch_with(
+    client: *const SpvdClient,
+    project: *const SpvdProject,
+    source: *const SpvdSourceOptions,
+) -> bool {
     // SAFETY: the caller passes a live client and a filled-in project.
     guard(|| unsafe {
-        let ended = reference(client, "client")?.0.unwatch(&SpvdProject::read(project)?);
+        let ended = reference(client, "client")?.0.unwatch(&SpvdProject::read(project, source)?);
         ended.then_some(true).ok_or_else(|| Error::Usage("this client does not watch that project".to_owned()))
     })
 }
@@ -81,15 +104,26 @@ pub unsafe extern "C" fn spvd_wait(client: *const SpvdClient, milliseconds: u32)
 /// module, then READY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvd_build(client: *const SpvdClient, project: *const SpvdProject) -> *mut SpvdEvent {
+    // SAFETY: the contract is the same.
+    unsafe { spvd_build_with(client, project, ptr::null()) }
+}
+
+/// `spvd_build`, with options for the front end. `source` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvd_build_with(
+    client: *const SpvdClient,
+    project: *const SpvdProject,
+    source: *const SpvdSourceOptions,
+) -> *mut SpvdEvent {
     guard(|| {
         // SAFETY: the caller passes a live client and a filled-in project.
-        let events = unsafe { reference(client, "client")?.0.build(&SpvdProject::read(project)?) }?;
+        let events = unsafe { reference(client, "client")?.0.build(&SpvdProject::read(project, source)?) }?;
         Ok(SpvdEvent::list(events.into_iter().chain([Event::Ready])))
     })
 }
 
-/// Compiles `size` bytes of IR from memory, and returns a BUILT or FAILED event. Later calls with the same `name` redo
-/// only what changed. `target_env` and `flags` are as in `SpvdProject`.
+/// Compiles `size` bytes from memory: IR, or HLSL with `SPVD_HLSL`. Returns a BUILT or FAILED event. Later calls with
+/// the same `name` redo only what changed. `target_env` and `flags` are as in `SpvdProject`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvd_compile(
     client: *const SpvdClient,
@@ -99,11 +133,26 @@ pub unsafe extern "C" fn spvd_compile(
     target_env: *const c_char,
     flags: u32,
 ) -> *mut SpvdEvent {
+    // SAFETY: the contract is the same.
+    unsafe { spvd_compile_with(client, name, ir, size, target_env, flags, ptr::null()) }
+}
+
+/// `spvd_compile`, with options for the front end. `source` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvd_compile_with(
+    client: *const SpvdClient,
+    name: *const c_char,
+    ir: *const c_char,
+    size: usize,
+    target_env: *const c_char,
+    flags: u32,
+    source: *const SpvdSourceOptions,
+) -> *mut SpvdEvent {
     // SAFETY: the caller passes a live client, strings, and `size` readable bytes.
     guard(|| unsafe {
         let (client, name) = (reference(client, "client")?, text(name, "name")?);
         let ir = slice::from_raw_parts(arguments::not_null(ir, "ir")?.cast::<u8>(), size);
-        let event = match client.0.compile(name, ir, &options(target_env, flags)?) {
+        let event = match client.0.compile(name, ir, &options(target_env, flags, source)?) {
             Err(Error::Refused(diagnostics)) => {
                 let mut failure = Failure::default();
                 (failure.module, failure.diagnostics) = (name.to_owned(), diagnostics);

@@ -1,12 +1,12 @@
 //! What messages have gained since the first release. It follows the message in its frame, as JSON, where an earlier
 //! release does not look.
 
-use std::mem;
+use std::{mem, sync::Arc};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Caller, Reply, Request, codec};
-use crate::{Diagnostic, Event, Options, Permutation, Project};
+use crate::{Diagnostic, Event, Options, Permutation, Project, reflection::Stage};
 
 pub trait Message: Serialize + DeserializeOwned {
     type Supplement: Serialize + DeserializeOwned;
@@ -97,7 +97,14 @@ impl Reply {
     pub fn for_first_release(mut self) -> Option<Self> {
         let output = match &mut self {
             Self::Warning(_) => return None,
-            Self::Event(Event::Built(update)) => &mut update.output,
+            Self::Event(Event::Built(update)) => {
+                for entry in &mut Arc::make_mut(&mut update.reflection).entry_points {
+                    if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Kernel) {
+                        entry.stage = Stage::Other;
+                    }
+                }
+                &mut update.output
+            }
             Self::Event(Event::Failed(failure)) => &mut failure.output,
             Self::Event(Event::Removed(removal)) => &mut removal.output,
             _ => return Some(self),

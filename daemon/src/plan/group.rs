@@ -12,6 +12,7 @@ use spvd_queries::TargetEnv;
 use super::{
     Destination, Input, Place, Plan, Recipe, STDIN, Settings,
     naming::{self, Facts, Template},
+    pattern::Exclusions,
     usage,
 };
 use crate::{
@@ -26,6 +27,7 @@ pub const IR_EXTENSIONS: [&str; 2] = ["ll", "bc"];
 
 pub struct Group {
     pub layout: Layout,
+    pub exclude: Exclusions,
     pub libraries: Vec<Place>,
     pub settings: Settings,
     /// With absolute paths.
@@ -82,7 +84,15 @@ impl Group {
         source.register_shift.extend(&given.register_shift);
         source.hlsl_layout = given.hlsl_layout.or(source.hlsl_layout);
         source.hlsl_16bit_types |= given.hlsl_16bit_types;
-        Ok(Self { layout, libraries: Vec::new(), settings, source, axes: BTreeMap::new(), name: None })
+        Ok(Self {
+            layout,
+            exclude: Exclusions::default(),
+            libraries: Vec::new(),
+            settings,
+            source,
+            axes: BTreeMap::new(),
+            name: None,
+        })
     }
 
     /// Every combination of the axes' values. With no axes, there is one, which is empty.

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use spvd_client::{Diagnostic, Emit, HlslLayout, Language, Options, RegisterClass, ShaderStage};
 use toml::Spanned;
 
-use super::{Pattern, Place, group, naming::Template};
+use super::{Pattern, Place, group, naming::Template, pattern::Exclusions};
 use crate::{
     diagnostic::{self, Severity},
     files,
@@ -40,6 +40,7 @@ pub struct Manifest {
 pub struct Table {
     pub files: Vec<PathBuf>,
     pub patterns: Vec<Pattern>,
+    pub exclude: Exclusions,
     pub link: Vec<PathBuf>,
     pub options: Options,
     /// The values that each macro takes in turn.
@@ -62,6 +63,7 @@ struct Document {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct ModuleTable {
     sources: Vec<Spanned<String>>,
+    exclude: Option<Spanned<Vec<String>>>,
     #[serde(default)]
     link: Vec<PathBuf>,
     target_env: Option<Spanned<String>>,
@@ -201,7 +203,11 @@ impl Reader<'_> {
                 .map_err(|reason| self.fault(name.span(), reason))
         };
         let name = table.name.map(template).transpose()?;
-        Ok(Table { files, patterns, link: absolute(&table.link), options, axes, name })
+        let exclusions = |globs: Spanned<Vec<String>>| {
+            Exclusions::new(&self.directory, globs.get_ref()).map_err(|error| self.fault(globs.span(), error))
+        };
+        let exclude = table.exclude.map(exclusions).transpose()?.unwrap_or_default();
+        Ok(Table { files, patterns, exclude, link: absolute(&table.link), options, axes, name })
     }
 
     fn axes(&self, table: &BTreeMap<String, Spanned<Vec<Value>>>) -> Result<BTreeMap<String, Vec<String>>, Diagnostic> {

@@ -2,7 +2,7 @@
 
 mod group;
 pub mod manifest;
-mod naming;
+pub mod naming;
 mod overwrite;
 mod pattern;
 mod recipe;
@@ -118,7 +118,7 @@ impl Plan {
         if let (Destination::Nowhere, Some(pack)) = (&self.pack, manifest.pack) {
             self.pack = Destination::File(found(pack));
         }
-        for manifest::Table { files, patterns, link, options, mut axes, name } in manifest.tables {
+        for manifest::Table { files, patterns, exclude, link, options, mut axes, name } in manifest.tables {
             // A macro that the command line defines keeps that one value.
             for (name, value) in &project.options.source.defines {
                 axes.entry(name.clone()).and_modify(|values| *values = vec![value.clone()]);
@@ -127,7 +127,7 @@ impl Plan {
             self.add_group(
                 files,
                 patterns,
-                Group { libraries: link.into_iter().map(found).collect(), axes, name, ..group },
+                Group { libraries: link.into_iter().map(found).collect(), exclude, axes, name, ..group },
             );
         }
         Ok(())

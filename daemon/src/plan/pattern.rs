@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobMatcher, GlobSet};
 use spvd_client::Diagnostic;
 
 use crate::files;
@@ -71,5 +71,35 @@ impl Pattern {
     pub fn below<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
         path.strip_prefix(&self.base).ok().filter(|below| !below.components().any(is_hidden))
+    }
+}
+
+/// What a table's patterns pass over.
+#[derive(Default)]
+pub struct Exclusions {
+    directory: PathBuf,
+    globs: GlobSet,
+}
+
+impl Exclusions {
+    pub fn new(directory: &Path, globs: &[String]) -> Result<Self, globset::Error> {
+        let mut set = GlobSet::builder();
+        for glob in globs {
+            set.add(
+                GlobBuilder::new(glob.trim_start_matches("./").trim_end_matches('/'))
+                    .literal_separator(true)
+                    .build()?,
+            );
+        }
+        Ok(Self { directory: directory.to_owned(), globs: set.build()? })
+    }
+
+    /// Whether a file, or a directory above it, is excluded.
+    pub fn has(&self, file: &Path) -> bool {
+        let relative = || {
+            let below = |(up, ancestor)| Some(Path::new(&"../".repeat(up)).join(file.strip_prefix(ancestor).ok()?));
+            self.directory.ancestors().enumerate().find_map(below).unwrap_or_default()
+        };
+        !self.globs.is_empty() && relative().ancestors().any(|path| self.globs.is_match(path))
     }
 }

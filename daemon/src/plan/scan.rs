@@ -36,7 +36,10 @@ impl Plan {
     pub(super) fn claims<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = Claim<'a>> {
         let below = Path::new(file.file_name().unwrap_or_default());
         let named = self.named.get(file).into_iter().flatten().map(move |&group| Claim { group, below });
-        let matched = self.patterns.iter().filter(move |(pattern, _)| pattern.matches(file));
+        let matched = self
+            .patterns
+            .iter()
+            .filter(move |(pattern, group)| pattern.matches(file) && !self.groups[*group].exclude.has(file));
         // A pattern comes first, since it knows the file's directory.
         matched.filter_map(|(pattern, group)| Some(Claim { group: *group, below: pattern.below(file)? })).chain(named)
     }

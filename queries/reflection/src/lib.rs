@@ -61,8 +61,20 @@ pub enum Stage {
     Compute,
     /// An OpenCL kernel.
     Kernel,
-    /// A stage that spvd does not compile.
+    /// A stage that this version does not know.
     Other,
+    // Only another compiler gives the rest.
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
+    Task,
+    Mesh,
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
 }
 
 /// A value that one stage hands to the next.

@@ -1,11 +1,17 @@
 //! `spvd` and `spvctl`, driven as their users drive them. Each test has a directory and a daemon of its own.
 
 mod build;
+mod cache;
 mod client;
 mod durability;
+mod foreign;
+mod freshness;
 mod frontends;
 mod library;
+mod liveness;
 mod manifest;
+mod originals;
+mod permutations;
 mod server;
 mod support;
 mod watch;

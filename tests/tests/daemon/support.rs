@@ -1,6 +1,7 @@
 //! A directory to work in, and programs that run there.
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::{BufRead, BufReader},
     os::unix::fs::MetadataExt,
@@ -8,7 +9,7 @@ use std::{
     process::{Child, Command, ExitStatus, Stdio},
     sync::mpsc,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustix::{
@@ -331,4 +332,59 @@ fn summary(event: &Value) -> String {
 
 pub fn message(failure: &Value) -> &str {
     failure["diagnostics"][0]["message"].as_str().unwrap()
+}
+
+/// A rule for `.pp` files that notes each run in `runs`, and preprocesses IR as C with headers from `game` and `engine`.
+pub const PREPROCESSOR: &str = r#"[frontend.pp]
+command = ["sh", "pp.sh", "-Igame", "-Iengine", "{input}", "-o", "{output}", "-MD", "-MF", "{depfile}"]
+"#;
+pub const PP_SCRIPT: &str = "echo \"$3\" >> runs; exec cc -E -P -nostdinc -ffreestanding -x c \"$@\"\n";
+
+/// A kernel that stores an expression of macros, which a header may define.
+pub fn including(header: &str, value: &str) -> String {
+    format!("#include \"{header}\"\n{}", kernel(7777).replace("7777", value))
+}
+
+impl Sandbox {
+    /// A project of `src/*.pp`, with more keys for its module and for its rule.
+    pub fn preprocessed(module: &str, rule: &str, files: &[(&str, &str)]) -> Self {
+        let here = Self::with(files);
+        here.write(
+            "spvd.toml",
+            format!("out-dir = \"out\"\n[[module]]\nsources = [\"src/*.pp\"]\n{module}\n{PREPROCESSOR}{rule}\n"),
+        );
+        here.write("pp.sh", PP_SCRIPT);
+        here
+    }
+
+    /// The source of each run of the preprocessor since this was last asked.
+    pub fn take_runs(&self) -> Vec<String> {
+        let runs = fs::read_to_string(self.path("runs")).unwrap_or_default();
+        let _ = fs::remove_file(self.path("runs"));
+        runs.lines().map(str::to_owned).collect()
+    }
+
+    /// Every file under a directory, by its path there.
+    pub fn tree(&self, directory: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for name in self.list(directory).into_iter().filter(|name| !name.starts_with('.')) {
+            let path = format!("{directory}/{name}");
+            if self.path(&path).is_dir() {
+                files.extend(self.tree(&path).into_iter().map(|(below, bytes)| (format!("{name}/{below}"), bytes)));
+            } else {
+                files.insert(name, self.read(&path));
+            }
+        }
+        files
+    }
+}
+
+/// Waits for what no event announces.
+#[track_caller]
+pub fn eventually(mut is_so: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !is_so() {
+        assert!(Instant::now() < deadline, "it never came to be");
+        thread::sleep(Duration::from_millis(10));
+    }
 }

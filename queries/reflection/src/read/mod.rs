@@ -14,6 +14,26 @@ use crate::{
     StageVariable, Type,
 };
 
+const STAGES: [(ExecutionModel, Stage); 17] = [
+    (ExecutionModel::Vertex, Stage::Vertex),
+    (ExecutionModel::Fragment, Stage::Fragment),
+    (ExecutionModel::GLCompute, Stage::Compute),
+    (ExecutionModel::Kernel, Stage::Kernel),
+    (ExecutionModel::TessellationControl, Stage::TessellationControl),
+    (ExecutionModel::TessellationEvaluation, Stage::TessellationEvaluation),
+    (ExecutionModel::Geometry, Stage::Geometry),
+    (ExecutionModel::TaskEXT, Stage::Task),
+    (ExecutionModel::TaskNV, Stage::Task),
+    (ExecutionModel::MeshEXT, Stage::Mesh),
+    (ExecutionModel::MeshNV, Stage::Mesh),
+    (ExecutionModel::RayGenerationKHR, Stage::RayGeneration),
+    (ExecutionModel::IntersectionKHR, Stage::Intersection),
+    (ExecutionModel::AnyHitKHR, Stage::AnyHit),
+    (ExecutionModel::ClosestHitKHR, Stage::ClosestHit),
+    (ExecutionModel::MissKHR, Stage::Miss),
+    (ExecutionModel::CallableKHR, Stage::Callable),
+];
+
 /// Reads the interface of a valid module. Other words give a meaningless result, but no panic.
 ///
 /// Of the functions it reads only the `OpFunction` and `OpFunctionParameter` instructions of kernels, so everything
@@ -79,15 +99,12 @@ impl Reader<'_> {
     fn entry_point(&self, operands: &[u32]) -> Option<EntryPoint> {
         let [model, function, rest @ ..] = operands else { return None };
         let (name, interface) = index::string(rest);
-        let stage = match ExecutionModel::from_u32(*model) {
-            Some(ExecutionModel::Vertex) => Stage::Vertex,
-            Some(ExecutionModel::Fragment) => Stage::Fragment,
-            Some(ExecutionModel::GLCompute) => Stage::Compute,
-            Some(ExecutionModel::Kernel) => Stage::Kernel,
-            _ => Stage::Other,
-        };
-        let builtin = |&id| BuiltIn::from_u32(self.index.decoration((id, None), Decoration::BuiltIn)?);
-        let mut builtins: Vec<_> = interface.iter().filter_map(builtin).map(|known| format!("{known:?}")).collect();
+        let known = STAGES.iter().find(|(known, _)| *known as u32 == *model);
+        let stage = known.map_or(Stage::Other, |(_, stage)| *stage);
+        let builtin = |target| BuiltIn::from_u32(self.index.decoration(target, Decoration::BuiltIn)?);
+        let members = |&id| self.members(id).into_iter().map(|(target, _)| target).chain([(id, None)]);
+        let targets = interface.iter().flat_map(members);
+        let mut builtins: Vec<_> = targets.filter_map(builtin).map(|known| format!("{known:?}")).collect();
         builtins.sort();
         builtins.dedup();
         let parameters = self.index.parameters.get(function).into_iter().flatten();
@@ -114,14 +131,31 @@ impl Reader<'_> {
     }
 
     fn stage_variables(&self, interface: &[u32], class: StorageClass) -> Vec<StageVariable> {
-        let located = |&id| {
-            let variable = self.variable(id).filter(|variable| variable.class == class)?;
-            let location = self.index.decoration((id, None), Decoration::Location)?;
-            Some(StageVariable { location, name: self.index.name((id, None)), ty: self.types.get(variable.pointee).ty })
+        let located = |(target, ty)| {
+            let location = self.index.decoration(target, Decoration::Location)?;
+            Some(StageVariable { location, name: self.index.name(target), ty: self.types.get(ty).ty })
         };
-        let mut variables: Vec<_> = interface.iter().filter_map(located).collect();
+        let parts = |variable: Variable| match self.index.has((variable.id, None), Decoration::Location) {
+            true => vec![((variable.id, None), variable.pointee)],
+            false => self.members(variable.id),
+        };
+        let variables = interface.iter().filter_map(|&id| self.variable(id)).filter(|variable| variable.class == class);
+        let mut variables: Vec<_> = variables.flat_map(parts).filter_map(located).collect();
         variables.sort_by_key(|variable| variable.location);
         variables
+    }
+
+    /// The members of a stage's input or output block, with their types. GLSL keeps built-ins and locations there.
+    fn members(&self, id: u32) -> Vec<(index::Target, u32)> {
+        let is_staged = |variable: &Variable| matches!(variable.class, StorageClass::Input | StorageClass::Output);
+        let Some(Variable { pointee, .. }) = self.variable(id).filter(is_staged) else { return Vec::new() };
+        // Some stages have one block for each vertex.
+        let block = match self.index.definition(pointee) {
+            (Op::TypeArray | Op::TypeRuntimeArray, &[_, element, ..]) => element,
+            _ => pointee,
+        };
+        let (Op::TypeStruct, [_, members @ ..]) = self.index.definition(block) else { return Vec::new() };
+        (0..).zip(members).map(|(member, &ty)| ((block, Some(member)), ty)).collect()
     }
 
     fn argument(&self, ty: u32, id: u32) -> Argument {
