@@ -7,6 +7,7 @@ use std::{
     path::{MAIN_SEPARATOR, Path},
 };
 
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use spvd_client::Diagnostic;
 
 pub fn from_compiler(diagnostic: &spvd_queries::Diagnostic) -> Diagnostic {
@@ -43,6 +44,21 @@ impl Severity {
         let place = format!(" --> {}:{line}:{column}", made.file);
         made.rendered = format!("{label}: {message}\n{place}");
         made.coloured = format!("{colour}{label}\x1b[0m\x1b[1m: {message}\x1b[0m\n{place}");
+        made
+    }
+
+    /// With its line of source, in the form of the compiler's own diagnostics.
+    pub fn quoting(self, file: &Path, line: u32, column: u32, message: &str, source_line: &str) -> Diagnostic {
+        const MAX_LINE_BYTES: usize = 1000;
+        let mut made = self.at(file, line, column, message);
+        let start = source_line.char_indices().nth(column.saturating_sub(1) as usize).map(|(at, _)| at);
+        let Some(start) = start.filter(|_| source_line.len() <= MAX_LINE_BYTES) else { return made };
+        let word = source_line[start..].find(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let mark = AnnotationKind::Primary.span(start..word.map_or(source_line.len(), |length| start + length));
+        let snippet = Snippet::source(source_line).line_start(line as usize).path(&made.file).annotation(mark);
+        let level = if self == Self::Error { Level::ERROR } else { Level::WARNING };
+        let report = [level.primary_title(message).element(snippet)];
+        [made.rendered, made.coloured] = [Renderer::plain(), Renderer::styled()].map(|it| it.render(&report));
         made
     }
 }

@@ -20,8 +20,12 @@ mod watch;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser};
+use clap::{
+    CommandFactory, Parser,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
+use spvd_queries::Pass;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -31,7 +35,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "spvd", version, defer = true)]
 enum Command {
     /// Build files into one module, each file of a directory, or a manifest, with no daemon
-    Build(BuildArguments),
+    Build {
+        /// Print the IR as this pass leaves it, on standard error
+        #[arg(long, value_name = "PASS", value_parser = PossibleValuesParser::new(Pass::names()).try_map(|name| name.parse::<Pass>()))]
+        print_after: Option<Pass>,
+        #[command(flatten)]
+        arguments: BuildArguments,
+    },
     /// Run the daemon in the foreground: build a directory or a manifest, and rebuild on every change
     Watch(WatchArguments),
     /// Run the daemon with nothing watched yet
@@ -59,9 +69,9 @@ fn main() -> ExitCode {
     platform::prepare_signals();
     let command = Command::parse();
     let status = match command {
-        Command::Build(arguments) => {
+        Command::Build { arguments, print_after } => {
             let json = arguments.json;
-            once::build(&arguments.project(), json)
+            once::build(&arguments.project(), json, print_after)
         }
         Command::Watch(arguments) => {
             let json = arguments.build.json;

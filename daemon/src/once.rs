@@ -1,6 +1,11 @@
 //! `spvd build` and `spvd reflect`: one build, in this process.
 
-use std::{mem, process::ExitCode, sync::Arc};
+use std::{
+    io::{self, Write},
+    mem,
+    process::ExitCode,
+    sync::Arc,
+};
 
 use crossbeam_channel::{Receiver, bounded, select};
 use spvd_client::{
@@ -8,18 +13,18 @@ use spvd_client::{
     cli::{self, Console},
     protocol::Caller,
 };
-use spvd_queries::Cancellation;
+use spvd_queries::{Cancellation, Pass};
 
 use crate::{
-    build::{Builder, Job, Occasion, guard::Inputs},
+    build::{Builder, Job, Occasion, Sources, guard::Inputs},
     cache::Cache,
     plan::{self, Destination, Plan},
     platform,
 };
 
-pub fn build(project: &Project, json: bool) -> Result<ExitCode, Error> {
+pub fn build(project: &Project, json: bool, print_after: Option<Pass>) -> Result<ExitCode, Error> {
     let console = Console::for_build(project, json)?;
-    run(Plan::new(project, caller()?)?, project, console)
+    run(Plan::new(project, caller()?)?, project, console, print_after)
 }
 
 pub fn reflect(project: &Project) -> Result<ExitCode, Error> {
@@ -29,14 +34,14 @@ pub fn reflect(project: &Project) -> Result<ExitCode, Error> {
     }
     let mut plan = Plan::new(project, caller()?)?;
     (plan.output, plan.reflect) = (Destination::Nowhere, Destination::Stdout);
-    run(plan, project, Console::new(false))
+    run(plan, project, Console::new(false), None)
 }
 
 pub fn caller() -> Result<Arc<Caller>, Error> {
     Caller::local().map(Arc::new).map_err(|error| plan::usage(format!("cannot find the working directory: {error}")))
 }
 
-fn run(plan: Plan, project: &Project, mut console: Console) -> Result<ExitCode, Error> {
+fn run(plan: Plan, project: &Project, mut console: Console, print_after: Option<Pass>) -> Result<ExitCode, Error> {
     let (detail, text) = (console.detail(), cli::read_stdin(project)?);
     let mut job = Job::new(plan, text, detail, Occasion::Once, |reply| console.hear(reply))?;
     let mut builder = Builder::new(std::env::temp_dir());
@@ -67,6 +72,9 @@ fn run(plan: Plan, project: &Project, mut console: Console) -> Result<ExitCode, 
         builder.run(&tasks, &cancellation, |at, report| job.hear(numbers[at], report, |reply| console.hear(reply)));
     }
     let outcome = job.finish(&builder.sources, |reply| console.hear(reply));
+    if let Some(pass) = print_after {
+        print_ir(&job, &mut builder.sources, pass);
+    }
     if has_frontends {
         builder.sources.runner.kill_all();
         Cache::of(&job.plan.caller).inspect(Cache::trim);
@@ -74,6 +82,16 @@ fn run(plan: Plan, project: &Project, mut console: Console) -> Result<ExitCode, 
     // The process is about to end, which frees everything faster.
     mem::forget((builder, job));
     Ok(console.finish(outcome))
+}
+
+/// A module whose sources are no valid IR has had its diagnostics already.
+fn print_ir(job: &Job, sources: &mut Sources, pass: Pass) {
+    for recipe in job.recipes() {
+        sources.supply(recipe);
+        if let Ok(text) = sources.texts.compiler.print_after(&recipe.request(), pass) {
+            let _ = writeln!(io::stderr(), "; {}\n{text}", recipe.name);
+        }
+    }
 }
 
 /// Front ends lead their own process groups, so a terminal's Ctrl-C does not reach them.

@@ -46,6 +46,7 @@ pub struct Job {
     involved: FxHashSet<PathBuf>,
     restarts: Vec<u8>,
     modules: Vec<Option<Arc<Module>>>,
+    skipped: Vec<usize>,
     has_failed: bool,
     pub unreported: usize,
     started: Instant,
@@ -79,11 +80,16 @@ impl Job {
             involved: FxHashSet::default(),
             restarts: vec![0; count],
             modules: vec![None; count],
+            skipped: Vec::new(),
             has_failed: false,
             unreported: count,
             started,
             meter: Meter::new(count),
         })
+    }
+
+    pub fn recipes(&self) -> &[Arc<Recipe>] {
+        &self.recipes
     }
 
     pub fn memory_name(&self) -> Option<&str> {
@@ -200,6 +206,7 @@ impl Job {
                 self.unloaded.push(at);
             }
             Report::Skipped => {
+                self.skipped.push(at);
                 self.ready.remove(&at);
                 self.unreported -= 1;
             }
@@ -211,7 +218,9 @@ impl Job {
     }
 
     /// If every module was built, writes the summaries and passes on what belongs on standard output.
-    pub fn finish(&self, sources: &Sources, reply: impl FnOnce(Reply)) -> Result<(), Error> {
+    pub fn finish(&self, sources: &Sources, mut reply: impl FnMut(Reply)) -> Result<(), Error> {
+        let skipped = self.skipped.iter().map(|at| &*self.recipes[*at]);
+        sources.unused_headers(skipped, self.all()).into_iter().map(Reply::Warning).for_each(&mut reply);
         if self.has_failed {
             return Ok(());
         }

@@ -1,17 +1,19 @@
 //! The inputs of all modules: where each came from, and whether it is ready to be built.
 
 use std::{
+    collections::BTreeMap,
     io,
     path::{Path, PathBuf},
     sync::Arc,
     time::{Instant, SystemTime},
 };
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_client::{Diagnostic, protocol::Caller};
 
 use super::Texts;
 use crate::{
+    diagnostic::{self, Severity},
     digest::Digest,
     disk::{Look, Version},
     files::{self, Contents},
@@ -218,6 +220,27 @@ impl Sources {
         self.entries.get(name).is_some_and(|source| source.is_header)
     }
 
+    /// A warning for each file that was passed over as a header though no input includes it, and so may be a shader.
+    pub fn unused_headers<'a>(
+        &self,
+        headers: impl Iterator<Item = &'a Recipe>,
+        inputs: impl Iterator<Item = &'a Input>,
+    ) -> Vec<Diagnostic> {
+        let mut headers: BTreeMap<&Path, &Recipe> = headers.map(|recipe| (recipe.source(), recipe)).collect();
+        if !headers.is_empty() {
+            let included = |input: &'a Input| {
+                self.reading(&input.name).into_iter().flat_map(|it| it.found()).filter(|file| !input.is_file(file))
+            };
+            let names: FxHashSet<_> = inputs.flat_map(included).map(Path::file_name).collect();
+            headers.retain(|path, _| !names.contains(&path.file_name()));
+        }
+        let warn = |recipe: &Recipe| {
+            let reason = self.failures(recipe).into_iter().next()?.message;
+            Some(Severity::Warning.at(&recipe.sources[0].typed, 1, 1, format_args!("this file is skipped: {reason}")))
+        };
+        headers.into_values().filter_map(warn).collect()
+    }
+
     pub fn are_ready(&self, recipe: &Recipe) -> bool {
         recipe.inputs().all(|input| self.version(&input.name).is_some())
     }
@@ -282,7 +305,7 @@ impl Sources {
             Some(State::Translated(product, order)) => order.trace(product, fault, &self.runner.workshop),
             _ => None,
         };
-        traced.unwrap_or_else(|| crate::diagnostic::from_compiler(fault))
+        traced.unwrap_or_else(|| diagnostic::from_compiler(fault))
     }
 
     pub fn reading(&self, name: &str) -> Option<&Arc<Reading>> {

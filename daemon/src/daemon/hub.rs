@@ -6,7 +6,7 @@ use spvd_client::{Event, protocol::Mailbox};
 
 use super::printer::{Manner, Printer};
 use crate::{
-    build::{Audience, Module, Notice, Task},
+    build::{Audience, Module, Notice, Sources, Task},
     watch::Watch,
 };
 
@@ -97,13 +97,13 @@ impl Hub {
     }
 
     /// Announces what the watches have to say by themselves.
-    pub fn announce_notices(&mut self) {
+    pub fn announce_notices(&mut self, sources: &Sources) {
         let mut waiting = Vec::new();
         for (id, Entry { watch, is_foreground, .. }) in &mut self.watches {
             for notice in watch.take_notices() {
                 if let (Some(printer), Audience::Everyone) = (&mut self.printer, watch.audience) {
                     let directory = if *is_foreground { &watch.plan.caller.directory } else { Path::new("") };
-                    let warnings = if notice.event == Event::Ready { watch.warnings() } else { Vec::new() };
+                    let warnings = if notice.event == Event::Ready { watch.warnings(sources) } else { Vec::new() };
                     printer.show(&shortened(&notice.event, directory), Manner { warnings, ..Manner::default() });
                 }
                 waiting.push((*id, watch.audience, notice));

@@ -125,7 +125,7 @@ impl Daemon {
             }
         }
         self.publish_status();
-        self.hub.announce_notices();
+        self.hub.announce_notices(&self.builder.sources);
         let backlog = self.hub.watches().map(|watch| watch.backlog()).sum();
         self.meter = (backlog > 0).then(|| self.meter.take().unwrap_or_else(|| Meter::new(backlog)));
         if let Some(meter) = self.meter.as_mut().filter(|_| !tasks.is_empty()) {
@@ -159,7 +159,7 @@ impl Daemon {
             self.meter.take_if(|meter| meter.is_finished());
         }
         self.hub.watches.values_mut().for_each(|entry| entry.watch.conclude(&self.builder.sources));
-        self.hub.announce_notices();
+        self.hub.announce_notices(&self.builder.sources);
         self.confirm_watches();
     }
 

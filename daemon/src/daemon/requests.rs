@@ -137,7 +137,10 @@ impl Daemon {
         let watch = |id: &WatchId| self.hub.watches.get(id).map(|entry| &entry.watch);
         let is_over = |(id, _): &mut (WatchId, Client)| watch(id).is_none_or(Watch::has_had_first_round);
         for (id, client) in self.awaiting_first_round.extract_if(.., is_over) {
-            watch(&id).into_iter().flat_map(Watch::warnings).for_each(|warning| client.send(Reply::Warning(warning)));
+            watch(&id)
+                .into_iter()
+                .flat_map(|watch| watch.warnings(&self.builder.sources))
+                .for_each(|warning| client.send(Reply::Warning(warning)));
             let events = watch(&id).into_iter().flat_map(Watch::state).map(|notice| notice.event);
             events.filter(|event| !event.diagnostics().is_empty()).for_each(|event| client.send(Reply::Event(event)));
             client.conclude(Ok(()));

@@ -2,6 +2,7 @@
 //!
 //! Each gives a [`Translation`]: its product, and a [`Reading`] of every file that decided it.
 
+mod clang;
 mod hlsl;
 mod includes;
 mod messages;
@@ -11,9 +12,10 @@ mod recall;
 mod rule;
 mod runner;
 
-use std::{path::PathBuf, sync::Arc, time::SystemTime};
+use std::{path::PathBuf, sync::Arc, thread, time::SystemTime};
 
 use crossbeam_channel::Receiver;
+pub use hlsl::{Purpose, Role};
 pub use products::Product;
 use products::Products;
 pub use reading::Reading;
@@ -22,6 +24,9 @@ pub use runner::{Finished, Lane, Runner};
 use spvd_client::{Diagnostic, SourceOptions, protocol::Caller};
 
 use crate::{diagnostic, disk::Disk, environment, files};
+
+/// For each thread that runs a front end, whose parser may recurse as deep as its limit on nesting.
+const STACK_BYTES: usize = 16 << 20;
 
 /// A translator with all that it is told. Equal front ends make the same of the same files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,8 +43,6 @@ pub enum Translator {
     Rule(Arc<Rule>),
     Hlsl(hlsl::Purpose),
 }
-
-pub use hlsl::Purpose;
 
 impl Translator {
     /// A hash of those of the caller's variables that can matter to it.
@@ -97,7 +100,7 @@ pub struct Workshop {
     /// Where rules keep their files while they run.
     scratch: PathBuf,
     products: Products,
-    clangs: hlsl::Clangs,
+    clangs: clang::Clangs,
 }
 
 /// What a run is given besides its order.
@@ -111,7 +114,7 @@ struct Bench<'a> {
 
 impl Workshop {
     pub fn new(scratch: PathBuf) -> Self {
-        Self { disk: Disk::default(), scratch, products: Products::default(), clangs: hlsl::Clangs::default() }
+        Self { disk: Disk::default(), scratch, products: Products::default(), clangs: clang::Clangs::default() }
     }
 }
 
@@ -136,7 +139,10 @@ impl Order {
     ) -> Option<Diagnostic> {
         match &self.frontend.translator {
             Translator::Rule(_) => None,
-            Translator::Hlsl(purpose) => hlsl::trace(self, *purpose, product, fault, workshop),
+            Translator::Hlsl(purpose) => thread::scope(|scope| {
+                let trace = || hlsl::trace(self, *purpose, product, fault, workshop);
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, trace).ok()?.join().ok()?
+            }),
         }
     }
 }

@@ -17,7 +17,7 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded, unbounded};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
-use super::{Bench, Order, Translation, Workshop};
+use super::{Bench, Order, STACK_BYTES, Translation, Workshop};
 
 /// The orders of one build or one watch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -169,8 +169,10 @@ impl Pool {
         }
         if queues.idle == 0 {
             let pool = self.clone();
-            queues.idle += 1;
-            thread::spawn(move || pool.work());
+            let spawned =
+                thread::Builder::new().name("frontend".to_owned()).stack_size(STACK_BYTES).spawn(|| pool.work());
+            assert!(spawned.is_ok() || queues.running > 0, "no thread can be started: {spawned:?}");
+            queues.idle += usize::from(spawned.is_ok());
         }
         self.has_work.notify_one();
     }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     files,
-    frontend::{Frontend, Produces, Purpose, Translator},
+    frontend::{Frontend, Produces, Purpose, Role, Translator},
 };
 
 /// The extensions that a directory gives with `-x hlsl`.
@@ -142,11 +142,13 @@ impl Plan {
             Layout::Mirrored(directory) => vec![Origin::File(directory.join(below))],
             Layout::Listed => vec![Origin::File(Place::found(&self.caller.directory, file.to_owned()))],
         };
-        let input = |(at, origin)| self.input(origin, group, &permutation, at > 0);
+        let input =
+            |(at, origin)| self.input(origin, group, &permutation, if at == 0 { Role::First } else { Role::Further });
         let mut sources: Vec<Input> = origins.into_iter().enumerate().map(input).collect();
         let libraries = group.libraries.iter().filter(|library| library.path != file);
-        let mut libraries: Vec<Input> =
-            libraries.map(|library| self.input(Origin::File(library.clone()), group, &permutation, true)).collect();
+        let mut libraries: Vec<Input> = libraries
+            .map(|library| self.input(Origin::File(library.clone()), group, &permutation, Role::Library))
+            .collect();
         if sources.iter().chain(&libraries).any(|input| input.frontend.is_some()) {
             sources.iter_mut().chain(&mut libraries).for_each(|input| input.needs_digest = true);
         }
@@ -176,14 +178,14 @@ impl Plan {
 
     /// Where a module goes if no output is named: beside its first file.
     pub(super) fn default_output(&self, group: &Group, first: &Place) -> Destination {
-        let input = self.input(Origin::File(first.clone()), group, &Permutation::new(), false);
+        let input = self.input(Origin::File(first.clone()), group, &Permutation::new(), Role::First);
         let file_name = Path::new(first.shown.file_name().unwrap_or_default());
         let name = name(group, &input, file_name, &[], &Permutation::new());
         let output = first.shown.with_file_name(name).with_added_extension(extension(group.settings.emit));
         Destination::typed(&self.caller.directory, &output)
     }
 
-    fn input(&self, origin: Origin, group: &Group, permutation: &Permutation, is_linked: bool) -> Input {
+    fn input(&self, origin: Origin, group: &Group, permutation: &Permutation, role: Role) -> Input {
         let extension = match &origin {
             Origin::File(file) => file.path.extension().unwrap_or_default().to_string_lossy(),
             Origin::Memory(_) => "".into(),
@@ -193,16 +195,15 @@ impl Plan {
             || group.source.language == Some(Language::Hlsl)
                 && (HLSL_EXTENSIONS.contains(&&*extension)
                     || own_rule.is_none() && !IR_EXTENSIONS.contains(&&*extension));
-        let spvd_queries::Options { preserve_bindings, debug_lines, .. } = group.settings.options;
         let translator = match if is_hlsl { self.rules.get("hlsl") } else { own_rule } {
             Some(rule) => Some(Translator::Rule(rule.clone())),
-            None => is_hlsl.then_some(Translator::Hlsl(Purpose { preserve_bindings, debug_lines, is_linked })),
+            None => is_hlsl.then_some(Translator::Hlsl(Purpose::new(&group.settings.options, role))),
         };
         let frontend = translator.map(|translator| {
             let mut options = group.source.clone();
             options.defines.extend(permutation.clone());
             options.language = None;
-            if is_linked {
+            if role != Role::First {
                 (options.stage, options.entries) = (None, Vec::new());
             }
             if !is_hlsl {

@@ -29,7 +29,7 @@ use unsettled::{Suspicion, Unsettled};
 use crate::{
     build::{
         Audience, Builder, Notice, Occasion, Patron, Sources, Task,
-        guard::{Guard, Verdict},
+        guard::{Guard, Inputs, Verdict},
         summary,
     },
     environment, files,
@@ -322,8 +322,13 @@ impl Watch {
         self.graph.dirty.is_empty() && self.graph.translating.iter().all(is_ruled)
     }
 
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.plan.unmatched(self.graph.sources.keys().chain(self.claimants.keys()).map(PathBuf::as_path))
+    /// About the project as a whole.
+    pub fn warnings(&self, sources: &Sources) -> Vec<Diagnostic> {
+        let headers = self.graph.in_order().filter(|module| module.is_header).map(|module| &*module.recipe);
+        let mut warnings =
+            self.plan.unmatched(self.graph.sources.keys().chain(self.claimants.keys()).map(PathBuf::as_path));
+        warnings.extend(sources.unused_headers(headers, self.graph.all()));
+        warnings
     }
 
     /// Events that no build gave rise to, for the loop to announce.
