@@ -28,5 +28,8 @@ pub use kernel::source_language;
 pub use link::linked_key;
 pub use needs::{Mode, Needs};
 pub use rspirv::spirv;
-pub use shader::{Interface, Stage, Stages, Variable, needs_own_copy, preserved_resources, resource_decorations};
+pub use shader::{
+    Interface, Stage, Stages, Variable, device_block_decoration, needs_own_copy, preserved_resources,
+    resource_decorations,
+};
 pub use spvd_passes::{Api, Dialect, Target, Version};

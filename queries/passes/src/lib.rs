@@ -6,6 +6,7 @@ mod address;
 mod allocas;
 mod builtins;
 mod chains;
+mod device;
 mod expansion;
 mod inline;
 mod interface;

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use spvd_ir::{Binding, Failure, Function, Header, Layout, Program, Symbol, print};
 
 use crate::{
-    Api, Dialect, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, builtins, interface, intrinsics, legalize,
-    loop_hints, memory, pointers, promote, provenance, spir, structurize, traps,
+    Api, Dialect, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, builtins, device, interface, intrinsics,
+    legalize, loop_hints, memory, pointers, promote, provenance, spir, structurize, traps,
 };
 
 /// A function to prepare, and its surroundings.
@@ -63,8 +63,8 @@ pub const PASSES: &[Pass] = &[
     },
     Pass {
         name: "builtins",
-        applies: |target| target.dialect == Dialect::Spir,
-        run: |input, it| Ok(builtins::recognise_builtins(input.program, &mut it.function)?),
+        applies: |_| true,
+        run: |input, it| Ok(builtins::recognise_builtins(input.program, input.target.dialect, &mut it.function)?),
     },
     Pass {
         name: "copy-constants",
@@ -85,6 +85,11 @@ pub const PASSES: &[Pass] = &[
         name: "lay-out-memory",
         applies: |target| target.api == Api::OpenCl,
         run: |input, it| Ok(memory::lay_out_memory(input.layout, &mut it.function)?),
+    },
+    Pass {
+        name: "device-addresses",
+        applies: |target| target.api == Api::Vulkan,
+        run: |input, it| Ok(device::lower_device_addresses(input.layout, &mut it.function)?),
     },
     Pass {
         name: "logical-pointers",

@@ -11,3 +11,6 @@ pub const BUFFER: Space = 11;
 /// A cbuffer's members.
 pub const UNIFORM: Space = 12;
 pub const PUSH_CONSTANT: Space = 13;
+
+/// Buffer device addresses. The number is that of SPIR-V's `PhysicalStorageBuffer`.
+pub const DEVICE_ADDRESS: Space = 5349;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use spvd_ir::{DataLayout, Header, Scalar, Space, Type};
 
+use crate::spaces;
+
 /// The conventions of the source: how it marks entry points, names builtins and numbers address spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
@@ -137,7 +139,7 @@ impl Target {
     /// What a pointer of `space` is, once the passes have run.
     pub fn pointer_model(&self, space: Space) -> PointerModel {
         match (self.api, space) {
-            (Api::OpenCl, _) => PointerModel::Physical,
+            (Api::OpenCl, _) | (Api::Vulkan, spaces::DEVICE_ADDRESS) => PointerModel::Physical,
             (Api::Vulkan, _) => PointerModel::Logical,
         }
     }

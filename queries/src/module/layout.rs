@@ -267,6 +267,9 @@ impl<'db> Builder<'db> {
         let has_entry_point = self.functions.iter().any(|function| function.outline.entry_point.is_some());
         let (capabilities, addressing, memory): (&[_], _, _) = match (self.target.is_opencl(), self.target.pointer_bits)
         {
+            (false, _) if self.needs.capabilities.contains(&Capability::PhysicalStorageBufferAddresses) => {
+                (&[Capability::Shader], AddressingModel::PhysicalStorageBuffer64, MemoryModel::GLSL450)
+            }
             (false, _) => (&[Capability::Shader], AddressingModel::Logical, MemoryModel::GLSL450),
             (true, 32) => {
                 (&[Capability::Addresses, Capability::Kernel], AddressingModel::Physical32, MemoryModel::OpenCL)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use spvd_ir::{Binding, Program, Symbol};
-use spvd_lower::{Global, Key, preserved_resources, resource_decorations};
+use spvd_lower::{Global, Key, device_block_decoration, preserved_resources, resource_decorations};
 use spvd_passes::spaces;
 
 use super::layout::Builder;
@@ -24,6 +24,14 @@ impl Builder<'_> {
         let variables: Vec<_> = resources.iter().map(|&(key, binding, _)| (binding, self.ids.get(key))).collect();
         for (id, decoration) in resource_decorations(self.db.pool(), &self.needs, &variables) {
             self.sections.decorate(id, &decoration);
+        }
+        let mut decorated = FxHashSet::default();
+        for &key in self.functions.iter().flat_map(|function| &function.outline.keys) {
+            if let Some((block, decoration)) = device_block_decoration(self.db.keys(), &self.needs, key)
+                && decorated.insert(block)
+            {
+                self.sections.decorate(self.ids.of(block), &decoration);
+            }
         }
     }
 

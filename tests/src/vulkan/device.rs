@@ -110,7 +110,8 @@ impl Job {
 
     /// lavapipe has one memory type, which the host sees coherently.
     fn allocate(&mut self, needs: vk::MemoryRequirements) -> vk::DeviceMemory {
-        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).push_next(&mut flags);
         // SAFETY: the size is the driver's own.
         self.own(unsafe { self.device.allocate_memory(&info, None) }, Device::free_memory)
     }
@@ -127,6 +128,14 @@ impl Job {
             bytes.as_ptr().copy_to_nonoverlapping(mapped, size);
             Buffer { handle, mapped, size }
         }
+    }
+
+    /// A buffer with no descriptor, and its device address.
+    pub fn addressed_buffer(&mut self, bytes: &[u8]) -> (Buffer, u64) {
+        let buffer = self.buffer(bytes, vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS);
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.handle);
+        // SAFETY: the buffer has its memory.
+        (buffer, unsafe { self.device.get_buffer_device_address(&info) })
     }
 
     /// What one of this job's buffers holds, once the job is finished.

@@ -42,6 +42,7 @@ enum Descriptor<'a> {
 #[derive(Default)]
 pub struct Resources<'a> {
     descriptors: Vec<(u32, u32, Descriptor<'a>)>,
+    addressed: Vec<&'a mut [u8]>,
     push_constants: &'a [u8],
     specializations: Vec<(u32, u32)>,
 }
@@ -74,6 +75,12 @@ impl<'a> Resources<'a> {
         self.with(set, binding, Descriptor::Sampler(sampler))
     }
 
+    /// A buffer that is read back after the run. The device addresses of these are the first push constants.
+    pub fn addressed<T: Pod>(mut self, elements: &'a mut [T]) -> Self {
+        self.addressed.push(bytemuck::cast_slice_mut(elements));
+        self
+    }
+
     pub fn push_constants<T: Pod>(self, elements: &'a [T]) -> Self {
         Self { push_constants: bytemuck::cast_slice(elements), ..self }
     }
@@ -99,7 +106,13 @@ impl<'a> Resources<'a> {
             self.descriptors.iter().map(|(.., descriptor)| descriptor.kind()).chain([vk::DescriptorType::SAMPLER]);
         let sizes: Vec<_> = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
         let ranges = [vk::PushConstantRange::default().stage_flags(stages).size(128)];
-        let mut storage = Vec::new();
+        let (mut storage, mut pushed) = (Vec::new(), Vec::new());
+        for bytes in self.addressed {
+            let (buffer, address) = job.addressed_buffer(bytes);
+            pushed.extend(address.to_le_bytes());
+            storage.push((buffer, bytes));
+        }
+        pushed.extend(self.push_constants);
         // SAFETY: every handle is the job's own, and each write has the kind that its layout declares.
         let layout = unsafe {
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(set_count).pool_sizes(&sizes);
@@ -113,8 +126,8 @@ impl<'a> Resources<'a> {
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&ranges);
             let layout = job.own(device.create_pipeline_layout(&info, None), Device::destroy_pipeline_layout);
             device.cmd_bind_descriptor_sets(job.commands, point, layout, 0, &sets, &[]);
-            if !self.push_constants.is_empty() {
-                device.cmd_push_constants(job.commands, layout, stages, 0, self.push_constants);
+            if !pushed.is_empty() {
+                device.cmd_push_constants(job.commands, layout, stages, 0, &pushed);
             }
             layout
         };

@@ -30,13 +30,7 @@ impl Context<'_> {
         names: Box<[Option<Name>]>,
     ) -> Result<Key, Refusal> {
         let ShapeKind::Struct(fields) = &shape.kind else { unreachable!("a block's shape is a struct") };
-        let capabilities = NARROW_STORAGE.iter().filter(|row| row.0 == class).flat_map(|row| row.1);
-        for (capability, (bits, extension, version)) in capabilities.zip(NARROW_WIDTHS) {
-            if shape.contains(&|shape| shape.ty.lane_bits() == bits) {
-                self.needs.capability(capability);
-                self.extension_before(version, extension);
-            }
-        }
+        self.allow_storage(class, |bits| shape.contains(&|shape| shape.ty.lane_bits() == bits));
         let is_open = |shape: &Shape| matches!(shape.kind, ShapeKind::Sequence { length: 0, .. });
         let may_be_open = |field: &&Field| class == StorageClass::StorageBuffer && is_open(&field.shape);
         if fields.iter().filter(|field| !may_be_open(field)).any(|field| field.shape.contains(&is_open)) {
@@ -45,6 +39,17 @@ impl Context<'_> {
         let (members, mut decorations) = self.laid_out_members(fields, is_read_only)?;
         decorations.push(Decoration::new(spirv::Decoration::Block, []));
         Ok(self.key(Global::Block { members, decorations: decorations.into(), names }))
+    }
+
+    /// Asks for what memory of `class` needs for the narrow scalars that it `holds`.
+    pub(super) fn allow_storage(&mut self, class: StorageClass, holds: impl Fn(u16) -> bool) {
+        let capabilities = NARROW_STORAGE.iter().filter(|row| row.0 == class).flat_map(|row| row.1);
+        for (capability, (bits, extension, version)) in capabilities.zip(NARROW_WIDTHS) {
+            if holds(bits) {
+                self.needs.capability(capability);
+                self.extension_before(version, extension);
+            }
+        }
     }
 
     /// Asks for an extension, unless the target has it built in.

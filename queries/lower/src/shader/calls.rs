@@ -1,16 +1,13 @@
 //! Hands each intrinsic to its family.
 
-use rspirv::spirv::{self, BuiltIn, Op as Spv};
-use spvd_ir::{Inst, Intrinsic, Refusal, Symbol, Type, Value, refuse};
+use rspirv::spirv::{self, Op as Spv};
+use spvd_ir::{Inst, Intrinsic, Refusal, Type, Value, refuse};
 
-use super::{checks::expect, cooperation, ids, maths, resources, textures, waves};
+use super::{cooperation, ids, maths, resources, textures, waves};
 use crate::{
     Decoration, Global, Word,
     writer::{Typed, Writer, Written},
 };
-
-/// How Clang's name for `__spirv_SpecConstant(int, T)` starts.
-const SPEC_CONSTANT: &str = "_Z20__spirv_SpecConstanti";
 
 /// Writes an intrinsic, if it is of the family.
 type Family = fn(&mut Writer, Intrinsic, &Inst) -> Option<Written>;
@@ -18,17 +15,6 @@ const FAMILIES: [Family; 6] =
     [maths::write, ids::write, waves::write, cooperation::write, textures::write, resources::write];
 
 impl Writer<'_> {
-    pub fn shader_call(&mut self, callee: Symbol, inst: &Inst) -> Written {
-        let header = self.cx.env.header(callee);
-        match &*header.name {
-            name if callee == self.symbol => refuse!("`@{name}` is recursive, and a shader cannot recurse"),
-            _ if header.defined => self.call(callee, inst),
-            "__hlsl_wave_get_lane_index" => self.scalar_builtin(BuiltIn::SubgroupLocalInvocationId, inst).map(Some),
-            name if name.starts_with(SPEC_CONSTANT) => self.spec_constant(inst).map(Some),
-            _ => self.call(callee, inst),
-        }
-    }
-
     pub fn shader_intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Written {
         if let Some(used) = intrinsic.stage_use() {
             self.cx.needs.stage_use(used);
@@ -45,7 +31,6 @@ impl Writer<'_> {
         let &[Value::Int(32, id), default @ (Value::Int(_, bits) | Value::Float(_, bits)), ..] = &call.args[..] else {
             refuse!("a specialization constant needs a constant id and a constant default, which is a scalar");
         };
-        expect(self.type_of(default) == call.ty)?;
         let (op, words) = match default {
             Value::TRUE => (Spv::SpecConstantTrue, 0),
             Value::FALSE => (Spv::SpecConstantFalse, 0),

@@ -40,7 +40,7 @@ pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> O
 }
 
 impl Writer<'_> {
-    pub(super) fn scalar_builtin(&mut self, builtin: BuiltIn, call: &Inst) -> Result<Typed, Refusal> {
+    fn scalar_builtin(&mut self, builtin: BuiltIn, call: &Inst) -> Result<Typed, Refusal> {
         self.expect_types(call, Type::I32, &[])?;
         self.load_input(builtin, Type::I32)
     }

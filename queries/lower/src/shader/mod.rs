@@ -1,5 +1,6 @@
 //! What is particular to Vulkan.
 
+mod addresses;
 mod bindings;
 mod blocks;
 mod calls;
@@ -18,6 +19,7 @@ mod waves;
 
 pub(crate) use self::stage::entry_point;
 pub use self::{
+    addresses::device_block_decoration,
     bindings::{Variable, preserved_resources, resource_decorations},
     interface::{Interface, needs_own_copy},
     stage::{Stage, Stages},

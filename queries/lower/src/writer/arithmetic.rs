@@ -159,11 +159,11 @@ impl Writer<'_> {
     pub(super) fn cast(&mut self, op: CastOp, id: InstId, inst: &Inst) -> Result<Typed, Refusal> {
         let from = self.type_of(inst.args[0]);
         let is_number = |ty: Type| ty.is_int() || ty.is_float();
-        if from == inst.ty {
+        if from == inst.ty || self.is_device_address(inst.ty) {
             self.value(inst.args[0])
         } else if is_number(from) && is_number(inst.ty) {
             self.direct(cast_opcode(op), inst.ty, &inst.args)
-        } else if self.cx.target.is_opencl() || self.cx.target.is_physical(inst.ty) {
+        } else if self.cx.target.is_opencl() {
             self.cast_pointer(op, id, inst)
         } else {
             refuse!("`{}` cannot be expressed in a Vulkan shader, whose pointers have no address", op.keyword())

@@ -19,7 +19,7 @@ use spvd_passes::{Prepared, Signatures};
 
 use self::control::Phis;
 use crate::{
-    Api, Code, Decoration, Dialect, Fragment, Global, Key, Needs, Outline, Role, Word,
+    Api, Code, Decoration, Fragment, Global, Key, Needs, Outline, Role, Word,
     code::{Slots, words},
     context::Context,
     decorations::Decorated,
@@ -237,12 +237,7 @@ impl<'a> Writer<'a> {
                     self.logical_memory(inst)
                 };
             }
-            Op::Call(callee) => {
-                return match target.dialect {
-                    Dialect::Spir => self.call(callee, inst),
-                    Dialect::Hlsl => self.shader_call(callee, inst),
-                };
-            }
+            Op::Call(callee) => return self.call(callee, inst),
             Op::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, inst),
             Op::Builtin(call) => return self.builtin(self.cx.pool[call], inst),
             Op::Resource(..) => return self.load_resource(inst),
@@ -268,9 +263,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Calls a function that is no builtin.
-    pub fn call(&mut self, callee: Symbol, inst: &Inst) -> Written {
+    fn call(&mut self, callee: Symbol, inst: &Inst) -> Written {
         let header = self.cx.env.header(callee);
+        if callee == self.symbol && self.cx.target.api == Api::Vulkan {
+            refuse!("`@{}` is recursive, and a shader cannot recurse", header.name);
+        }
         let Some(signature) = self
             .signatures
             .get(&callee)

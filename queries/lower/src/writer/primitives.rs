@@ -45,6 +45,9 @@ impl Writer<'_> {
 
     /// A pointer value as a pointer to `pointee`.
     pub fn pointer_to(&mut self, pointer: Value, pointee: Key) -> Result<Typed, Refusal> {
+        if self.is_device_address(self.type_of(pointer)) {
+            return self.device_pointer(pointer, pointee);
+        }
         let pointer = self.value(pointer)?;
         let class = self.cx.class_of(pointer.ty).ok_or_else(|| Refusal::new("this needs a pointer"))?;
         self.coerce(pointer, self.cx.pointer_type(class, pointee))

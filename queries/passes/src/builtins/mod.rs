@@ -1,4 +1,4 @@
-//! Recognises the functions that a kernel calls and no module defines: those of OpenCL C, and `__spirv_*`.
+//! Recognises the functions that a source calls and no module defines: those of OpenCL C, `__spirv_*`, and HLSL's two.
 //!
 //! This is the only place that reads their names. Each family turns a name into a [`Builtin`], whose types are checked
 //! when it is written.
@@ -15,10 +15,12 @@ use std::borrow::Cow;
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spvd_ir::{Builtin, BuiltinCall, Function, Header, Op, Program, Refusal, Symbol, Type, refuse};
+use spvd_ir::{Builtin, BuiltinCall, Function, Header, Intrinsic, Op, Program, Refusal, Symbol, Type, refuse};
+
+use self::call::{Call, Recognised};
+use crate::Dialect;
 
 pub use self::call::no_overload;
-use self::call::{Call, Recognised};
 pub(crate) use self::mangling::{Parameter, Parameters, demangle};
 
 /// How the builtins of vendors' extensions start.
@@ -55,8 +57,12 @@ const FAMILIES: [fn(&Call) -> Recognised; 13] = [
     vendor,
 ];
 
-/// Turns each call of a builtin into an [`Op::Builtin`].
-pub(crate) fn recognise_builtins(program: &dyn Program, function: &mut Cow<Function>) -> Result<(), Refusal> {
+/// Turns each call of a builtin into an [`Op::Builtin`] or an intrinsic.
+pub(crate) fn recognise_builtins(
+    program: &dyn Program,
+    dialect: Dialect,
+    function: &mut Cow<Function>,
+) -> Result<(), Refusal> {
     let (pool, mut found) = (program.pool(), Vec::new());
     // All calls of one function have the same types.
     let mut known = FxHashMap::<Symbol, Option<Op>>::default();
@@ -64,7 +70,9 @@ pub(crate) fn recognise_builtins(program: &dyn Program, function: &mut Cow<Funct
         let Op::Call(callee) = inst.op else { continue };
         let op = match known.get(&callee) {
             Some(&op) => op,
-            None if program.header(callee).defined || program.is_linked(callee) => None,
+            None if program.header(callee).defined => None,
+            None if dialect == Dialect::Hlsl => hlsl_intrinsic(&program.header(callee).name).map(Op::Intrinsic),
+            None if program.is_linked(callee) => None,
             None => {
                 let args: SmallVec<[Type; 4]> = inst.args.iter().map(|&arg| function.type_of(pool, arg)).collect();
                 let header = program.header(callee);
@@ -78,6 +86,15 @@ pub(crate) fn recognise_builtins(program: &dyn Program, function: &mut Cow<Funct
     }
     found.into_iter().for_each(|(id, op)| function.to_mut()[id].op = op);
     Ok(())
+}
+
+/// What Clang writes as a call although it is an intrinsic in all but name.
+fn hlsl_intrinsic(symbol: &str) -> Option<Intrinsic> {
+    match demangle(symbol).map_or(symbol, |(name, _)| name) {
+        "__hlsl_wave_get_lane_index" => Some(Intrinsic::SubgroupInvocationId),
+        "__spirv_SpecConstant" => Some(Intrinsic::SpecConstant),
+        _ => None,
+    }
 }
 
 /// Says which builtin a refusal is about.

@@ -1,4 +1,4 @@
-//! `memset` and `memmove`, for which SPIR-V has no instruction.
+//! `memset`, `memmove` and `memcpy` as loads and stores.
 
 use spvd_ir::{
     Access, BinaryOp, Builder, CastOp, Inst, IntPredicate, Intrinsic, Layout, Op, Refusal, Space, Type, Value,
@@ -15,7 +15,32 @@ const MAX_UNIT: u32 = 16;
 const CONSTANT: Space = 2;
 const GENERIC: Space = 4;
 
+/// Whether the two sides of a copy can share bytes.
+#[derive(Clone, Copy)]
+pub(crate) enum Overlap {
+    Never,
+    /// Perhaps, and both can be cast to pointers of this type.
+    Within(Type),
+}
+
+/// A kernel's `memset` or `memmove`, for which SPIR-V has no instruction.
 pub(super) fn expand(b: &mut Builder, layout: &Layout, call: &Inst) -> Result<(), Refusal> {
+    let overlap = match [call.args[0], call.args[1]].map(|pointer| b.type_of(pointer)) {
+        _ if call.op == Op::Intrinsic(Intrinsic::Memset) => Overlap::Never,
+        [first, second] if first == second => Overlap::Within(first),
+        spaces if spaces.contains(&Type::Ptr(GENERIC)) && !spaces.contains(&Type::Ptr(CONSTANT)) => {
+            Overlap::Within(Type::Ptr(GENERIC))
+        }
+        // Different kinds of memory never overlap.
+        _ => {
+            b.push(Inst { op: Op::Intrinsic(Intrinsic::Memcpy), ..call.clone() });
+            return Ok(());
+        }
+    };
+    expand_bulk(b, layout, call, overlap)
+}
+
+pub(crate) fn expand_bulk(b: &mut Builder, layout: &Layout, call: &Inst, overlap: Overlap) -> Result<(), Refusal> {
     let is_fill = call.op == Op::Intrinsic(Intrinsic::Memset);
     if call.args[2].is_zero() || call.args[2].is_undef() {
         return Ok(());
@@ -24,7 +49,7 @@ pub(super) fn expand(b: &mut Builder, layout: &Layout, call: &Inst) -> Result<()
     let pointers = if is_fill { 0..1 } else { 0..2 };
     let align = pointers.map(|position| argument_alignment(b.pool, call, position)).fold(MAX_UNIT, u32::min);
     let unit = Unit { bytes: align, volatile: !call.args[3].is_zero() };
-    if is_fill { fill(b, call.args[0], call.args[1], length, unit) } else { move_bytes(b, call, length, unit) }
+    if is_fill { fill(b, call.args[0], call.args[1], length, unit) } else { move_bytes(b, call, length, unit, overlap) }
 }
 
 /// What one load or store handles. It is aligned to its size.
@@ -83,17 +108,8 @@ fn fill(b: &mut Builder, target: Value, byte: Value, length: Value, unit: Unit) 
     fill(b, end, byte, left, Unit { bytes, ..unit })
 }
 
-fn move_bytes(b: &mut Builder, call: &Inst, length: Value, unit: Unit) -> Result<(), Refusal> {
+fn move_bytes(b: &mut Builder, call: &Inst, length: Value, unit: Unit, overlap: Overlap) -> Result<(), Refusal> {
     let (target, source) = (call.args[0], call.args[1]);
-    let shared = match [target, source].map(|pointer| b.type_of(pointer)) {
-        [first, second] if first == second => first,
-        spaces if spaces.contains(&Type::Ptr(GENERIC)) && !spaces.contains(&Type::Ptr(CONSTANT)) => Type::Ptr(GENERIC),
-        // Different kinds of memory never overlap.
-        _ => {
-            b.push(Inst { op: Op::Intrinsic(Intrinsic::Memcpy), ..call.clone() });
-            return Ok(());
-        }
-    };
     let unit = Unit { bytes: alignment_at(unit.bytes, length.as_unsigned().unwrap_or(1)), ..unit };
     let load = |b: &mut Builder, index| {
         let address = unit.at(b, source, index);
@@ -109,6 +125,13 @@ fn move_bytes(b: &mut Builder, call: &Inst, length: Value, unit: Unit) -> Result
         loaded.into_iter().for_each(|loaded| store(b, loaded));
         return Ok(());
     }
+    let Overlap::Within(shared) = overlap else {
+        return b.repeat(count, |b, index| {
+            let loaded = load(b, index);
+            store(b, loaded);
+            Ok(())
+        });
+    };
     let [to, from] = [target, source].map(|pointer| {
         let pointer = b.cast(CastOp::AddrSpace, pointer, shared);
         b.cast(CastOp::PtrToInt, pointer, b.type_of(length))

@@ -12,7 +12,9 @@ use std::borrow::Cow;
 use spvd_ir::{BinaryOp, Builder, Compound, Function, Inst, Intrinsic, Layout, Op, Refusal, Type, Value};
 
 use self::storage::Storage;
-use crate::expansion::{Built, NOTHING, build_lanes, expand_where, lane_of};
+use crate::expansion::{NOTHING, build_lanes, expand_where, lane_of};
+
+pub(crate) use self::blocks::{Overlap, expand_bulk};
 
 pub fn lay_out_memory(layout: &Layout, function: &mut Cow<Function>) -> Result<(), Refusal> {
     let (pool, storage) = (layout.pool, Storage::new(layout));
@@ -30,7 +32,8 @@ pub fn lay_out_memory(layout: &Layout, function: &mut Cow<Function>) -> Result<(
         }
         Op::Gep(ty) => build_lanes(b, inst.ty, |b, index| {
             let args: Vec<Value> = inst.args.iter().map(|&arg| lane_of(b, arg, index)).collect();
-            byte_address(b, layout, ty, args[0], &args[1..])
+            let bytes = byte_offset(b, layout, ty, address_type(layout, b.type_of(args[0])), &args[1..]);
+            Ok(b.offset(args[0], bytes))
         }),
         Op::Load(how) => access::load(b, &storage, inst.ty, inst.args[0], how),
         Op::Store(how) => access::store(b, &storage, inst.args[1], inst.args[0], how).map(|()| NOTHING),
@@ -54,8 +57,8 @@ fn address_type(layout: &Layout, pointer: Type) -> Type {
     Type::Int(layout.bits(pointer.lane()) as u16)
 }
 
-fn byte_address(b: &mut Builder, layout: &Layout, pointee: Type, base: Value, indices: &[Value]) -> Built {
-    let int = address_type(layout, b.type_of(base));
+/// The bytes that the indices of a `getelementptr` over `pointee` add, as an `int`.
+pub(crate) fn byte_offset(b: &mut Builder, layout: &Layout, pointee: Type, int: Type, indices: &[Value]) -> Value {
     // The first index steps over whole objects, as if through an array of them.
     let mut ty = b.pool.array(pointee, 0);
     let (mut variable, mut constant) = (Value::zero(int), Value::zero(int));
@@ -72,6 +75,5 @@ fn byte_address(b: &mut Builder, layout: &Layout, pointee: Type, base: Value, in
         *sum = b.add(*sum, bytes);
         ty = member;
     }
-    let bytes = b.add(variable, constant);
-    Ok(b.offset(base, bytes))
+    b.add(variable, constant)
 }

@@ -80,7 +80,10 @@ fn rewrite_pointers(tracer: Tracer, function: &mut Function) -> Result<Vec<Bindi
 
 fn touches_address(pool: &Pool, function: &Function, inst: &Inst) -> bool {
     let is_address = |ty: Type| matches!(ty.lane(), Type::Ptr(_) | Type::Compound(_)) && holds_address(pool, ty);
+    let is_physical = |value| function.type_of(pool, value) == Type::Ptr(spaces::DEVICE_ADDRESS);
     match inst.op {
+        Op::Cast(CastOp::IntToPtr) if is_physical(Value::Undef(inst.ty)) => false,
+        Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) if is_physical(inst.args[0]) => false,
         Op::Binary(_) | Op::FNeg | Op::FCmp(_) | Op::Jump | Op::Branch | Op::Switch | Op::Unsupported(_) => false,
         Op::Phi | Op::Select | Op::Shuffle => is_address(inst.ty),
         _ => is_address(inst.ty) || inst.args.iter().any(|&arg| is_address(function.type_of(pool, arg))),

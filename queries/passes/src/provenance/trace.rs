@@ -284,7 +284,7 @@ impl<'a> Tracer<'a> {
             _ if keeps_address(inst) && is_address(pool, function.type_of(pool, inst.args[0])) => {
                 self.pointer(inst.args[0])
             }
-            Op::Cast(CastOp::IntToPtr) => refuse!("a shader cannot make a pointer from an integer (`inttoptr`)"),
+            Op::Cast(CastOp::IntToPtr) => refuse!("a shader's `inttoptr` needs a device address, which has 64 bits"),
             Op::Intrinsic(intrinsic) => match (intrinsic, &inst.args[..]) {
                 (Intrinsic::GetBasePointer, &[handle]) => self.pointer(handle),
                 (Intrinsic::GetPointer, &[handle, index]) => {

@@ -3,7 +3,7 @@
 use spvd_ir::{ConstantKind, Layout, Refusal, Type, Value, refuse};
 
 use super::{Shape, ShapeKind, Shapes};
-use crate::address::holds_address;
+use crate::{address::holds_address, spaces};
 
 /// How large an initializer may be, if it has to be laid out anew.
 const MAX_RESHAPED_BYTES: u64 = 1 << 26;
@@ -52,9 +52,9 @@ impl Shapes<'_> {
 fn write(layout: &Layout, bytes: &mut [u8], start: u64, value: Value) -> Result<(), Refusal> {
     let ty = layout.pool.constant_type(value);
     let limbs = match (&value, layout.pool.constant_kind(value)) {
-        // A pointer can never be loaded back, so its load is what gets refused.
-        _ if ty.is_ptr() => return Ok(()),
         (Value::Zero(_) | Value::Undef(_), _) => return Ok(()),
+        // A logical pointer can never be loaded back, so its load is what gets refused.
+        _ if ty.is_ptr() && ty.lane() != Type::Ptr(spaces::DEVICE_ADDRESS) => return Ok(()),
         (Value::Int(_, bits) | Value::Float(_, bits), _) => std::slice::from_ref(bits),
         (_, Some(ConstantKind::WideInt(limbs))) => limbs,
         (_, Some(ConstantKind::Aggregate(members))) => {

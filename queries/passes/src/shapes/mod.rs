@@ -180,6 +180,13 @@ impl<'a> Shapes<'a> {
             _ if let Some(("spirv.Layout", &[inner], [_, offsets @ ..])) = pool.target(ty) => {
                 self.with_offsets(inner, offsets, storage)
             }
+            // A pointer that the host can see is a device address. As two words, it needs no capability until it is used.
+            _ if let Type::Ptr(space) = pool.erase(ty)
+                && layout.size(ty) == 8
+                && (storage != Storage::Variable || space == spaces::DEVICE_ADDRESS) =>
+            {
+                self.shape(Type::I32.repeated(2), storage)
+            }
             _ if is_address(pool, pool.erase(ty)) => node(STORED_HANDLE, layout.size(ty), ShapeKind::Address, false),
             _ if ty.scalar().is_none() => self.structure(ty, Vec::new(), false),
             _ => match layout.size(ty) {

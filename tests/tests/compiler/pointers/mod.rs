@@ -1,6 +1,7 @@
 //! Shaders' pointers, memory and resources.
 
 mod accesses;
+mod addresses;
 mod cbuffers;
 mod functions;
 mod random;
