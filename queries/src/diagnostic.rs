@@ -112,7 +112,7 @@ impl Excerpt {
             Location::Module => return Self::new(first_source, 0..0),
             Location::Text(symbol, span) => (symbol, Some(span)),
             Location::Item(symbol) => (symbol, None),
-            Location::Instruction(Origin { function, index }) => {
+            Location::Instruction(Origin { function, index, .. }) => {
                 let sites = spvd_syntax::read_sites(&FileView::new(db, function), function);
                 (function, sites.get(index as usize).map(|site| site.span))
             }

@@ -26,6 +26,7 @@
 mod build;
 mod compiler;
 mod database;
+mod debug_info;
 mod diagnostic;
 mod disassemble;
 mod handles;
@@ -45,6 +46,7 @@ pub use disassemble::disassemble;
 pub use journal::{Executed, Recomputed};
 pub use output::Module;
 pub use passes::{Pass, UnknownPass};
-pub use request::{Options, Request, TargetEnv, UnknownTargetEnv};
+pub use request::{Options, Request, SpirvVersion, TargetEnv, UnknownTargetEnv, UnknownVersion};
 pub use sources::MAX_SOURCE_BYTES;
+pub use spvd_passes::{DebugFormat, Extensions, InvalidExtension};
 pub use spvd_reflection::Reflection;

@@ -12,7 +12,7 @@ use spvd_passes::Held;
 
 use crate::{
     database::Db,
-    handles,
+    debug_info, handles,
     items::{self, Content},
     journal::{self, Query, Subject},
     module::link::{self, Link},
@@ -31,7 +31,7 @@ pub(crate) struct Instance<'db> {
     #[returns(copy)]
     pub role: Role,
     #[returns(copy)]
-    target: TargetId<'db>,
+    pub target: TargetId<'db>,
     #[returns(copy)]
     link: Option<Link<'db>>,
 }
@@ -41,12 +41,23 @@ pub(crate) fn lower<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Fra
     let symbol = instance.symbol(db);
     journal::note_run(Query::Lower, Subject::Item(symbol));
     let item = db.inputs().item(symbol);
-    let (Ok(header), Ok(content)) = (items::header(db, item), items::parse(db, item)) else {
+    let (Ok(header), Ok(_)) = (items::header(db, item), items::parse(db, item)) else {
         return Err(Failure::Refused(Refusal::new("this function has errors")));
     };
-    let body = if let Content::Body(body) = content { Some(body) } else { None };
-    let world = World::new(db, Some(symbol), instance.link(db));
-    spvd_lower::lower(&world, instance.target(db).target(db), (symbol, instance.role(db)), header, body)
+    let target = instance.target(db);
+    let debugged = Some(target).filter(|target| target.target(db).debug_info.is_some());
+    let world = World { debugged, ..World::new(db, Some(symbol), instance.link(db)) };
+    spvd_lower::lower(&world, target.target(db), (symbol, instance.role(db)), header, world.own_body(item))
+}
+
+/// A function as it goes into a module: lowered, and with its debug information if the target has any.
+pub(crate) fn finished<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<&'db Fragment, &'db Failure> {
+    if instance.target(db).target(db).debug_info.is_some()
+        && let Some(annotated) = debug_info::annotated(db, instance).as_ref()?
+    {
+        return Ok(annotated);
+    }
+    lower(db, instance).as_ref()
 }
 
 /// What the layout reads of a function.
@@ -61,7 +72,7 @@ pub(crate) struct Uses {
 /// The firewall between a function's words and the module's layout.
 #[salsa::tracked]
 fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Failure> {
-    let outline = lower(db, instance).as_ref().map_err(Failure::clone)?.outline.clone();
+    let outline = finished(db, instance).map_err(Failure::clone)?.outline.clone();
     let (target, mut constants) = (instance.target(db), Vec::with_capacity(outline.keys.len()));
     let mut add = |key: Key| constants.extend(declared(db, target, key).as_ref().ok().map(|it| (key, it.clone())));
     let is_scalar = |key: &Key| matches!(db.keys()[*key], Global::Scalar { .. });
@@ -137,13 +148,15 @@ pub(crate) struct World<'db> {
     /// Who is asking.
     subject: Option<Symbol>,
     link: Option<Link<'db>>,
+    /// The target, if bodies come with their debug records.
+    debugged: Option<TargetId<'db>>,
     /// The last header asked for among symbols with these low bits, since calls tend to repeat a few.
     recent: [Cell<Option<(Symbol, &'db Header)>>; 16],
 }
 
 impl<'db> World<'db> {
     pub fn new(db: &'db dyn Db, subject: Option<Symbol>, link: Option<Link<'db>>) -> Self {
-        Self { db, subject, link, recent: Default::default() }
+        Self { db, subject, link, debugged: None, recent: Default::default() }
     }
 
     fn item(&self, symbol: Symbol) -> crate::sources::Item {
@@ -151,6 +164,11 @@ impl<'db> World<'db> {
             journal::note_read(subject, symbol);
         }
         self.db.inputs().item(symbol)
+    }
+
+    fn own_body(&self, item: crate::sources::Item) -> Option<&'db Function> {
+        let Ok(Content::Body(plain)) = items::parse(self.db, item) else { return None };
+        self.debugged.and_then(|target| debug_info::body_with_records(self.db, item, target).as_ref()).or(Some(plain))
     }
 
     fn content(&self, symbol: Symbol) -> Option<&'db Content> {
@@ -180,7 +198,7 @@ impl Program for World<'_> {
         if !header.defined || header.linkage == Linkage::Weak {
             symbol = link::definition(self.db, self.link.ok_or(NeedsLink)?, symbol);
         }
-        Ok(if let Some(Content::Body(body)) = self.content(symbol) { Some(body) } else { None })
+        Ok(self.own_body(self.item(symbol)))
     }
 
     fn is_linked(&self, declared: Symbol) -> bool {

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use spvd_lower::{Api, Version};
+use spvd_passes::{DebugFormat, Extensions};
 
 /// One module to build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,7 +37,45 @@ pub struct Options {
     pub debug_lines: bool,
     /// Keeps resources that are declared but not used.
     pub preserve_bindings: bool,
+    /// Writes the source's lines, scopes, types and variables, as far as the IR has them.
+    pub debug_info: bool,
+    /// How a kernel's debug information is written. One that needs an extension that is not allowed gives way to the
+    /// default. A shader's is always [`DebugFormat::NonSemantic`].
+    pub kernel_debug_format: DebugFormat,
+    /// The extensions that the module may use.
+    pub extensions: Extensions,
+    /// The latest version that the module may have, unless [`Self::target_env`] names one.
+    pub max_version: Option<SpirvVersion>,
+    /// A kernel imports each unknown intrinsic whose name starts with one of these, such as `llvm.genx.`.
+    pub imported_intrinsics: Vec<String>,
+    /// Gives every kernel the execution mode `ContractionOff`.
+    pub contraction_off: bool,
 }
+
+/// A version of SPIR-V: `"1.4".parse()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SpirvVersion(pub(crate) Version);
+
+impl FromStr for SpirvVersion {
+    type Err = UnknownVersion;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let version = text.strip_prefix("1.").and_then(|minor| minor.parse().ok()).map(Version);
+        version.filter(|&version| version <= Version::LATEST).map(Self).ok_or_else(|| UnknownVersion(text.to_owned()))
+    }
+}
+
+/// A text that is no version of SPIR-V.
+#[derive(Debug)]
+pub struct UnknownVersion(String);
+
+impl fmt::Display for UnknownVersion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "unknown version `{}`; the known ones are 1.0 to 1.{}", self.0, Version::LATEST.0)
+    }
+}
+
+impl std::error::Error for UnknownVersion {}
 
 /// A target environment, by spirv-val's name for it: `"vulkan1.3".parse()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,10 +2,10 @@
 //!
 //! Tags, encodings and flags are written as numbers, which LLVM's syntax allows.
 
-use Field::{Node, Number, RequiredNode, Signed, Size};
+use Field::{Node, Number, OptionalNumber, RequiredNode, Size};
 
 use crate::{
-    bitstream::{Record, signed},
+    bitstream::Record,
     error::Result,
     metadata::Metadata,
     text::{Text, comma, put},
@@ -14,7 +14,8 @@ use crate::{
 #[derive(Clone, Copy)]
 enum Field {
     Number,
-    Signed,
+    /// One more than the number, or zero for none.
+    OptionalNumber,
     /// A node, a string or a constant, or null.
     Node,
     RequiredNode,
@@ -37,23 +38,22 @@ const fn layout(code: u64, version: u64, name: &'static str, fields: &'static [(
 
 /// The first that fits is taken.
 #[rustfmt::skip]
-const LAYOUTS: [Layout; 18] = [
+const LAYOUTS: [Layout; 16] = [
     layout(7, 0, "DILocation", &[(1, "line", Number), (2, "column", Number), (3, "scope", RequiredNode), (4, "inlinedAt", Node)]),
     layout(13, 0, "DISubrange", &[(1, "count", Node)]),
-    layout(14, 4, "DIEnumerator", &[(2, "name", Node), (3, "value", Signed)]),
-    layout(14, 0, "DIEnumerator", &[(2, "name", Node), (1, "value", Signed)]),
     layout(15, 0, "DIBasicType", &[(1, "tag", Number), (2, "name", Node), (3, "size", Size(2)), (5, "encoding", Number)]),
     layout(16, 0, "DIFile", &[(1, "filename", Node), (2, "directory", Node), (5, "source", Node)]),
     layout(17, 0, "DIDerivedType", &[
         (1, "tag", Number), (2, "name", Node), (3, "file", Node), (4, "line", Number), (5, "scope", Node),
-        (6, "baseType", Node), (7, "size", Size(4)), (9, "offset", Size(4)), (10, "flags", Number),
+        (6, "baseType", Node), (7, "size", Size(2)), (9, "offset", Size(2)), (10, "flags", Number),
+        (12, "dwarfAddressSpace", OptionalNumber),
     ]),
     layout(18, 0, "DICompositeType", &[
         (1, "tag", Number), (2, "name", Node), (3, "file", Node), (4, "line", Number), (5, "scope", Node),
-        (6, "baseType", Node), (7, "size", Size(4)), (10, "flags", Number), (11, "elements", Node), (15, "identifier", Node),
+        (6, "baseType", Node), (7, "size", Size(4)), (10, "flags", Number), (11, "elements", Node),
     ]),
     layout(19, 0, "DISubroutineType", &[(2, "types", Node)]),
-    layout(20, 0, "DICompileUnit", &[(1, "language", Number), (2, "file", Node), (3, "producer", Node), (12, "globals", Node)]),
+    layout(20, 0, "DICompileUnit", &[(1, "language", Number), (2, "file", Node), (3, "producer", Node)]),
     layout(21, 4, "DISubprogram", &[
         (1, "scope", Node), (2, "name", Node), (3, "linkageName", Node), (4, "file", Node), (5, "line", Number),
         (6, "type", Node), (7, "scopeLine", Number), (12, "unit", Node),
@@ -87,7 +87,7 @@ pub(crate) fn write_node(record: Record, metadata: &Metadata, out: &mut Text) ->
         let value = match field {
             Size(bit) if operand(0) & bit == 0 => Some(buffer.format(operand(index))),
             Number => Some(buffer.format(operand(index))),
-            Signed => Some(buffer.format(signed(operand(index)))),
+            OptionalNumber => operand(index).checked_sub(1).map(|number| buffer.format(number)),
             Node | Size(_) => metadata.nullable(operand(index))?.map(as_field),
             RequiredNode => Some(metadata.get(operand(index))?),
         };

@@ -26,6 +26,8 @@ pub struct Inst {
 pub struct Origin {
     pub function: Symbol,
     pub index: u32,
+    /// The call that a pass has copied it for.
+    pub inlined_at: Option<Handle<Origin>>,
 }
 
 /// An operation. Each comment lists the arguments.
@@ -86,6 +88,11 @@ pub enum Op {
     Resource(Handle<Binding>, Uniformity),
     /// The next instruction's `convergencectrl` bundle: token
     Converge,
+    /// What the variable of this debug record holds from here on, so many bytes into it: the value, if it is known
+    DebugValue {
+        record: u32,
+        offset: u32,
+    },
     /// What was read but can never be lowered, by its description. If it ends a block, it lists its successors.
     Unsupported(Name),
 
@@ -220,6 +227,10 @@ pub enum Note {
     Metadata(Name, Metadata),
     /// The `align` attribute on an argument of an intrinsic.
     ArgAlign { arg: u32, align: u32 },
+    /// The declaration of an unknown intrinsic.
+    Callee(Symbol),
+    /// The debug record whose variable lives in this `alloca`.
+    Declares(u32),
 }
 
 impl Inst {

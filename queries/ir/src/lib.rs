@@ -7,6 +7,7 @@ mod builder;
 mod builtin;
 mod cfg;
 mod data_layout;
+mod debug;
 mod fold;
 mod function;
 mod header;
@@ -29,6 +30,10 @@ pub use builder::Builder;
 pub use builtin::{Builtin, BuiltinCall, ImageExtent, Modifiers};
 pub use cfg::{Cfg, Dominators};
 pub use data_layout::{DataLayout, Layout};
+pub use debug::{
+    CompileUnit, DebugInfo, DebugLocation, DebugMember, DebugRecord, DebugScope, DebugType, DebugVariable, Encoding,
+    Language, Position, RecordOperand, ScopeKind, SourceFile, TypeKind,
+};
 pub use function::{Block, BlockId, Function, InstId, Merge};
 pub use header::{FunctionHeader, Header, HeaderKind, Linkage, Metadata, Param, ParamFlags, VariableHeader};
 pub use instruction::{

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::{Binding, BuiltinCall, Compound, Constant, ConstantKind, Handle, Interner, Note, Type, Value};
+use crate::{Binding, BuiltinCall, Compound, Constant, ConstantKind, Handle, Interner, Note, Origin, Type, Value};
 
 pub type Name = Handle<Box<str>>;
 pub type Notes = Handle<Box<[Note]>>;
@@ -16,6 +16,7 @@ pub struct Pool {
     notes: Interner<Box<[Note]>>,
     bindings: Interner<Binding>,
     builtins: Interner<BuiltinCall>,
+    calls: Interner<Origin>,
 }
 
 impl Pool {
@@ -39,6 +40,11 @@ impl Pool {
         self.builtins.intern(call)
     }
 
+    /// For [`Origin::inlined_at`].
+    pub fn inlined_call(&self, call: Origin) -> Handle<Origin> {
+        self.calls.intern(call)
+    }
+
     pub fn intern_notes(&self, notes: Vec<Note>) -> Option<Notes> {
         (!notes.is_empty()).then(|| self.notes.intern(notes.into()))
     }
@@ -50,8 +56,14 @@ impl Pool {
 
     /// How many values it holds, as a measure of its size.
     pub fn count(&self) -> usize {
-        let Self { types, constants, names, notes, bindings, builtins } = self;
-        types.count() + constants.count() + names.count() + notes.count() + bindings.count() + builtins.count()
+        let Self { types, constants, names, notes, bindings, builtins, calls } = self;
+        types.count()
+            + constants.count()
+            + names.count()
+            + notes.count()
+            + bindings.count()
+            + builtins.count()
+            + calls.count()
     }
 }
 
@@ -92,5 +104,13 @@ impl Index<Handle<BuiltinCall>> for Pool {
 
     fn index(&self, handle: Handle<BuiltinCall>) -> &BuiltinCall {
         &self.builtins[handle]
+    }
+}
+
+impl Index<Handle<Origin>> for Pool {
+    type Output = Origin;
+
+    fn index(&self, handle: Handle<Origin>) -> &Origin {
+        &self.calls[handle]
     }
 }

@@ -146,6 +146,7 @@ impl Function {
             (Op::Call(_) | Op::Builtin(_) | Op::Constrained(_) | Op::UnknownIntrinsic(_) | Op::Unsupported(_), _) => {
                 true
             }
+            (Op::DebugValue { .. }, [] | [_]) => true,
             (Op::Converge, [_]) | (Op::Fence(_) | Op::Unreachable, []) | (Op::Jump, [Value::Block(_)]) => true,
             (Op::Branch, &[condition, Value::Block(_), Value::Block(_)]) => ty(condition) == Type::BOOL,
             (Op::Switch, &[selector, Value::Block(_), ..]) => inst.pairs().all(|(case, _)| is(case, ty(selector))),
@@ -164,7 +165,7 @@ mod tests {
     /// The rule that a function of one `i32` breaks, if `build` writes its body.
     fn broken_rule(build: impl FnOnce(&mut Builder, Value)) -> Option<&'static str> {
         let (pool, mut function) = (Pool::default(), Function { params: vec![Type::I32], ..Function::default() });
-        let (block, origin) = (function.add_block(), Origin { function: Symbol(0), index: 0 });
+        let (block, origin) = (function.add_block(), Origin { function: Symbol(0), index: 0, inlined_at: None });
         let mut b = Builder { pool: &pool, function: &mut function, block, origin };
         build(&mut b, Value::Param(0));
         b.emit(Op::Return, Type::Void, []);

@@ -161,6 +161,23 @@ impl Code {
         joined
     }
 
+    /// This code with `extra` cut up and put into it. Each cut is a position here, and how much of `extra` precedes it.
+    pub(crate) fn interleave(&self, extra: &Self, cuts: &[(usize, usize)]) -> Self {
+        let (mut words, mut done) = (Vec::with_capacity(self.len() + extra.len()), (0, 0));
+        for &(own, added) in cuts.iter().chain([&(self.len(), extra.len())]) {
+            words.extend(&self.words[done.0..own]);
+            words.extend(&extra.words[done.1..added]);
+            done = (own, added);
+        }
+        let own = self.ids.iter().map(|&position| {
+            let passed = &cuts[..cuts.partition_point(|cut| cut.0 <= position as usize)];
+            position + passed.last().map_or(0, |cut| cut.1 as u32)
+        });
+        let added = (extra.ids.iter())
+            .map(|&position| position + cuts[cuts.partition_point(|cut| cut.1 <= position as usize)].0 as u32);
+        Self { words, ids: own.chain(added).collect() }
+    }
+
     /// Copies the words to `out`, with local ids counted from `first_local` and `globals` as the ids of the keys.
     pub fn write(&self, out: &mut Vec<u32>, first_local: u32, globals: &[u32]) {
         let start = out.len();

@@ -158,6 +158,10 @@ impl Context<'_> {
             }
             Global::Maths => string(Op::ExtInstImport, if kernel { "OpenCL.std" } else { "GLSL.std.450" }),
             Global::String(text) => string(Op::String, &self.pool[text]),
+            Global::SourceContinued { set, text, .. } => {
+                let operands = words![set, spirv::NonsemanticShaderDebuginfo100Op::DebugSourceContinued as u32, text];
+                Declaration::new(Op::ExtInst, Some(self.key(Global::Void)), operands)
+            }
             Global::Function(..) => unreachable!("functions are lowered, not declared"),
         })
     }
@@ -194,6 +198,7 @@ impl Context<'_> {
                     self.needs.capability(Capability::ImageReadWrite);
                 }
             }
+            (Op::TypeCooperativeMatrixKHR, _) => self.needs.extended_capability(Capability::CooperativeMatrixKHR),
             (Op::ConstantSampler, _) => self.needs.capability(Capability::LiteralSampler),
             (Op::TypePipeStorage, _) => self.needs.capability(Capability::PipeStorage),
             (Op::TypeNamedBarrier, _) => self.needs.capability(Capability::NamedBarrier),

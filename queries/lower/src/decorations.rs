@@ -5,8 +5,9 @@ use rspirv::{
     spirv::{self, BuiltIn, Capability, Decoration::*, LinkageType, StorageClass},
 };
 use spvd_ir::{BinaryOp, CastOp, Inst, Metadata, Op, Refusal, Type, refuse};
+use spvd_passes::unsupported_extension;
 
-use crate::{Api, Decoration, Version, context::Context, string_words};
+use crate::{Api, Decoration, Version, context::Context, needs::extension_of, string_words};
 
 /// What carries a list of decorations.
 #[derive(Clone, Copy)]
@@ -89,6 +90,15 @@ const HINTS: [Capability; 16] = [
     Capability::UniformDecoration,
 ];
 
+/// The decoration that took the place of one of `SPV_INTEL_global_variable_decorations`. That extension stayed a
+/// draft, which `spirv-val` does not know, but DPC++ still writes its numbers.
+fn drafted(number: u32) -> Option<spirv::Decoration> {
+    [(6147, HostAccessINTEL), (6148, InitModeALTERA), (6149, ImplementInRegisterMapALTERA)]
+        .iter()
+        .find(|row| row.0 == number)
+        .map(|row| row.1)
+}
+
 /// Whether a decoration is left out: it tunes, is a promise that can be done without, or means nothing to OpenCL.
 fn is_idle(kind: spirv::Decoration, api: Api) -> bool {
     match kind {
@@ -134,14 +144,33 @@ impl Context<'_> {
         let mut decorations = Vec::new();
         for node in list.map_or(&[][..], Metadata::operands) {
             let number = node.operands().first().and_then(Metadata::as_u32);
-            let Some(kind) = number.and_then(spirv::Decoration::from_u32) else {
+            let Some(kind) = number.and_then(|number| spirv::Decoration::from_u32(number).or(drafted(number))) else {
                 refuse!("`!spirv.Decorations` has a node that starts with no known decoration");
             };
-            if !is_idle(kind, self.target.api) {
+            if kind == HostAccessINTEL {
+                decorations.push(self.host_access(node.operands(), target)?);
+            } else if !is_idle(kind, self.target.api) {
                 decorations.push(self.decoration(kind, &node.operands()[1..], target)?);
             }
         }
         Ok(decorations)
+    }
+
+    /// The name by which the host reads and writes a SYCL `device_global`. Drivers also find one that is exported
+    /// under that name, which needs no extension.
+    fn host_access(&mut self, node: &[Metadata], target: Decorated) -> Result<Decoration, Refusal> {
+        let (&[_, _, Metadata::Text(name)], Decorated::Variable(StorageClass::CrossWorkgroup)) = (node, target) else {
+            refuse!("the decoration HostAccessINTEL needs a variable in global memory, an access and a name");
+        };
+        let capability = Capability::GlobalVariableHostAccessINTEL;
+        if extension_of(capability).is_some_and(|extension| self.target.extensions.allows(extension)) {
+            self.needs.extended_capability(capability);
+            // The draft numbers the kinds of access otherwise. Allowing all is never wrong.
+            let access = spirv::HostAccessQualifier::ReadWriteINTEL as u32;
+            return Ok(Decoration::new(HostAccessINTEL, [access].into_iter().chain(string_words(&self.pool[name]))));
+        }
+        self.needs.capability(Capability::Linkage);
+        Ok(Decoration::linkage(&self.pool[name], LinkageType::Export))
     }
 
     fn decoration(
@@ -150,13 +179,15 @@ impl Context<'_> {
         given: &[Metadata],
         target: Decorated,
     ) -> Result<Decoration, Refusal> {
-        /// Decorations from this number on belong to extensions.
-        const FIRST_EXTENDED: u32 = 4096;
         let api = self.target.api;
         let row = DECORATIONS.iter().find(|row| row.0 == kind && row.2.is_none_or(|only| only == api));
         let (operands, version) = match row {
             Some(&(_, operands, _, version, admits)) if admits(target) => (operands, version),
-            None if kind as u32 >= FIRST_EXTENDED => refuse!("the decoration {kind:?} needs a vendor extension"),
+            None if let Some(name) =
+                Operand::Decoration(kind).required_capabilities().into_iter().find_map(extension_of) =>
+            {
+                refuse!("this cannot have the decoration {kind:?}: {}", unsupported_extension(name).message)
+            }
             _ => refuse!("this cannot have the decoration {kind:?}"),
         };
         let Some(words) = self.decoration_words(operands, given) else {

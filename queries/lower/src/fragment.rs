@@ -7,7 +7,8 @@ use spvd_ir::{Failure, Function, Header, Layout, Linkage, Refusal, Symbol, refus
 use spvd_passes::{Input, PASSES, Pass, Prepared, prepare};
 
 use crate::{
-    Api, Code, Environment, Global, Key, Mode, Needs, Stage, Target, context::Context, kernel, shader, writer::Writer,
+    Api, Code, Environment, Global, Key, Mode, Needs, Stage, Target, context::Context, debug::Mark, kernel, shader,
+    writer::Writer,
 };
 
 /// SPIR-V forbids calling an entry point, so a function that is both is lowered once for each role.
@@ -61,6 +62,8 @@ pub struct Fragment {
     /// More annotations, for a module that has [`Needs::non_uniform_escapes`].
     pub if_non_uniform: Code,
     pub body: Code,
+    /// Where debug instructions may go, if the target has any.
+    pub(crate) marks: Vec<Mark>,
 }
 
 /// Lowers the function `symbol`. Without a body, it becomes an import.

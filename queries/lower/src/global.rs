@@ -104,6 +104,12 @@ pub enum Global {
     Maths,
     /// A source file's name.
     String(Name),
+    /// `DebugSourceContinued`. It is known by what it must follow too, since two sources may share a piece of text.
+    SourceContinued {
+        set: Key,
+        text: Key,
+        previous: Key,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

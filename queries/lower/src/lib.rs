@@ -7,6 +7,7 @@
 mod code;
 mod constants;
 mod context;
+mod debug;
 mod declaration;
 mod decorations;
 mod fragment;
@@ -21,6 +22,7 @@ mod writer;
 
 pub use code::{Code, Word, string_words};
 pub use context::Environment;
+pub use debug::{DebugSources, SourceText, annotate};
 pub use declaration::{Declaration, Details, declare};
 pub use fragment::{EntryPoint, Fragment, Outline, Role, lower, run_passes};
 pub use global::{Decoration, Global, Key, Keys};

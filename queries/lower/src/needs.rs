@@ -1,8 +1,14 @@
 //! What a piece of code asks of its module. The module's header is the union of these.
 
-use rspirv::spirv::{Capability, ExecutionMode};
+use std::fmt::Display;
+
+use rspirv::{
+    dr::Operand,
+    spirv::{Capability, ExecutionMode},
+};
 use smallvec::SmallVec;
 use spvd_ir::{Refusal, StageUse, refuse};
+use spvd_passes::unsupported_extension;
 
 use crate::{Target, Version};
 
@@ -60,6 +66,23 @@ const OPENCL_SINCE: [(Capability, u8); 7] = [
     (Capability::ImageMipmap, 3),
 ];
 
+/// The extension that brought in a capability, by SPIR-V's grammar.
+pub(crate) fn extension_of(capability: Capability) -> Option<&'static str> {
+    /// A core capability has a lower number, though an extension may offer it too.
+    const FIRST_EXTENDED: u32 = 4096;
+    let extensions =
+        (capability as u32 >= FIRST_EXTENDED).then(|| Operand::Capability(capability).required_extensions());
+    extensions?.first().copied()
+}
+
+/// The refusal of `what`, which needs one of these capabilities. It names the extension, if they are of one.
+pub(crate) fn unsupported(what: impl Display, capabilities: &[Capability]) -> Refusal {
+    match capabilities.iter().find_map(|&capability| extension_of(capability)) {
+        Some(name) => Refusal::new(format!("a kernel cannot have {what}: {}", unsupported_extension(name).message)),
+        None => Refusal::new(format!("a kernel cannot have {what}")),
+    }
+}
+
 fn add<T: PartialEq>(set: &mut Vec<T>, member: T) {
     if !set.contains(&member) {
         set.push(member);
@@ -72,6 +95,12 @@ impl Needs {
             self.version(version);
         }
         add(&mut self.capabilities, capability);
+    }
+
+    /// Asks for a capability together with the extension that it comes from.
+    pub(crate) fn extended_capability(&mut self, capability: Capability) {
+        self.capability(capability);
+        extension_of(capability).into_iter().for_each(|extension| self.extension(extension));
     }
 
     pub(crate) fn capability_if_non_uniform(&mut self, capability: Capability) {
@@ -112,9 +141,17 @@ impl Needs {
         {
             refuse!("this needs the capability {capability:?}, which the target lacks; `opencl{since}.0` allows it");
         }
-        match target.version {
-            Some(limit) if self.version > limit => refuse!("this needs {}, but the target has {limit}", self.version),
-            _ => Ok(()),
+        let limit = target.version.unwrap_or(target.max_version);
+        if self.version > limit {
+            refuse!("this needs {}, but the target has {limit}", self.version);
+        }
+        self.check_extensions(target)
+    }
+
+    pub fn check_extensions(&self, target: &Target) -> Result<(), Refusal> {
+        match self.extensions.iter().find(|extension| !target.extensions.allows(extension)) {
+            Some(name) => refuse!("this needs an extension that is not allowed; `--spirv-ext=+{name}` allows it"),
+            None => Ok(()),
         }
     }
 }

@@ -133,7 +133,9 @@ impl Inliner<'_> {
 
         let (first_inst, first_block) = (b.function.insts.len() as u32, b.function.blocks.len() as u32);
         let copy_of = |id: InstId| InstId(first_inst + id.0);
+        let inlined_at = Some(b.pool.inlined_call(b.origin));
         b.function.insts.extend(body.insts.iter().cloned().map(|mut inst| {
+            inst.origin.inlined_at = inlined_at;
             for arg in &mut inst.args {
                 *arg = match (*arg, token) {
                     (Value::Inst(id), Some(token)) if Some(id) == entry => token,

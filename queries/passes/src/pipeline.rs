@@ -64,7 +64,7 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: "builtins",
         applies: |_| true,
-        run: |input, it| Ok(builtins::recognise_builtins(input.program, input.target.dialect, &mut it.function)?),
+        run: |input, it| Ok(builtins::recognise_builtins(input.program, input.target, &mut it.function)?),
     },
     Pass {
         name: "copy-constants",

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spvd_ir::{DataLayout, Header, Scalar, Space, Type};
 
-use crate::spaces;
+use crate::{Extensions, spaces};
 
 /// The conventions of the source: how it marks entry points, names builtins and numbers address spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,12 +95,31 @@ impl fmt::Display for Version {
     }
 }
 
+/// An extended instruction set for debug information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugFormat {
+    /// `OpenCL.DebugInfo.100`
+    #[default]
+    OpenCl,
+    /// `NonSemantic.Shader.DebugInfo.100`
+    NonSemantic,
+}
+
+impl DebugFormat {
+    /// What [`Self::NonSemantic`] needs before SPIR-V 1.6.
+    pub const NON_SEMANTIC_EXTENSION: &str = "SPV_KHR_non_semantic_info";
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub dialect: Dialect,
     pub api: Api,
     /// The version to write, which Vulkan always has. Without one, the module gets the lowest that it needs.
     pub version: Option<Version>,
+    /// The latest version that the module may need.
+    pub max_version: Version,
+    pub extensions: Extensions,
     /// The major version of OpenCL whose rules to keep to, if one was asked for.
     pub opencl: Option<u8>,
     /// The width of a physical pointer.
@@ -109,6 +128,12 @@ pub struct Target {
     pub data_layout: DataLayout,
     /// Whether `!dbg` becomes `OpLine`.
     pub debug_lines: bool,
+    /// How source-level debug information is written, if it is.
+    pub debug_info: Option<DebugFormat>,
+    /// How the names of the unknown intrinsics that a kernel imports start.
+    pub imported_intrinsics: Vec<String>,
+    /// Whether every kernel forbids the driver to fuse floating-point operations.
+    pub contraction_off: bool,
     /// Whether resources that are declared but not used stay in the module.
     pub preserve_bindings: bool,
 }
@@ -127,7 +152,12 @@ impl Target {
             opencl: None,
             pointer_bits,
             data_layout,
+            max_version: Version::LATEST,
+            extensions: Extensions::default(),
             debug_lines: false,
+            debug_info: None,
+            imported_intrinsics: Vec::new(),
+            contraction_off: false,
             preserve_bindings: false,
         }
     }
@@ -152,6 +182,11 @@ impl Target {
     /// Whether what `version` added can be used without raising the module's version.
     pub fn has(&self, version: Version) -> bool {
         self.version.unwrap_or_default() >= version
+    }
+
+    /// Whether the module may need `version`, even if that raises its own.
+    pub fn may_need(&self, version: Version) -> bool {
+        self.version.unwrap_or(self.max_version) >= version
     }
 
     /// Whether a discarded fragment can go on as a helper without an extension. If not, `discard` ends its block.

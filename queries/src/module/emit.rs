@@ -91,7 +91,7 @@ impl<'db> Functions<'db> {
         let mut bound = u64::from(layout.first_local);
         let number = |placed: &Placed<'db>| {
             let fragment =
-                lowering::lower(db, placed.instance).as_ref().ok().expect("the layout holds only lowered functions");
+                lowering::finished(db, placed.instance).ok().expect("the layout holds only lowered functions");
             let first_local = bound as u32;
             bound += u64::from(fragment.locals);
             (fragment, first_local, &layout.ids[placed.ids.clone()])

@@ -294,6 +294,9 @@ impl<'db> Builder<'db> {
         }
 
         self.needs.settle_uniformity(self.target);
+        if let Err(refusal) = self.needs.check_extensions(self.target) {
+            self.refuse_module(&refusal.message);
+        }
         self.needs.capabilities.sort();
         self.needs.extensions.sort();
         for &capability in &self.needs.capabilities {

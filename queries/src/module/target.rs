@@ -2,6 +2,7 @@
 
 use spvd_ir::{DataLayout, Symbol};
 use spvd_lower::{Api, Target, Version};
+use spvd_passes::DebugFormat;
 use spvd_passes::Dialect;
 use spvd_syntax::{Namespace, Span};
 
@@ -94,6 +95,17 @@ fn common_setting<T>(
     Ok(first.map(|(value, _)| value))
 }
 
+/// None unless it is asked for and some file has a compile unit, so that IR without any is not read twice.
+fn debug_format(db: &dyn Db, unit: Unit, api: Api) -> Option<DebugFormat> {
+    let options = unit.options(db);
+    let has_unit = |file| items::find_named_metadata(db, file, "llvm.dbg.cu").is_some();
+    (options.debug_info && unit.link(db).files(db).any(has_unit)).then(|| match api {
+        Api::Vulkan => DebugFormat::NonSemantic,
+        Api::OpenCl if options.extensions.allows(DebugFormat::NON_SEMANTIC_EXTENSION) => options.kernel_debug_format,
+        Api::OpenCl => DebugFormat::OpenCl,
+    })
+}
+
 #[salsa::tracked]
 pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db>, Problem> {
     let options = unit.options(db);
@@ -105,12 +117,13 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
         |&file: &File| items::visible(db, file).iter().any(|global| global.entry_point == Some(Dialect::Hlsl));
     let by_content = || if unit.link(db).sources(db).iter().any(has_shader) { Api::Vulkan } else { Api::OpenCl };
     let api = options.target_env.and_then(|env| env.api).or(triple.api).unwrap_or_else(by_content);
+    let max_version = options.max_version.map_or(Version::LATEST, |latest| latest.0);
     let (env, version) = match (options.target_env, api) {
         (Some(env), _) => (Some(env), env.version),
-        (None, Api::OpenCl) => (None, triple.version),
+        (None, Api::OpenCl) => (None, triple.version.map(|asked| asked.min(max_version))),
         (None, Api::Vulkan) => {
             let env = triple.vulkan.unwrap_or(TargetEnv::DEFAULT_VULKAN);
-            (Some(env), triple.version.map_or(env.version, |asked| env.version.min(Some(asked))))
+            (Some(env), env.version.min(Some(triple.version.unwrap_or(max_version).min(max_version))))
         }
     };
 
@@ -119,9 +132,16 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
     let parse_layout = |text: &str| DataLayout::parse(&format!("{text}-p:{pointer_bits}:{pointer_bits}"));
     let data_layout = common_setting(db, unit, "datalayout", parse_layout, DataLayout::eq)?;
     let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
-    let (debug_lines, preserve_bindings) = (options.debug_lines, options.preserve_bindings);
-    let opencl = env.and_then(TargetEnv::opencl);
-    let target =
-        Target { opencl, debug_lines, preserve_bindings, ..Target::new(api, version, pointer_bits, data_layout) };
+    let target = Target {
+        opencl: env.and_then(TargetEnv::opencl),
+        max_version,
+        extensions: options.extensions.clone(),
+        debug_lines: options.debug_lines,
+        debug_info: debug_format(db, unit, api),
+        imported_intrinsics: options.imported_intrinsics.clone(),
+        contraction_off: options.contraction_off,
+        preserve_bindings: options.preserve_bindings,
+        ..Target::new(api, version, pointer_bits, data_layout)
+    };
     Ok(Chosen { id: TargetId::new(db, target), env })
 }

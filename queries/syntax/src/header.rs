@@ -182,7 +182,9 @@ impl Parser<'_> {
                 let ty = if header.defined { parser.sized_type()? } else { parser.declared_type()? };
                 let mut read = parser.param_attributes(ty)?;
                 let named = parser.token.kind == Kind::Local;
-                read.name = (named && kernel).then(|| parser.pool.name(&parser.name()));
+                // A number is no name: LLVM prints one or not, by its version.
+                let has_name = named && kernel && !parser.bytes()[1..].iter().all(u8::is_ascii_digit);
+                read.name = has_name.then(|| parser.pool.name(&parser.name()));
                 param(parser.pool.erase(ty), named.then(|| parser.bump()));
                 params.push(read);
             }

@@ -18,8 +18,8 @@ mod scan;
 mod types;
 
 pub use attributes::{Attributes, read_attribute_group};
-pub use body::{Site, read_body, read_sites};
-pub use debug_info::{SourceLine, source_line};
+pub use body::{Site, read_body, read_body_with_records, read_sites};
+pub use debug_info::{SourceLine, read_debug_info, read_debug_variable, read_source_text, source_line};
 pub use error::{Error, Span};
 pub use header::{read_address, read_header, read_initializer, read_string_item};
 pub use metadata::read_named_metadata;

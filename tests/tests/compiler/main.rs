@@ -1,6 +1,7 @@
 //! The compiler, from IR text to validated and executed SPIR-V.
 
 mod bitcode;
+mod debug_info;
 mod decorations;
 mod differential;
 mod flow;

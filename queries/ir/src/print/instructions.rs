@@ -133,7 +133,12 @@ impl Printer<'_> {
             Op::Return if args.is_empty() => "ret void".into(),
             Op::Return => format!("ret {all}"),
             Op::Unreachable => "unreachable".into(),
-            Op::Converge | Op::Construct | Op::Chain(_) | Op::Resource(..) | Op::Unsupported(_) => {
+            Op::Converge
+            | Op::DebugValue { .. }
+            | Op::Construct
+            | Op::Chain(_)
+            | Op::Resource(..)
+            | Op::Unsupported(_) => {
                 unreachable!("it is printed as a call, or as part of one")
             }
         }

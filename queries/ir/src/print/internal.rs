@@ -7,6 +7,8 @@ const CONSTRUCT: &str = "spvd.construct";
 const CHAIN: &str = "spvd.chain";
 /// The index, the set, the number, the count, the name, the traits in words, and perhaps the holder.
 const RESOURCE: &str = "spvd.resource";
+/// The record, the offset, and perhaps the value.
+const DEBUG_VALUE: &str = "spvd.debug.value";
 /// The first argument says what it was.
 const UNSUPPORTED: &str = "spvd.unsupported";
 
@@ -19,6 +21,9 @@ pub(super) fn as_call(pool: &Pool, inst: &Inst) -> Option<(&'static str, Args)> 
     Some(match inst.op {
         Op::Construct => (CONSTRUCT, inst.args.clone()),
         Op::Chain(root) => (CHAIN, after(Value::Undef(root))),
+        Op::DebugValue { record, offset } => {
+            (DEBUG_VALUE, [record, offset].map(Value::i32).into_iter().chain(inst.args.iter().copied()).collect())
+        }
         Op::Unsupported(what) => (UNSUPPORTED, after(Value::Text(what))),
         Op::Resource(binding, uniformity) => {
             let Binding { set, number, implicit, counter, count, name, holder, .. } = pool[binding];
@@ -50,6 +55,9 @@ fn from_call(pool: &Pool, name: &str, ty: Type, args: &[Value]) -> Option<(Op, A
     Some(match (name, args) {
         (CONSTRUCT, members) => (Op::Construct, members.into()),
         (CHAIN, [Value::Undef(root), rest @ ..]) => (Op::Chain(*root), rest.into()),
+        (DEBUG_VALUE, [Value::Int(32, record), Value::Int(32, offset), value @ ..]) => {
+            (Op::DebugValue { record: *record as u32, offset: *offset as u32 }, value.into())
+        }
         (UNSUPPORTED, [Value::Text(what), rest @ ..]) => (Op::Unsupported(*what), rest.into()),
         (RESOURCE, &[index, set, number, count, Value::Text(name), Value::Text(traits), ref holder @ ..]) => {
             let has = |word: &str| pool[traits].split(' ').any(|it| it == word);

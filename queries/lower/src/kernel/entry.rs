@@ -1,10 +1,13 @@
 //! Kernels as entry points, with their execution modes.
 
-use rspirv::spirv::{Capability, ExecutionMode};
+use rspirv::{
+    dr::Operand,
+    spirv::{Capability, ExecutionMode},
+};
 use spvd_ir::{Header, Metadata, Refusal, Symbol, Type, refuse};
 use spvd_passes::{Arguments, nodes_about};
 
-use crate::{EntryPoint, Mode, Version, context::Context};
+use crate::{EntryPoint, Mode, Version, context::Context, needs::unsupported};
 
 /// The attachments that are an execution mode's operands.
 const ATTACHED: [(&str, ExecutionMode); 4] = [
@@ -87,6 +90,9 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
             add_mode(context, &mut modes, mode, node[1..].iter().map(Metadata::as_u32).collect())?;
         }
     }
+    if context.target.contraction_off {
+        add_mode(context, &mut modes, ExecutionMode::ContractionOff, Some(Vec::new()))?;
+    }
     Ok(EntryPoint { stage: None, modes })
 }
 
@@ -97,7 +103,8 @@ fn add_mode(
     operands: Option<Vec<u32>>,
 ) -> Result<(), Refusal> {
     let Some(&(_, count, version, capability)) = MODES.iter().find(|row| row.0 == kind) else {
-        refuse!("a kernel cannot have the execution mode {kind:?} without a vendor extension");
+        let capabilities = Operand::ExecutionMode(kind).required_capabilities();
+        return Err(unsupported(format_args!("the execution mode {kind:?}"), &capabilities));
     };
     let fits =
         |operands: &Vec<u32>| operands.len() == count && (kind != ExecutionMode::LocalSize || !operands.contains(&0));

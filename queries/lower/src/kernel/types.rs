@@ -1,9 +1,12 @@
 //! A kernel's pointer and handle types.
 
-use rspirv::spirv::{Op, StorageClass};
-use spvd_ir::{Compound, Pointee, Refusal, Space, Type, refuse};
+use rspirv::{
+    grammar::{INSTRUCTION_TABLE, Instruction},
+    spirv::{Op, Scope, StorageClass},
+};
+use spvd_ir::{Compound, Pointee, Pool, Refusal, Space, Type, refuse};
 
-use crate::{Global, Key, Word, context::Context, string_words};
+use crate::{Global, Key, Word, context::Context, needs::unsupported, string_words};
 
 /// The values of an access qualifier.
 const ACCESS: &[u32] = &[0, 1, 2];
@@ -22,6 +25,37 @@ const HANDLES: [(&str, Op, &[&[u32]]); 9] = [
     ("spirv.PipeStorage", Op::TypePipeStorage, &[]),
     ("spirv.NamedBarrier", Op::TypeNamedBarrier, &[]),
 ];
+
+/// `target("spirv.CooperativeMatrixKHR", element, scope, rows, columns, use)`
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct MatrixType {
+    pub element: Type,
+    scope: u32,
+    rows: u32,
+    columns: u32,
+    /// 0 for the left factor, 1 for the right, and 2 for a sum.
+    usage: u32,
+}
+
+impl MatrixType {
+    pub fn of(pool: &Pool, ty: Type) -> Option<Self> {
+        let ("spirv.CooperativeMatrixKHR", &[element], &[scope, rows, columns, usage]) = pool.target(ty)? else {
+            return None;
+        };
+        let is_number =
+            matches!(element, Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64);
+        let is_sound = is_number && scope == Scope::Subgroup as u32 && rows > 0 && columns > 0 && usage <= 2;
+        is_sound.then_some(Self { element, scope, rows, columns, usage })
+    }
+
+    /// Whether `left * right + sum` has this type's shape.
+    pub fn is_sum_of_product(self, left: Self, right: Self, sum: Self) -> bool {
+        let shape = |matrix: Self| (matrix.rows, matrix.columns, matrix.usage);
+        let (rows, inner, columns) = (self.rows, left.columns, self.columns);
+        [left, right, sum, self].map(shape)
+            == [(rows, inner, 0), (inner, columns, 1), (rows, columns, 2), (rows, columns, 2)]
+    }
+}
 
 pub(super) fn storage_class(space: Space) -> Result<StorageClass, Refusal> {
     Ok(match space {
@@ -68,10 +102,26 @@ impl Context<'_> {
 
     fn handle_type(&mut self, ty: Type) -> Result<Key, Refusal> {
         let unknown = || Refusal::new(format!("a kernel has no type like `{}`", self.pool.show(ty)));
+        if let Some(MatrixType { element, scope, rows, columns, usage }) = MatrixType::of(self.pool, ty) {
+            let (element, word) = (self.ty(element)?, self.ty(Type::I32)?);
+            let sizes =
+                [scope, rows, columns, usage].map(|size| self.key(Global::Scalar { ty: word, bits: size.into() }));
+            return Ok(
+                self.spelled_type(Op::TypeCooperativeMatrixKHR, [element].into_iter().chain(sizes).map(Word::Global))
+            );
+        }
         let (name, types, ints) = self.pool.target(ty).ok_or_else(unknown)?;
         let is_sampled = name == "spirv.SampledImage";
         let name = if is_sampled { "spirv.Image" } else { name };
-        let &(_, op, allowed) = HANDLES.iter().find(|row| row.0 == name).ok_or_else(unknown)?;
+        let Some(&(_, op, allowed)) = HANDLES.iter().find(|row| row.0 == name) else {
+            let declares_it = |it: &&Instruction| it.opname.strip_prefix("Type") == name.strip_prefix("spirv.");
+            let grammar = INSTRUCTION_TABLE
+                .iter()
+                .find(declares_it)
+                .filter(|it| it.opcode != Op::TypeCooperativeMatrixKHR && it.opname.starts_with("Type"));
+            let what = format_args!("the type `{name}`");
+            return Err(grammar.map_or_else(unknown, |grammar| unsupported(what, grammar.capabilities)));
+        };
         // OpenCL's own images have no sampled type.
         let may_have_type = self.target.opencl.is_none();
         let is_number = |ty: &Type| *ty == Type::Void || may_have_type && matches!(ty, Type::Int(8..) | Type::Float(_));

@@ -22,6 +22,7 @@ use crate::{
     Api, Code, Decoration, Fragment, Global, Key, Needs, Outline, Role, Word,
     code::{Slots, words},
     context::Context,
+    debug::Mark,
     decorations::Decorated,
 };
 
@@ -75,6 +76,7 @@ pub(crate) struct Writer<'a> {
     longest_instruction: usize,
     variables: usize,
     line: Option<(Name, u32, u32)>,
+    pub marks: Vec<Mark>,
 }
 
 impl<'a> Writer<'a> {
@@ -103,6 +105,7 @@ impl<'a> Writer<'a> {
             longest_instruction: 0,
             variables: 0,
             line: None,
+            marks: Vec::new(),
         }
     }
 
@@ -165,7 +168,8 @@ impl<'a> Writer<'a> {
         Ok(retyped)
     }
 
-    pub fn finish(self, outline: impl FnOnce(Vec<Key>, Needs, u32) -> Outline) -> Fragment {
+    pub fn finish(mut self, outline: impl FnOnce(Vec<Key>, Needs, u32) -> Outline) -> Fragment {
+        self.marks.iter_mut().for_each(|mark| mark.offset += self.head.len());
         Fragment {
             outline: Arc::new(outline(self.slots.keys, self.cx.needs, self.locals & !0xFFF)),
             locals: self.locals,
@@ -173,16 +177,22 @@ impl<'a> Writer<'a> {
             annotations: self.annotations,
             if_non_uniform: self.if_non_uniform,
             body: Code::concat(&[&self.head, &self.body]),
+            marks: self.marks,
         }
     }
 
     fn write_instruction(&mut self, block: BlockId, id: InstId) -> Result<(), Refusal> {
         let (inst, first_new_id) = (&self.function[id], self.locals);
         self.decorated.clear();
-        if self.cx.target.debug_lines && !inst.is_phi() {
+        let is_debugged = self.cx.target.debug_info.is_some();
+        if self.cx.target.debug_lines && !is_debugged && !inst.is_phi() {
             self.mark_line(inst);
         }
+        let start = self.body.len();
         let result = self.instruction(block, id, inst)?;
+        if is_debugged {
+            self.mark_for_debugger(inst, start..self.body.len(), result)?;
+        }
         self.results[id.index()] = result;
         // An instruction that only passes a value on must not decorate that value.
         if let Some(Typed { id: id @ Word::Local(local), .. }) = result
@@ -242,7 +252,7 @@ impl<'a> Writer<'a> {
             Op::Builtin(call) => return self.builtin(self.cx.pool[call], inst),
             Op::Resource(..) => return self.load_resource(inst),
             Op::Constrained(_) | Op::UnknownIntrinsic(_) => unreachable!("a pass has expanded or refused it"),
-            Op::Converge => return Ok(None),
+            Op::Converge | Op::DebugValue { .. } => return Ok(None),
             Op::Unsupported(what) => refuse!("{} cannot be expressed in SPIR-V", &self.cx.pool[what]),
             Op::Jump | Op::Branch | Op::Switch | Op::Return | Op::Unreachable => {
                 return self.terminator(block, inst).map(|()| None);

@@ -5,6 +5,7 @@
 
 mod call;
 mod groups;
+mod intel;
 mod mangling;
 mod memory;
 mod numbers;
@@ -15,33 +16,34 @@ use std::borrow::Cow;
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spvd_ir::{Builtin, BuiltinCall, Function, Header, Intrinsic, Op, Program, Refusal, Symbol, Type, refuse};
+use spvd_ir::{Builtin, BuiltinCall, Function, Header, Intrinsic, Note, Op, Program, Refusal, Symbol, Type};
 
 use self::call::{Call, Recognised};
-use crate::Dialect;
+use crate::{Dialect, Target};
 
 pub use self::call::no_overload;
 pub(crate) use self::mangling::{Parameter, Parameters, demangle};
 
-/// How the builtins of vendors' extensions start.
-const VENDOR_PREFIXES: [&str; 13] = [
-    "intel_sub_group_",
-    "intel_convert_",
-    "amd_bfe",
-    "amd_bfm",
-    "amd_bitalign",
-    "amd_bytealign",
-    "amd_lerp",
-    "amd_m",
-    "amd_pack",
-    "amd_qsad",
-    "amd_sad",
-    "amd_unpack",
-    "arm_dot",
+/// How the builtins of the vendors' extensions that are not supported start, and the extension's name.
+const VENDOR_PREFIXES: [(&str, &str); 14] = [
+    ("intel_sub_group_avc_", "SPV_INTEL_device_side_avc_motion_estimation"),
+    ("intel_sub_group_media_block_", "SPV_INTEL_media_block_io"),
+    ("intel_sub_group_", "cl_intel_subgroup_*"),
+    ("amd_bfe", "cl_amd_media_ops2"),
+    ("amd_bfm", "cl_amd_media_ops2"),
+    ("amd_bitalign", "cl_amd_media_ops"),
+    ("amd_bytealign", "cl_amd_media_ops"),
+    ("amd_lerp", "cl_amd_media_ops"),
+    ("amd_m", "cl_amd_media_ops2"),
+    ("amd_pack", "cl_amd_media_ops"),
+    ("amd_qsad", "cl_amd_media_ops2"),
+    ("amd_sad", "cl_amd_media_ops"),
+    ("amd_unpack", "cl_amd_media_ops"),
+    ("arm_dot", "cl_arm_integer_dot_product"),
 ];
 
 /// The families of OpenCL C, the most used first.
-const FAMILIES: [fn(&Call) -> Recognised; 13] = [
+const FAMILIES: [fn(&Call) -> Recognised; 14] = [
     numbers::maths,
     groups::work_item,
     numbers::relational,
@@ -54,24 +56,38 @@ const FAMILIES: [fn(&Call) -> Recognised; 13] = [
     memory::image,
     groups::event,
     groups::clock,
+    intel::function,
     vendor,
 ];
 
 /// Turns each call of a builtin into an [`Op::Builtin`] or an intrinsic.
 pub(crate) fn recognise_builtins(
     program: &dyn Program,
-    dialect: Dialect,
+    target: &Target,
     function: &mut Cow<Function>,
 ) -> Result<(), Refusal> {
     let (pool, mut found) = (program.pool(), Vec::new());
     // All calls of one function have the same types.
     let mut known = FxHashMap::<Symbol, Option<Op>>::default();
     for (id, inst) in function.placed() {
-        let Op::Call(callee) = inst.op else { continue };
+        let declared = |note: &Note| if let Note::Callee(callee) = *note { Some(callee) } else { None };
+        let callee = match inst.op {
+            Op::Call(callee) => callee,
+            Op::UnknownIntrinsic(name)
+                if target.dialect == Dialect::Spir
+                    && let Some(callee) = pool.notes(inst.notes).iter().find_map(declared) =>
+            {
+                let is_imported = |prefix: &String| program.header(callee).name.starts_with(prefix.as_str());
+                let import = || target.imported_intrinsics.iter().any(is_imported).then_some(Op::Call(callee));
+                found.extend(intel::fp_builtin(pool, callee, &pool[name]).or_else(import).map(|op| (id, op)));
+                continue;
+            }
+            _ => continue,
+        };
         let op = match known.get(&callee) {
             Some(&op) => op,
             None if program.header(callee).defined => None,
-            None if dialect == Dialect::Hlsl => hlsl_intrinsic(&program.header(callee).name).map(Op::Intrinsic),
+            None if target.dialect == Dialect::Hlsl => hlsl_intrinsic(&program.header(callee).name).map(Op::Intrinsic),
             None if program.is_linked(callee) => None,
             None => {
                 let args: SmallVec<[Type; 4]> = inst.args.iter().map(|&arg| function.type_of(pool, arg)).collect();
@@ -138,6 +154,11 @@ fn runtime(call: &Call) -> Recognised {
 }
 
 fn vendor(call: &Call) -> Recognised {
-    let is_known = VENDOR_PREFIXES.iter().any(|prefix| call.name.starts_with(prefix));
-    is_known.then(|| refuse!("it needs a vendor extension"))
+    let (_, extension) = VENDOR_PREFIXES.iter().find(|row| call.name.starts_with(row.0))?;
+    Some(Err(unsupported_extension(extension)))
+}
+
+/// The refusal of something that only this extension has.
+pub fn unsupported_extension(name: &str) -> Refusal {
+    Refusal::new(format!("it needs `{name}`, a vendor extension that spvd does not support"))
 }

@@ -12,6 +12,7 @@ use spvd_ir::{CastOp, Failure, Function, Inst, InstId, Intrinsic, Layout, Op, Po
 use self::ssa::Slots;
 use crate::{
     address::{holds_address, keeps_address, walk_indices},
+    debug_records::record_stores,
     inline::inline,
 };
 
@@ -36,6 +37,7 @@ pub fn inline_and_promote(program: &dyn Program, layout: &Layout, function: &mut
             break;
         }
         let function = function.to_mut();
+        record_stores(pool, function, &slots.noted_stores);
         ssa::promote(function, &slots);
         simplify::simplify(pool, function)?;
     }
@@ -128,10 +130,18 @@ fn find_slots(layout: &Layout, function: &Function) -> Slots {
         stays[pair[0].variable.index()] |= overlaps && !same_part(&pair[0], &pair[1]);
     }
 
-    let mut slots = Slots { types: Vec::new(), of_access: vec![None; function.insts.len()], markers: Vec::new() };
+    let mut slots = Slots {
+        types: Vec::new(),
+        of_access: vec![None; function.insts.len()],
+        markers: Vec::new(),
+        noted_stores: Vec::new(),
+    };
     for part in slices.chunk_by(same_part).filter(|part| !stays[part[0].variable.index()]) {
         part.iter().for_each(|slice| slots.of_access[slice.access.index()] = Some(slots.types.len() as u32));
         slots.types.push(part[0].ty);
+        let is_noted =
+            |it: &&Slice| function[it.variable].notes.is_some() && matches!(function[it.access].op, Op::Store(_));
+        slots.noted_stores.extend(part.iter().filter(is_noted).map(|it| (it.access, it.variable, it.offset)));
     }
     slots.markers.extend(markers.into_iter().filter(|(variable, _)| !stays[variable.index()]).map(|(_, id)| id));
     slots

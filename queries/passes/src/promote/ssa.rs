@@ -12,6 +12,8 @@ pub(super) struct Slots {
     pub of_access: Vec<Option<u32>>,
     /// The lifetime markers of their variables.
     pub markers: Vec<InstId>,
+    /// The stores to those that have notes, each with its variable and offset.
+    pub noted_stores: Vec<(InstId, InstId, i64)>,
 }
 
 impl Slots {

@@ -2,8 +2,9 @@
 
 use spvd_ir::{Args, Compound, Header, InstId, Intrinsic, Note, Op, Pointee, Symbol, Type, Value};
 
-use super::{Body, instructions::is_opcode};
+use super::{Body, debug_records::RecordKind, instructions::is_opcode};
 use crate::{
+    Namespace,
     error::{Parsed, quote},
     lexer::Kind,
     types::is_type_word,
@@ -19,7 +20,9 @@ pub(super) enum Callee<'a> {
     /// With its header, unless that has errors.
     Function(Symbol, Option<&'a Header>),
     Intrinsic(Op),
-    DebugIntrinsic,
+    /// One that is declared, so that it can be imported.
+    UnknownIntrinsic(Op, Symbol, &'a Header),
+    DebugIntrinsic(RecordKind),
     Unsupported(&'static str),
 }
 
@@ -30,8 +33,8 @@ impl<'a> Body<'a> {
         let result = self.call_result()?;
         let callee = self.callee()?;
         let mut args = Args::new();
-        if let Callee::DebugIntrinsic = callee {
-            self.parser.skip()?;
+        if let Callee::DebugIntrinsic(kind) = callee {
+            self.debug_record(kind)?;
         } else {
             self.arguments(&mut args, matches!(callee, Callee::Intrinsic(_)))?;
         }
@@ -40,7 +43,11 @@ impl<'a> Body<'a> {
             self.bundles()?;
         }
         Ok(match callee {
-            Callee::DebugIntrinsic => None,
+            Callee::DebugIntrinsic(_) => None,
+            Callee::UnknownIntrinsic(op, symbol, header) => {
+                self.notes.extend(self.fits(header, result, &args).then_some(Note::Callee(symbol)));
+                Some(self.inst_of(op, result, args))
+            }
             Callee::Intrinsic(op) => {
                 self.take_alignment_argument(op, &mut args);
                 Some(self.inst_of(op, result, args))
@@ -92,10 +99,17 @@ impl<'a> Body<'a> {
         {
             // As in LLVM 20 and later, an intrinsic needs no declaration.
             parser.bump();
-            return Ok(match name.starts_with("dbg.") {
-                true => Callee::DebugIntrinsic,
-                false => Callee::Intrinsic(Op::of_intrinsic(parser.pool, name)),
-            });
+            if let Some(kind) = name.strip_prefix("dbg.") {
+                return Ok(Callee::DebugIntrinsic(RecordKind::of(kind)));
+            }
+            let (op, file) = (Op::of_intrinsic(parser.pool, name), parser.file);
+            if let Op::UnknownIntrinsic(_) = op
+                && let Some(symbol) = file.find(Namespace::Global, &format!("llvm.{name}"))
+                && let Some((header, _)) = file.global(symbol)
+            {
+                return Ok(Callee::UnknownIntrinsic(op, symbol, header));
+            }
+            return Ok(Callee::Intrinsic(op));
         }
         if parser.eat_word("asm") {
             while matches!(parser.token.kind, Kind::Word | Kind::String | Kind::Punct(b',')) {
@@ -116,19 +130,23 @@ impl<'a> Body<'a> {
         })
     }
 
-    fn direct_call(&mut self, (callee, header): (Symbol, Option<&Header>), result: Type, args: Args) -> InstId {
+    /// Whether a call has the types of its callee.
+    fn fits(&self, header: &Header, result: Type, args: &[Value]) -> bool {
         let pool = self.parser.pool;
-        let matches = header.and_then(|header| header.function()).is_some_and(|function| {
+        header.function().is_some_and(|function| {
             let (given, declared) = (args.len(), function.params.len());
             pool.erase(function.result.ty) == result
                 && (given == declared || function.variadic && given > declared)
                 && function
                     .params
                     .iter()
-                    .zip(&args)
+                    .zip(args)
                     .all(|(param, &arg)| pool.erase(param.ty) == self.function.type_of(pool, arg))
-        });
-        if matches {
+        })
+    }
+
+    fn direct_call(&mut self, (callee, header): (Symbol, Option<&Header>), result: Type, args: Args) -> InstId {
+        if header.is_some_and(|header| self.fits(header, result, &args)) {
             return self.inst_of(Op::Call(callee), result, args);
         }
         // LLVM accepts such a call, and leaves it undefined.

@@ -1,6 +1,7 @@
 //! A function's body: blocks, local names, and recovery from errors.
 
 mod calls;
+mod debug_records;
 mod instructions;
 mod locals;
 mod memory;
@@ -9,10 +10,12 @@ mod verify;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvd_ir::{
-    Args, BlockId, ConstantKind, Flags, Function, Inst, InstId, Metadata, Note, Op, Origin, Pool, Symbol, Type, Value,
+    Args, BlockId, ConstantKind, Flags, Function, Inst, InstId, Metadata, Note, Op, Origin, Pool, RecordOperand,
+    Symbol, Type, Value,
 };
 
-use self::{calls::Callee, locals::Locals};
+pub(crate) use self::debug_records::RecordSite;
+use self::{calls::Callee, debug_records::RecordKind, locals::Locals};
 use crate::{
     Error, File, Span,
     error::{Parsed, Stop, quote},
@@ -45,6 +48,23 @@ pub fn read_sites(file: &dyn File, symbol: Symbol) -> Vec<Site> {
     body.sites
 }
 
+/// As [`read_body`], with an [`Op::DebugValue`] for each debug record. Their operands come apart.
+pub fn read_body_with_records(file: &dyn File, symbol: Symbol) -> Result<(Function, Vec<RecordOperand>), Vec<Error>> {
+    let mut body = Body { records: Some(Vec::new()), ..Body::new(file, symbol) };
+    body.read()?;
+    let operands = body.records.iter().flatten().map(|record| record.operand).collect();
+    Ok((verify::verify(body.function, &body.sites)?, operands))
+}
+
+/// As [`read_sites`], and the places of the debug records too.
+pub(crate) fn read_debug_sites(file: &dyn File, symbol: Symbol) -> (Vec<Site>, Vec<RecordSite>) {
+    let mut body = Body { records: Some(Vec::new()), ..Body::new(file, symbol) };
+    match body.read() {
+        Ok(()) => (body.sites, body.records.unwrap_or_default()),
+        Err(_) => (read_sites(file, symbol), Vec::new()),
+    }
+}
+
 struct Body<'a> {
     parser: Parser<'a>,
     symbol: Symbol,
@@ -59,6 +79,8 @@ struct Body<'a> {
     callees: FxHashMap<&'a [u8], Callee<'a>>,
     /// The notes of the instruction being read.
     notes: Vec<Note>,
+    /// None if debug records are skipped.
+    records: Option<Vec<RecordSite>>,
 }
 
 impl<'a> Body<'a> {
@@ -85,6 +107,7 @@ impl<'a> Body<'a> {
             expanded: FxHashMap::default(),
             callees: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
             notes: Vec::new(),
+            records: None,
         }
     }
 
@@ -160,7 +183,10 @@ impl<'a> Body<'a> {
                 let label = self.parser.bump();
                 self.start_block(Some(label))
             }
-            Kind::Hash if self.parser.text().starts_with("#dbg_") => self.parser.skip_word(),
+            Kind::Hash if let Some(kind) = self.parser.text().strip_prefix("#dbg_") => {
+                self.parser.bump();
+                self.debug_record(RecordKind::of(kind))
+            }
             Kind::Word if self.parser.at_word("uselistorder") => {
                 while !self.parser.at(b'{') && self.parser.token.kind != Kind::End {
                     self.parser.skip()?;
@@ -180,7 +206,7 @@ impl<'a> Body<'a> {
         self.notes.clear();
         let read = name.map_or(Ok(()), |_| self.parser.expect(b'=')).and_then(|()| self.instruction());
         let inst = read.inspect_err(|_| self.define_broken(name))?;
-        let Some(inst) = inst else { return self.attachments(None).map(drop) };
+        let Some(inst) = inst else { return self.locate_debug_intrinsic() };
         let mut site = Site { span: self.parser.since(start), location: None };
         if self.parser.at(b',') {
             site.location = self.attachments(Some(inst)).inspect_err(|_| self.define_broken(name))?;
@@ -230,7 +256,7 @@ impl<'a> Body<'a> {
 
     #[inline]
     fn inst_of(&mut self, op: Op, ty: Type, args: Args) -> InstId {
-        let origin = Origin { function: self.symbol, index: self.sites.len() as u32 };
+        let origin = Origin { function: self.symbol, index: self.sites.len() as u32, inlined_at: None };
         self.function.add_inst(Inst { op, ty, args, flags: Flags::empty(), notes: None, origin })
     }
 

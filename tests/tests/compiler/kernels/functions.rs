@@ -226,7 +226,7 @@ fn a_builtin_with_other_types_is_refused() {
         ("i32", "_Z10atomic_incPU3AS2i", "ptr addrspace(2)"),
         ("void", "_Z7barrierj", "float"),
         ("i32", "_Z30sub_group_clustered_reduce_addij", "i32, i32"),
-        ("i32", "_Z23intel_sub_group_shuffleij", "i32, i32"),
+        ("i32", "_Z7amd_bfmjj", "i32, i32"),
         ("i32", "printf", "ptr addrspace(3)"),
         ("i32", "__spirv_Phi", "i32"),
     ];

@@ -7,6 +7,7 @@ mod handles;
 mod metadata;
 mod overloads;
 mod spirv_functions;
+mod sycl;
 
 use spvd_tests::{
     compile, disassemble,

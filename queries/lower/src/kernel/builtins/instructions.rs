@@ -1,4 +1,4 @@
-//! The core instructions that builtins stand for. This table gives their types, and SPIR-V's grammar the rest.
+//! The instructions that builtins stand for. This table gives their types, and SPIR-V's grammar the rest.
 
 use std::sync::LazyLock;
 
@@ -21,6 +21,7 @@ use spvd_passes::no_overload;
 use super::signature::{Arg, I32, VOID, require};
 use crate::{
     Version,
+    needs::{extension_of, unsupported},
     writer::{Typed, Writer, Written},
 };
 
@@ -31,6 +32,7 @@ const OBJECT: Slot = Writes(&Numbers);
 const SCAN: Slot = Literal(GroupOperation::ExclusiveScan as u32);
 const CLUSTERS: Slot = Literal(GroupOperation::ClusteredReduce as u32);
 const BALLOT: Slot = Is(Type::Vector(spvd_ir::Scalar::Int(32), 4));
+const TEXEL: Slot = Is(Type::Vector(spvd_ir::Scalar::Int(32), 2));
 const PIPE: Slot = Handle(TypePipe);
 const RESERVATION: Slot = Handle(TypeReserveId);
 const EVENT: Slot = Handle(TypeDeviceEvent);
@@ -144,20 +146,15 @@ const SIGNATURES: &[(Signature, &[Spv])] = &[
     (&[VOID, EVENT, I32], &[SetUserEventStatus]),
     (&[VOID, EVENT, I32, Writes(&Is(Type::I8))], &[CaptureEventProfilingInfo]),
     (&[QUEUE], &[GetDefaultQueue]),
-];
 
-/// The capabilities here that come from extensions of Khronos or of several vendors.
-const EXTENSIONS: [(Capability, &str); 10] = [
-    (Capability::ShaderClockKHR, "SPV_KHR_shader_clock"),
-    (Capability::BitInstructions, "SPV_KHR_bit_instructions"),
-    (Capability::GroupUniformArithmeticKHR, "SPV_KHR_uniform_group_instructions"),
-    (Capability::GroupNonUniformRotateKHR, "SPV_KHR_subgroup_rotate"),
-    (Capability::AtomicFloat16AddEXT, "SPV_EXT_shader_atomic_float16_add"),
-    (Capability::AtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"),
-    (Capability::AtomicFloat64AddEXT, "SPV_EXT_shader_atomic_float_add"),
-    (Capability::AtomicFloat16MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"),
-    (Capability::AtomicFloat32MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"),
-    (Capability::AtomicFloat64MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"),
+    (&[Numbers, Numbers, I32], &[SubgroupShuffleINTEL, SubgroupShuffleXorINTEL]),
+    (&[Numbers, Numbers, Numbers, I32], &[SubgroupShuffleUpINTEL, SubgroupShuffleDownINTEL]),
+    (&[Ints, Reads(&Lane)], &[SubgroupBlockReadINTEL]),
+    (&[VOID, Writes(&Lane), Ints], &[SubgroupBlockWriteINTEL]),
+    (&[Ints, Handle(TypeImage), TEXEL], &[SubgroupImageBlockReadINTEL]),
+    (&[VOID, Handle(TypeImage), TEXEL, Ints], &[SubgroupImageBlockWriteINTEL]),
+    (&[Each(Type::I16), Floats], &[ConvertFToBF16INTEL]),
+    (&[Floats, Each(Type::I16)], &[ConvertBF16ToFINTEL]),
 ];
 
 struct Instruction {
@@ -180,6 +177,10 @@ impl Writer<'_> {
     /// Writes `op` with `args` as its operands, if their types and `result` fit it.
     pub(super) fn checked(&mut self, op: Spv, result: Type, args: &[Arg]) -> Written {
         let Some(Instruction { signatures, grammar }) = INSTRUCTIONS.get(&op) else {
+            let capabilities = INSTRUCTION_TABLE.get(op).capabilities;
+            if capabilities.iter().any(|&capability| extension_of(capability).is_some()) {
+                return Err(unsupported(format_args!("`Op{op:?}`"), capabilities));
+            }
             refuse!("`Op{op:?}` cannot be called in a kernel");
         };
         let signature =
@@ -213,6 +214,7 @@ impl Writer<'_> {
             require(matches!(args[0].constant().and_then(spirv::Scope::from_u32), Some(Workgroup | Subgroup)))?;
             self.cx.needs.capability(Capability::GroupNonUniform);
         }
+        require(!matches!(grammar.opcode, ConvertFToBF16INTEL | ConvertBF16ToFINTEL) || ty.lane() == Type::F32)?;
         let capability = match grammar.opcode {
             ReadClockKHR => {
                 let scope = args[0].constant().and_then(spirv::Scope::from_u32);
@@ -242,10 +244,7 @@ impl Writer<'_> {
         if grammar.opcode == GroupNonUniformBroadcast && args[2].constant().is_none() {
             self.cx.needs.version(Version(5));
         }
-        if let Some((_, extension)) = EXTENSIONS.iter().find(|row| row.0 == capability) {
-            self.cx.needs.extension(extension);
-        }
-        self.cx.needs.capability(capability);
+        self.cx.needs.extended_capability(capability);
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod images;
 mod instructions;
 mod intrinsics;
 mod maths;
+mod matrices;
 mod memory;
 mod relational;
 mod signature;

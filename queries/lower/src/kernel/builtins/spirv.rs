@@ -37,6 +37,20 @@ impl Writer<'_> {
                 fit_orders(&mut args);
                 self.checked(AtomicCompareExchange, call.result, &args)
             }
+            // A version from before the core's shuffles leaves only the vendor's.
+            (SubgroupShuffleINTEL | SubgroupShuffleXorINTEL, _) if self.cx.target.may_need(Version(3)) => {
+                let core = if op == SubgroupShuffleINTEL { GroupNonUniformShuffle } else { GroupNonUniformShuffleXor };
+                self.checked(core, call.result, &call.after([(spirv::Scope::Subgroup as u32).into()]))
+            }
+            (CompositeConstruct, _) if self.cx.pool.target(call.result).is_some() => self.matrix_instruction(op, call),
+            (
+                CooperativeMatrixLoadKHR
+                | CooperativeMatrixStoreKHR
+                | CooperativeMatrixMulAddKHR
+                | CooperativeMatrixLengthKHR
+                | AccessChain,
+                _,
+            ) => self.matrix_instruction(op, call),
             (SpecConstant, _) => self.specialization_constant(call),
             (SpecConstantComposite | CompositeConstruct, _) => self.composite_of(call),
             (Bitcast | ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric, &[value]) => {
