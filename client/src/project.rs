@@ -77,6 +77,13 @@ pub struct Options {
     /// The language, the macros and all else that a front end is told.
     #[serde(default, with = "added")]
     pub source: SourceOptions,
+    /// Write the source, with its scopes, types and variables, for a debugger.
+    #[serde(default, with = "added")]
+    pub debug_info: bool,
+    /// Which extensions of SPIR-V may be used: lists such as `-all,+SPV_KHR_shader_clock`, applied in turn after the
+    /// manifest's. All are allowed at first.
+    #[serde(default, with = "added")]
+    pub spirv_ext: Vec<String>,
 }
 
 /// The form of an output file.

@@ -16,15 +16,19 @@ mod plan;
 mod platform;
 mod process;
 mod shared;
+mod translator;
 mod watch;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{env, path::PathBuf, process::ExitCode};
 
 use clap::{
     CommandFactory, Parser,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use spvd_client::cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments};
+use spvd_client::{
+    Error,
+    cli::{self, BuildArguments, CompileArguments, CompletionArguments, WatchArguments},
+};
 use spvd_queries::Pass;
 
 #[global_allocator]
@@ -67,8 +71,13 @@ enum Command {
 
 fn main() -> ExitCode {
     platform::prepare_signals();
-    let command = Command::parse();
-    let status = match command {
+    let is_translator = env::args_os().next().is_some_and(|program| translator::is_its_name(&program));
+    let status = if is_translator { translator::run(env::args_os()) } else { run(Command::parse()) };
+    status.unwrap_or_else(|error| cli::exit_status(Err(error)))
+}
+
+fn run(command: Command) -> Result<ExitCode, Error> {
+    match command {
         Command::Build { arguments, print_after } => {
             let json = arguments.json;
             once::build(&arguments.project(), json, print_after)
@@ -85,6 +94,5 @@ fn main() -> ExitCode {
             arguments.print(Command::command());
             Ok(ExitCode::SUCCESS)
         }
-    };
-    status.unwrap_or_else(|error| cli::exit_status(Err(error)))
+    }
 }

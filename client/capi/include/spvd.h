@@ -37,6 +37,9 @@
 // Give HLSL's `half` 16 bits.
 #define SPVD_HLSL_16BIT_TYPES 128
 
+// Write the source, with its scopes, types and variables, for a debugger.
+#define SPVD_DEBUG_INFO 256
+
 // Ignore a kind that you do not know: later versions may add some.
 typedef enum SpvdEventKind {
   // A module was built, and its output is in place.

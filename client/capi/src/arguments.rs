@@ -20,7 +20,9 @@ pub const SPVD_HLSL: u32 = 32;
 pub const SPVD_HLSL_PACKED_LAYOUT: u32 = 64;
 /// Give HLSL's `half` 16 bits.
 pub const SPVD_HLSL_16BIT_TYPES: u32 = 128;
-const FLAGS: u32 = 2 * SPVD_HLSL_16BIT_TYPES - 1;
+/// Write the source, with its scopes, types and variables, for a debugger.
+pub const SPVD_DEBUG_INFO: u32 = 256;
+const FLAGS: u32 = 2 * SPVD_DEBUG_INFO - 1;
 
 /// A macro and its value.
 #[repr(C)]
@@ -136,6 +138,7 @@ pub unsafe fn options(
     options.target_env = unsafe { optional_text(target_env, "target_env") }?.map(Into::into);
     options.preserve_bindings = flags & SPVD_PRESERVE_BINDINGS != 0;
     options.debug_lines = flags & SPVD_DEBUG_LINES != 0;
+    options.debug_info = flags & SPVD_DEBUG_INFO != 0;
     options.strip = flags & SPVD_STRIP != 0;
     options.validate = flags & SPVD_VALIDATE != 0;
     // SAFETY: the caller passes filled-in options or NULL.

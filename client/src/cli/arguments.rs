@@ -60,6 +60,12 @@ pub struct CompileArguments {
     /// Turn !dbg into OpLine, for debuggers
     #[arg(short = 'g')]
     debug_lines: bool,
+    /// Write the source, with its scopes, types and variables, for debuggers such as RenderDoc
+    #[arg(long)]
+    debug_info: bool,
+    /// Allow or forbid extensions of SPIR-V, as in -all,+SPV_KHR_shader_clock [default: +all]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    spirv_ext: Vec<String>,
     /// Leave out names
     #[arg(long)]
     strip: bool,
@@ -78,7 +84,7 @@ pub struct CompileArguments {
 
 impl CompileArguments {
     pub fn project(self, inputs: Vec<PathBuf>) -> Project {
-        let Self { target_env, preserve_bindings, debug_lines, strip, validate, manifest, jobs, source } = self;
+        let Self { target_env, preserve_bindings, debug_lines, strip, validate, manifest, jobs, source, .. } = self;
         let options = Options {
             target_env,
             emit: None,
@@ -87,6 +93,8 @@ impl CompileArguments {
             strip,
             validate,
             source: source.options(),
+            debug_info: self.debug_info,
+            spirv_ext: self.spirv_ext,
         };
         Project { inputs, manifest, options, jobs, ..Project::default() }
     }

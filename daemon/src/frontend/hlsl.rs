@@ -42,7 +42,11 @@ pub enum Role {
 
 impl Purpose {
     pub fn new(options: &spvd_queries::Options, role: Role) -> Self {
-        let debug_info = if options.debug_lines { DebugInfo::Lines } else { DebugInfo::None };
+        let debug_info = match (options.debug_info, options.debug_lines) {
+            (true, _) => DebugInfo::Full,
+            (false, true) => DebugInfo::Lines,
+            (false, false) => DebugInfo::None,
+        };
         Self { preserve_bindings: options.preserve_bindings, debug_info, role }
     }
 }

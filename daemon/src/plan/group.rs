@@ -70,6 +70,9 @@ impl Group {
         options.strip = given.strip || manifest.strip;
         options.debug_lines = given.debug_lines || manifest.debug_lines;
         options.preserve_bindings = given.preserve_bindings || manifest.preserve_bindings;
+        options.debug_info = given.debug_info || manifest.debug_info;
+        let mut lists = manifest.spirv_ext.iter().chain(&given.spirv_ext);
+        lists.try_for_each(|list| options.extensions.apply(list)).map_err(|error| usage(error.to_string()))?;
         let emit = given.emit.or(manifest.emit).unwrap_or_default();
         let settings = Settings { options, emit, validate: given.validate || manifest.validate };
 

@@ -11,6 +11,7 @@ use std::{
 
 use serde::Deserialize;
 use spvd_client::{Diagnostic, Emit, HlslLayout, Language, Options, RegisterClass, ShaderStage};
+use spvd_queries::Extensions;
 use toml::Spanned;
 
 use super::{Pattern, Place, group, naming::Template, pattern::Exclusions};
@@ -72,6 +73,9 @@ struct ModuleTable {
     preserve_bindings: bool,
     #[serde(default)]
     debug_lines: bool,
+    #[serde(default)]
+    debug_info: bool,
+    spirv_ext: Option<Spanned<String>>,
     #[serde(default)]
     strip: bool,
     #[serde(default)]
@@ -180,7 +184,12 @@ impl Reader<'_> {
         if let Some(name) = &table.target_env {
             group::target_env(name.get_ref()).map_err(|reason| self.fault(name.span(), reason))?;
         }
+        if let Some(list) = &table.spirv_ext {
+            Extensions::default().apply(list.get_ref()).map_err(|error| self.fault(list.span(), error))?;
+        }
         let mut options = Options::default();
+        options.debug_info = table.debug_info;
+        options.spirv_ext.extend(table.spirv_ext.map(Spanned::into_inner));
         (options.target_env, options.emit) = (table.target_env.map(Spanned::into_inner), table.emit);
         (options.preserve_bindings, options.debug_lines) = (table.preserve_bindings, table.debug_lines);
         (options.strip, options.validate) = (table.strip, table.validate);

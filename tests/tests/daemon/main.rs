@@ -14,4 +14,5 @@ mod originals;
 mod permutations;
 mod server;
 mod support;
+mod translator;
 mod watch;
