@@ -35,8 +35,8 @@ impl Feed {
         let connection = subscribe(&config, &request)?;
         let link = Arc::new(Link { stream: Mutex::new(Some(connection.shared())), dropped: Condvar::new() });
         let (seen, unconfirmed) = Default::default();
-        let reader = Reader { config, request, mailbox, link: link.clone(), seen, unconfirmed };
-        thread::Builder::new().name("spvd-client".to_owned()).spawn(|| reader.run(connection))?;
+        let subscription = Subscription { config, request, mailbox, link: link.clone(), seen, unconfirmed };
+        thread::Builder::new().name("spvd-client".to_owned()).spawn(|| subscription.run(connection))?;
         Ok(Self(link))
     }
 }
@@ -56,7 +56,7 @@ fn subscribe(config: &Config, request: &Request) -> Result<Connection, Error> {
     Ok(connection)
 }
 
-struct Reader {
+struct Subscription {
     config: Config,
     request: Request,
     mailbox: Arc<Mailbox<()>>,
@@ -90,7 +90,7 @@ impl Seen {
     }
 }
 
-impl Reader {
+impl Subscription {
     fn run(mut self, mut connection: Connection) -> Option<()> {
         let is_watch = matches!(self.request, Request::Subscribe { project: Some(_), .. });
         loop {

@@ -74,6 +74,9 @@ pub struct Options {
     pub strip: bool,
     /// Run `spirv-val` on each module before it is published.
     pub validate: bool,
+    /// The pattern of the modules' names, and so of their outputs', as a manifest's `name`.
+    #[serde(default, with = "added")]
+    pub name: Option<String>,
     /// The language, the macros and all else that a front end is told.
     #[serde(default, with = "added")]
     pub source: SourceOptions,

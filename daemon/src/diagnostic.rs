@@ -3,6 +3,7 @@
 use std::{
     any::Any,
     fmt::Display,
+    io,
     panic::{self, AssertUnwindSafe},
     path::{MAIN_SEPARATOR, Path},
 };
@@ -20,6 +21,10 @@ pub fn from_compiler(diagnostic: &spvd_queries::Diagnostic) -> Diagnostic {
 /// A fault of a file as a whole.
 pub fn about(file: impl AsRef<Path>, message: impl Display) -> Diagnostic {
     at(file, 1, 1, message)
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    about(path, format_args!("cannot read {}: {error}", path.display()))
 }
 
 pub fn at(file: impl AsRef<Path>, line: u32, column: u32, message: impl Display) -> Diagnostic {

@@ -49,7 +49,7 @@ pub fn run(folder: &Path) -> Result<(), Error> {
     let path = folder.join(FILE_NAME);
     let refuse = |about: &Path, reason: String| plan::refused(diagnostic::about(about, reason));
     let mut paths = BTreeSet::new();
-    list(folder, Path::new(""), &mut paths).map_err(|error| plan::refused(plan::unreadable(folder, &error)))?;
+    list(folder, Path::new(""), &mut paths).map_err(|error| plan::refused(diagnostic::unreadable(folder, &error)))?;
     let (mut sources, mut include) = (Vec::new(), BTreeSet::new());
     for file in &paths {
         let extension = file.extension().unwrap_or_default().to_string_lossy().into_owned();

@@ -45,6 +45,7 @@ impl Example {
         let folders = [tools::programs().to_owned()].into_iter().chain(env::split_paths(inherited.unwrap_or_default()));
         let search_path = env::join_paths(folders).expect("the programs' folder fits in PATH");
         command.current_dir(self.0.path()).env("PATH", search_path).env("SPVD_SOCKET", self.socket());
+        command.env("SPVD_CACHE", self.path("cache"));
         command
     }
 

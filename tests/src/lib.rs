@@ -8,4 +8,14 @@ mod spirv;
 pub mod tools;
 pub mod vulkan;
 
+use std::ops::Range;
+
 pub use spirv::{assemble, compile, compile_with, disassemble, to_words, try_validate, validate};
+
+/// The seeds of a random test: `SPVD_SEEDS`, or else the default.
+pub fn seeds(default: Range<u64>) -> Range<u64> {
+    std::env::var("SPVD_SEEDS").map_or(default, |range| {
+        let bounds = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+        bounds.expect("SPVD_SEEDS is a range, such as 0..5000")
+    })
+}

@@ -88,6 +88,7 @@ impl CompileArguments {
         let options = Options {
             target_env,
             emit: None,
+            name: None,
             preserve_bindings,
             debug_lines,
             strip,
@@ -111,6 +112,9 @@ pub struct BuildArguments {
     /// The form of the output [default: spv]
     #[arg(long, value_name = "FORM")]
     emit: Option<Emit>,
+    /// Name each module, and so its output and its symbol, by a pattern such as {dir}/{stem}.{stage}
+    #[arg(long, value_name = "PATTERN")]
+    name: Option<String>,
     /// Write the interface as JSON too
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     reflect: Option<PathBuf>,
@@ -130,7 +134,7 @@ pub struct BuildArguments {
 impl BuildArguments {
     pub fn project(self) -> Project {
         let mut project = self.compile.project(self.inputs);
-        project.options.emit = self.emit;
+        (project.options.emit, project.options.name) = (self.emit, self.name);
         Project { output: self.output, reflect: self.reflect, depfile: self.depfile, pack: self.pack, ..project }
     }
 }

@@ -5,6 +5,7 @@ use std::{borrow::Cow, fmt::Write};
 use spvd_client::Emit;
 
 use super::Module;
+use crate::plan::naming::symbol;
 
 const WORDS_PER_LINE: usize = 8;
 /// How each header that spvd writes begins.
@@ -18,24 +19,6 @@ pub fn render<'a>(module: &'a Module, form: Emit, name: &str) -> Cow<'a, [u8]> {
         _ => return module.bytes().into(),
     };
     text.into_bytes().into()
-}
-
-/// The identifier of a module's words, in the forms that have one. The suffix keeps it from being a keyword.
-pub fn symbol(name: &str, form: Emit) -> Option<String> {
-    if !matches!(form, Emit::C | Emit::Rust) {
-        return None;
-    }
-    let mut symbol =
-        if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "module_" }.to_owned();
-    for letter in name.chars() {
-        match letter {
-            _ if letter.is_ascii_alphanumeric() => symbol.push(letter),
-            _ if letter.is_ascii() => symbol.push('_'),
-            _ => symbol += &format!("u{:04x}", u32::from(letter)),
-        }
-    }
-    symbol += "_spv";
-    Some(if form == Emit::Rust { symbol.to_uppercase() } else { symbol })
 }
 
 fn words(module: &Module) -> String {

@@ -44,7 +44,7 @@ impl<'a, I: Inputs> Guard<'a, I> {
     }
 
     pub fn judge(&self, recipe: &Recipe, builder: &Builder) -> Verdict {
-        let Some(output) = recipe.output.place().map(|place| place.path.as_path()) else { return Verdict::Write };
+        let Some(output) = recipe.output.file().map(|file| file.path.as_path()) else { return Verdict::Write };
         let is_an_output = |found: std::fs::Metadata| {
             found.is_file()
                 && !platform::is_linked(&found)

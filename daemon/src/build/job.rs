@@ -15,7 +15,7 @@ use spvd_client::{
 };
 
 use super::{
-    Audience, Builder, Meter, Module, Occasion, Patron, Report, Sources, Task, emit,
+    Audience, Builder, Meter, Module, Occasion, Report, Requester, Sources, Task, emit,
     guard::{Guard, Inputs, Verdict},
     summary, with_detail,
 };
@@ -30,7 +30,7 @@ const MAX_RESTARTS: u8 = 3;
 
 pub struct Job {
     pub plan: Plan,
-    patron: Patron,
+    requester: Requester,
     detail: Detail,
     occasion: Occasion,
     recipes: Vec<Arc<Recipe>>,
@@ -66,7 +66,7 @@ impl Job {
         plan.unmatched(recipes.iter().map(|recipe| recipe.source())).into_iter().map(Reply::Warning).for_each(reply);
         let count = recipes.len();
         Ok(Self {
-            patron: Patron { caller: plan.caller.clone(), lane: Lane::new(plan.jobs) },
+            requester: Requester { caller: plan.caller.clone(), lane: Lane::new(plan.jobs) },
             plan,
             detail,
             occasion,
@@ -111,8 +111,8 @@ impl Job {
                 sources.prefer(&input.name);
             }
             match input.file {
-                Some(_) => sources.load(input, &self.patron, &mut look),
-                None => sources.set_memory(input, self.text.take().unwrap_or_default(), &self.patron),
+                Some(_) => sources.load(input, &self.requester, &mut look),
+                None => sources.set_memory(input, self.text.take().unwrap_or_default(), &self.requester),
             }
             if sources.is_translating(&input.name) {
                 self.translating.insert(input.name.clone());

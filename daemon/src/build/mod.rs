@@ -27,7 +27,7 @@ use record::Built;
 pub use record::{Attempt, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sources::Provenance;
-pub use sources::{Patron, Sources};
+pub use sources::{Requester, Sources};
 use spvd_client::{
     Diagnostic, Event,
     protocol::{Caller, Detail},
@@ -165,7 +165,7 @@ impl Builder {
     }
 
     pub fn record(&mut self, recipe: &Recipe, audience: Audience) -> Arc<Mutex<Record>> {
-        let key = recipe.output.place().map_or(recipe.source(), |output| &output.path);
+        let key = recipe.output.file().map_or(recipe.source(), |output| &output.path);
         self.records.entry((audience, key.to_owned())).or_default().clone()
     }
 

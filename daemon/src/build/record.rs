@@ -96,7 +96,7 @@ impl Record {
             validate::validate(&module, &task.caller).map_err(fault)?;
         }
         let path = output.path();
-        let file = output.place().filter(|_| task.audience == Audience::Everyone);
+        let file = output.file().filter(|_| task.audience == Audience::Everyone);
         let was_on_disk = file.map_or(Ok(false), |_| self.store(task, provenance, &module, same)).map_err(|error| {
             self.is_unwritten = true;
             vec![diagnostic::about(path, format_args!("cannot write {}: {error}", path.display()))]

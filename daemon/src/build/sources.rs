@@ -18,7 +18,7 @@ use crate::{
     disk::{Look, Version},
     files::{self, Contents},
     frontend::{Finished, Lane, Order, Produces, Product, Reading, Runner},
-    plan::{self, Input, Place, Plan, Recipe},
+    plan::{Input, Plan, Recipe, UserPath},
     platform::Stamp,
 };
 
@@ -55,7 +55,7 @@ enum State {
 
 /// On whose behalf front ends run.
 #[derive(Clone)]
-pub struct Patron {
+pub struct Requester {
     pub caller: Arc<Caller>,
     pub lane: Lane,
 }
@@ -75,7 +75,7 @@ impl Sources {
     }
 
     /// Reads an input as it is now, trusting no watcher, or has its front end do so unless nothing can have changed.
-    pub fn load(&mut self, input: &Input, patron: &Patron, look: &mut Look) {
+    pub fn load(&mut self, input: &Input, requester: &Requester, look: &mut Look) {
         let Some(file) = &input.file else { return };
         let Some(frontend) = &input.frontend else { return self.set_file(input, files::read(&file.path)) };
         let has_started = self.runner.has_started(&input.name);
@@ -91,21 +91,24 @@ impl Sources {
         };
         if !will_do {
             source.expected.insert(file.path.clone(), look.digest(&file.path));
-            self.translate(input, None, patron);
+            self.translate(input, None, requester);
         }
     }
 
-    pub fn set_memory(&mut self, input: &Input, text: Vec<u8>, patron: &Patron) {
+    pub fn set_memory(&mut self, input: &Input, text: Vec<u8>, requester: &Requester) {
         match files::within_limit(text) {
-            Ok(text) if input.frontend.is_some() => self.translate(input, Some(text.into()), patron),
-            text => self.set_text(input, text.map_err(|error| plan::unreadable(Path::new(&input.typed), &error))),
+            Ok(text) if input.frontend.is_some() => self.translate(input, Some(text.into()), requester),
+            text => self.set_text(input, text.map_err(|error| diagnostic::unreadable(Path::new(&input.typed), &error))),
         }
     }
 
     pub fn set_file(&mut self, input: &Input, read: io::Result<Contents>) {
         let Some(file) = &input.file else { return };
         let stamp = read.as_ref().ok().map(|contents| contents.stamp);
-        self.set_text(input, read.map(|contents| contents.bytes).map_err(|error| plan::unreadable(&file.path, &error)));
+        self.set_text(
+            input,
+            read.map(|contents| contents.bytes).map_err(|error| diagnostic::unreadable(&file.path, &error)),
+        );
         let source = self.entry(&input.name);
         source.note_save(stamp);
         // A pipe's stamp does not describe what was read from it.
@@ -135,7 +138,7 @@ impl Sources {
     }
 
     /// Hears what one of the files behind an input now holds, and has its front end run again if that is news.
-    pub fn notice(&mut self, input: &Input, file: &Path, now: Option<Version>, patron: &Patron) {
+    pub fn notice(&mut self, input: &Input, file: &Path, now: Option<Version>, requester: &Requester) {
         let Some(source) = self.entries.get_mut(&input.name) else { return };
         let (digest, is_own) = (now.map(|version| version.digest), input.is_file(file));
         // A run that is yet to start will read the new text, and one that is running may itself write what it names.
@@ -147,7 +150,7 @@ impl Sources {
         }
         source.note_save(now.filter(|_| is_own).map(|version| version.stamp));
         source.expected.insert(file.to_owned(), digest);
-        self.translate(input, None, patron);
+        self.translate(input, None, requester);
     }
 
     /// Moves an input ahead of those that were saved or asked for earlier.
@@ -155,7 +158,7 @@ impl Sources {
         self.entry(name).wanted = SystemTime::now();
     }
 
-    fn translate(&mut self, input: &Input, text: Option<Arc<[u8]>>, Patron { caller, lane }: &Patron) {
+    fn translate(&mut self, input: &Input, text: Option<Arc<[u8]>>, Requester { caller, lane }: &Requester) {
         let Some(frontend) = input.frontend.clone() else { return };
         let path = input.file.as_ref().map_or_else(|| caller.directory.join(&input.typed), |file| file.path.clone());
         let source = self.entry(&input.name);
@@ -313,8 +316,8 @@ impl Sources {
     }
 
     /// What a module is made from: the files that its plan names, and the others that its front ends read.
-    pub fn prerequisites<'a>(&'a self, plan: &'a Plan, recipe: &'a Recipe) -> (Vec<&'a Place>, Vec<&'a Path>) {
-        let named: Vec<&Place> = recipe.files().chain(&plan.manifest).collect();
+    pub fn prerequisites<'a>(&'a self, plan: &'a Plan, recipe: &'a Recipe) -> (Vec<&'a UserPath>, Vec<&'a Path>) {
+        let named: Vec<&UserPath> = recipe.files().chain(&plan.manifest).collect();
         let read = recipe.inputs().filter_map(|input| self.reading(&input.name)).flat_map(|reading| reading.found());
         let headers = read.filter(|path| named.iter().all(|file| file.path != *path)).collect();
         (named, headers)

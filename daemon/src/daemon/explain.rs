@@ -28,7 +28,7 @@ pub fn explain(builder: &Builder, directory: &Path, wanted: &Path) -> Result<Str
 fn describe(attempt: &Attempt, directory: &Path) -> String {
     let recipe = &attempt.recipe;
     let mut text = recipe.name.clone();
-    if let Some(output) = recipe.output.place() {
+    if let Some(output) = recipe.output.file() {
         let _ = write!(text, " -> {}", files::shorten(directory, &output.path).display());
     }
     let _ = match &attempt.event {

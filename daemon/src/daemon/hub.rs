@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use spvd_client::{Event, protocol::Mailbox};
 
-use super::printer::{Manner, Printer};
+use super::printer::{Presentation, Printer};
 use crate::{
     build::{Audience, Module, Notice, Sources, Task},
     watch::Watch,
@@ -90,8 +90,8 @@ impl Hub {
             }
         }
         if let (Some(printer), Audience::Everyone) = (&mut self.printer, task.audience) {
-            let manner = Manner { is_routine: notice.is_routine, ..Manner::default() };
-            printer.show(local.as_ref().unwrap_or(&notice.event), manner);
+            let presentation = Presentation { is_routine: notice.is_routine, ..Presentation::default() };
+            printer.show(local.as_ref().unwrap_or(&notice.event), presentation);
         }
         self.tell_subscribers(notice, task.audience, &owners);
     }
@@ -104,7 +104,10 @@ impl Hub {
                 if let (Some(printer), Audience::Everyone) = (&mut self.printer, watch.audience) {
                     let directory = if *is_foreground { &watch.plan.caller.directory } else { Path::new("") };
                     let warnings = if notice.event == Event::Ready { watch.warnings(sources) } else { Vec::new() };
-                    printer.show(&shortened(&notice.event, directory), Manner { warnings, ..Manner::default() });
+                    printer.show(
+                        &shortened(&notice.event, directory),
+                        Presentation { warnings, ..Presentation::default() },
+                    );
                 }
                 waiting.push((*id, watch.audience, notice));
             }

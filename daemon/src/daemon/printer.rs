@@ -18,11 +18,11 @@ use spvd_client::{
 use crate::{platform, watch::Alarm};
 
 /// How long an ending daemon waits for its reader to take the last events.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How an event is shown.
 #[derive(Default)]
-pub struct Manner {
+pub struct Presentation {
     /// People need no line for it.
     pub is_routine: bool,
     /// About the project, to show first.
@@ -38,7 +38,7 @@ pub struct Printer {
 
 struct Shared {
     console: Mutex<Console>,
-    backlog: Mailbox<Manner>,
+    backlog: Mailbox<Presentation>,
     alarm: Arc<Alarm>,
 }
 
@@ -50,8 +50,8 @@ impl Printer {
             while theirs.backlog.wait() {
                 // Locked first, so that the loop never finds the backlog empty while an older event is unprinted.
                 let mut console = theirs.console.lock();
-                while let Some((event, manner)) = theirs.backlog.pop(Some(Instant::now())) {
-                    theirs.print(&mut console, &event, manner);
+                while let Some((event, presentation)) = theirs.backlog.pop(Some(Instant::now())) {
+                    theirs.print(&mut console, &event, presentation);
                 }
             }
             drop(alive);
@@ -59,15 +59,15 @@ impl Printer {
         Ok(Self { shared, has_bar: false, ended })
     }
 
-    pub fn show(&mut self, event: &Event, manner: Manner) {
+    pub fn show(&mut self, event: &Event, presentation: Presentation) {
         // One short line goes out from here, which saves a save the time of waking a thread.
         let is_one_line =
-            !std::mem::take(&mut self.has_bar) && event.diagnostics().is_empty() && manner.warnings.is_empty();
+            !std::mem::take(&mut self.has_bar) && event.diagnostics().is_empty() && presentation.warnings.is_empty();
         match self.shared.console.try_lock() {
             Some(mut console) if is_one_line && self.shared.backlog.is_empty() && platform::has_room(io::stdout()) => {
-                self.shared.print(&mut console, event, manner);
+                self.shared.print(&mut console, event, presentation);
             }
-            _ => self.shared.backlog.push(event.clone(), manner),
+            _ => self.shared.backlog.push(event.clone(), presentation),
         }
     }
 
@@ -80,14 +80,14 @@ impl Printer {
 
     pub fn finish(&self) {
         self.shared.backlog.close();
-        let _ = self.ended.recv_timeout(LAST_WORDS);
+        let _ = self.ended.recv_timeout(FLUSH_TIMEOUT);
     }
 }
 
 impl Shared {
-    fn print(&self, console: &mut Console, event: &Event, manner: Manner) {
-        manner.warnings.into_iter().for_each(|warning| console.hear(Reply::Warning(warning)));
-        let printed = if manner.is_routine { console.show(event) } else { console.narrate(event) };
+    fn print(&self, console: &mut Console, event: &Event, presentation: Presentation) {
+        presentation.warnings.into_iter().for_each(|warning| console.hear(Reply::Warning(warning)));
+        let printed = if presentation.is_routine { console.show(event) } else { console.narrate(event) };
         // No one reads the output any more.
         if printed.is_err() {
             self.alarm.stop();

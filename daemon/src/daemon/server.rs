@@ -17,15 +17,15 @@ use spvd_client::{
     },
 };
 
-use super::{hub::Outbox, start};
+use super::hub::Outbox;
 use crate::{build::with_detail, watch::Alarm};
 
 /// How long a client may fall silent before its request is whole.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How long to rest when there is no descriptor or thread to spare.
-const RESPITE: Duration = Duration::from_millis(10);
+const BACKOFF: Duration = Duration::from_millis(10);
 /// How often a client that waits for a reply is asked whether it is still there.
-const ROLL_CALL: Duration = Duration::from_millis(50);
+const LIVENESS_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The loop's end of a request.
 #[derive(Clone)]
@@ -84,7 +84,7 @@ impl Server {
             loop {
                 if let Err(error) = accept() {
                     tracing::warn!("a client was turned away: {error}");
-                    thread::sleep(RESPITE);
+                    thread::sleep(BACKOFF);
                 }
             }
         })?;
@@ -97,7 +97,7 @@ impl Server {
         platform::set_patience(stream, Some(PATIENCE));
         let Opening::Greeting(client) = Opening::read(&mut reader)? else {
             // The client waits for this connection to close, which it does only with the process.
-            start::stop(&self.alarm)
+            self.alarm.stop_process()
         };
         if self.alarm.is_stopping() {
             return Ok(());
@@ -132,7 +132,7 @@ impl Server {
         let client = Client { replies, stream: Arc::downgrade(peer.stream) };
         self.tell(Message::Request { request: Box::new(request), client, outbox: outbox.clone() });
         loop {
-            match replied.recv_timeout(ROLL_CALL) {
+            match replied.recv_timeout(LIVENESS_INTERVAL) {
                 Ok(reply @ (Reply::Done | Reply::Usage(_) | Reply::Refused(_))) => {
                     let is_granted = matches!(reply, Reply::Done);
                     return peer.send(reply).map(|()| is_granted);

@@ -4,7 +4,6 @@ use std::{
     env,
     fs::{self, File, TryLockError},
     io::{self, BufRead, BufReader, Write},
-    mem,
     num::NonZeroUsize,
     panic,
     process::{self, Command, Stdio},
@@ -21,13 +20,11 @@ use spvd_client::{
 };
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
-use super::{Daemon, Housekeeping, Hub, printer::Printer, requests::Asker, server::Server};
+use super::{event_loop::Daemon, housekeeping::Housekeeping, server::Server};
 use crate::{build::Builder, environment::Size, files, once, plan, platform, watch::Alarm};
 
 /// How long another daemon that holds the lock may take to begin listening, or to finish ending.
 const HANDOVER: Duration = Duration::from_secs(5);
-/// How long a stopped daemon may take to end, as when a disk does not answer.
-const GRACE: Duration = Duration::from_secs(5);
 /// For work that no watch needs, unless `SPVD_MEMORY` says otherwise.
 const DEFAULT_MEMORY: Size = Size(256 << 20);
 
@@ -58,17 +55,17 @@ pub fn serve(arguments: ServeArguments) -> Result<(), Error> {
         if arguments.detach && !arguments.detached {
             return detach().map(|()| None);
         }
-        let seat = Seat::take()?;
+        let endpoint = Endpoint::take()?;
         if arguments.detached {
             platform::leave_session();
             writeln!(io::stderr())?;
             platform::close_stderr()?;
         }
-        Ok(Some(seat))
+        Ok(Some(endpoint))
     };
-    let Some(seat) = start().map_err(|error| Error::Start(error.to_string()))? else { return Ok(()) };
+    let Some(endpoint) = start().map_err(|error| Error::Start(error.to_string()))? else { return Ok(()) };
     let idle_timeout = Some(arguments.idle_timeout).filter(|timeout| !timeout.is_zero());
-    run(Some(seat), arguments.jobs, memory, |daemon| {
+    run(Some(endpoint), arguments.jobs, memory, |daemon| {
         daemon.idle_timeout = idle_timeout;
         Ok(())
     })
@@ -77,13 +74,9 @@ pub fn serve(arguments: ServeArguments) -> Result<(), Error> {
 /// `spvd watch`.
 pub fn watch(project: Project, json: bool) -> Result<(), Error> {
     let (caller, memory) = (once::caller()?, memory_limit()?);
-    let seat = Seat::take().inspect_err(|error| eprintln!("warning: watching, but serving no clients: {error}")).ok();
-    run(seat, project.jobs, memory, |daemon| {
-        daemon.hub.printer = Some(Printer::new(json, daemon.alarm.clone())?);
-        let id = daemon.watch(project, caller, Asker::Command)?;
-        daemon.hub.watches.entry(id).and_modify(|entry| entry.is_foreground = true);
-        Ok(())
-    })
+    let endpoint =
+        Endpoint::take().inspect_err(|error| eprintln!("warning: watching, but serving no clients: {error}")).ok();
+    run(endpoint, project.jobs, memory, |daemon| daemon.watch_in_foreground(project, caller, json))
 }
 
 fn memory_limit() -> Result<Size, Error> {
@@ -109,14 +102,14 @@ fn detach() -> io::Result<()> {
 }
 
 /// The right to a socket, which the system takes back however the process ends.
-struct Seat {
+struct Endpoint {
     socket: Socket,
     lock: File,
     listener: Listener,
     log: Arc<File>,
 }
 
-impl Seat {
+impl Endpoint {
     fn take() -> io::Result<Self> {
         let socket = Socket::locate(None)?;
         let at_socket = |error| io::Error::other(format!("{}: {error}", socket.path().display()));
@@ -140,7 +133,7 @@ impl Seat {
 }
 
 fn run(
-    seat: Option<Seat>,
+    endpoint: Option<Endpoint>,
     threads: Option<NonZeroUsize>,
     memory: Size,
     prepare: impl FnOnce(&mut Daemon) -> Result<(), Error>,
@@ -149,51 +142,31 @@ fn run(
     let ((wake, woken), (sender, messages)) = (bounded(1), unbounded());
     let alarm = Arc::new(Alarm::new(wake));
     let signalled = alarm.clone();
-    platform::on_termination(move || stop(&signalled))?;
-    let mut builder = Builder::new(seat.as_ref().map_or_else(env::temp_dir, |seat| seat.socket.beside("scratch")));
+    platform::on_termination(move || signalled.stop_process())?;
+    let mut builder =
+        Builder::new(endpoint.as_ref().map_or_else(env::temp_dir, |endpoint| endpoint.socket.beside("scratch")));
     builder.sources.texts.compiler.set_explaining(true);
-    let mut daemon = Daemon {
-        builder,
-        hub: Hub::default(),
-        alarm: alarm.clone(),
-        messages,
-        meter: None,
-        queued: Default::default(),
-        running: Vec::new(),
-        awaiting_first_round: Vec::new(),
-        watches_made: 0,
-        status: Arc::new(Mutex::new(seat.as_ref().map(|seat| status(&seat.socket)).unwrap_or_default())),
-        log: seat.as_ref().map(|seat| seat.log.clone()),
-        threads: threads.or(thread::available_parallelism().ok()),
-        idle_timeout: None,
-        last_wanted: Instant::now(),
-        housekeeping: Housekeeping::new(memory),
-    };
+    let status = Arc::new(Mutex::new(endpoint.as_ref().map(|it| status(&it.socket)).unwrap_or_default()));
+    let housekeeping = Housekeeping::new(memory, endpoint.as_ref().map(|it| it.log.clone()));
+    let threads = threads.or(thread::available_parallelism().ok());
+    let mut daemon = Daemon::new(builder, alarm.clone(), messages, status.clone(), threads, housekeeping);
     let mut held = None;
-    if let Some(Seat { socket, lock, listener, log }) = seat {
+    if let Some(Endpoint { socket, lock, listener, log }) = endpoint {
         start_logging(log);
         platform::allow_many_files();
-        Server { messages: sender.clone(), alarm, status: daemon.status.clone() }.start(listener)?;
+        Server { messages: sender.clone(), alarm, status }.start(listener)?;
         held = Some((socket, lock));
     }
     // A working directory could not be unmounted, and its deletion would go unreported.
     let _ = env::set_current_dir("/");
     let outcome = prepare(&mut daemon).map(|()| daemon.run(&woken));
-    daemon.builder.sources.runner.kill_all();
+    let printer = daemon.shut_down();
     if let Some((socket, _lock)) = held {
         let _ = (socket.remove(), fs::remove_dir_all(socket.beside("scratch")));
         tracing::info!("stopped");
     }
-    daemon.hub.printer.as_ref().inspect(|printer| printer.finish());
-    mem::forget(daemon);
+    printer.inspect(|printer| printer.finish());
     outcome
-}
-
-/// Has the loop end the process, and ends it from here if the loop cannot.
-pub fn stop(alarm: &Alarm) -> ! {
-    alarm.stop();
-    thread::sleep(GRACE);
-    process::exit(1)
 }
 
 fn status(socket: &Socket) -> Status {

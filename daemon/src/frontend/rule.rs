@@ -24,7 +24,7 @@ use crate::{
     diagnostic::{self, Severity},
     digest::Digest,
     disk::Version,
-    environment, files, plan,
+    environment, files,
     platform::{self, Stamp},
     process,
 };
@@ -86,7 +86,7 @@ impl Rule {
         let fault = match (&order.text, self.unheeded(&order.frontend.options)) {
             (Some(_), _) => Some(diagnostic::about(&order.input, "a manifest's front end can only read a file")),
             (_, Some(reason)) => Some(diagnostic::about(&order.input, format!("the manifest's front end {reason}"))),
-            _ => order.input.metadata().err().map(|error| plan::unreadable(&order.input, &error)),
+            _ => order.input.metadata().err().map(|error| diagnostic::unreadable(&order.input, &error)),
         };
         match fault {
             Some(fault) => Translation::failure(vec![fault], order.previous.afresh(&order.input, &bench.workshop.disk)),

@@ -10,7 +10,7 @@ use spvd_client::{Emit, Error, Language, Options, Permutation, SourceOptions};
 use spvd_queries::TargetEnv;
 
 use super::{
-    Destination, Input, Place, Plan, Recipe, STDIN, Settings,
+    Destination, Input, Plan, Recipe, STDIN, Settings, UserPath,
     naming::{self, Facts, Template},
     pattern::Exclusions,
     usage,
@@ -28,7 +28,7 @@ pub const IR_EXTENSIONS: [&str; 2] = ["ll", "bc"];
 pub struct Group {
     pub layout: Layout,
     pub exclude: Exclusions,
-    pub libraries: Vec<Place>,
+    pub libraries: Vec<UserPath>,
     pub settings: Settings,
     /// With absolute paths.
     pub source: SourceOptions,
@@ -41,14 +41,14 @@ pub enum Layout {
     /// These make one module.
     Linked(Vec<Origin>),
     /// Each file under this directory is a module.
-    Mirrored(Place),
+    Mirrored(UserPath),
     /// Each file that a manifest's table names or matches is a module.
     Listed,
 }
 
 #[derive(Clone)]
 pub enum Origin {
-    File(Place),
+    File(UserPath),
     /// With the name that the caller gave it.
     Memory(String),
 }
@@ -76,6 +76,9 @@ impl Group {
         let emit = given.emit.or(manifest.emit).unwrap_or_default();
         let settings = Settings { options, emit, validate: given.validate || manifest.validate };
 
+        let name = given.name.as_ref().map(|name| Template::parse(name, |_| false)).transpose();
+        let name = name.map_err(|reason| usage(format!("--name: {reason}")))?;
+
         let (given, mut source) = (&given.source, manifest.source.clone());
         given.defines.iter().try_for_each(|(name, value)| check_macro(name, value)).map_err(usage)?;
         (source.language, source.stage) = (given.language.or(source.language), given.stage.or(source.stage));
@@ -94,7 +97,7 @@ impl Group {
             settings,
             source,
             axes: BTreeMap::new(),
-            name: None,
+            name,
         })
     }
 
@@ -143,7 +146,7 @@ impl Plan {
         let origins = match &group.layout {
             Layout::Linked(origins) => origins.clone(),
             Layout::Mirrored(directory) => vec![Origin::File(directory.join(below))],
-            Layout::Listed => vec![Origin::File(Place::found(&self.caller.directory, file.to_owned()))],
+            Layout::Listed => vec![Origin::File(UserPath::found(&self.caller.directory, file.to_owned()))],
         };
         let input =
             |(at, origin)| self.input(origin, group, &permutation, if at == 0 { Role::First } else { Role::Further });
@@ -180,7 +183,7 @@ impl Plan {
     }
 
     /// Where a module goes if no output is named: beside its first file.
-    pub(super) fn default_output(&self, group: &Group, first: &Place) -> Destination {
+    pub(super) fn default_output(&self, group: &Group, first: &UserPath) -> Destination {
         let input = self.input(Origin::File(first.clone()), group, &Permutation::new(), Role::First);
         let file_name = Path::new(first.shown.file_name().unwrap_or_default());
         let name = name(group, &input, file_name, &[], &Permutation::new());
@@ -225,9 +228,11 @@ impl Plan {
 
 /// A module's name, which is its output's path under the directory of outputs, less the extension.
 fn name(group: &Group, source: &Input, below: &Path, rivals: &[&Group], permutation: &Permutation) -> PathBuf {
-    if source.file.is_none() {
-        return source.typed.replace(STDIN, "stdin").into();
+    let typed = source.typed.replace(STDIN, "stdin");
+    if source.file.is_none() && group.name.is_none() {
+        return typed.into();
     }
+    let below = if source.file.is_some() { below } else { Path::new(&typed) };
     let translator = source.frontend.as_ref().map(|frontend| &frontend.translator);
     let is_shader_source = translator.is_some_and(|it| it.rule().is_none() || it.produces() == Produces::Spirv);
     let is_varied = !group.axes.is_empty() || group.source.language.is_some() || !group.source.entries.is_empty();

@@ -14,7 +14,7 @@ use spvd_client::{Diagnostic, Emit, HlslLayout, Language, Options, RegisterClass
 use spvd_queries::Extensions;
 use toml::Spanned;
 
-use super::{Pattern, Place, group, naming::Template, pattern::Exclusions};
+use super::{Pattern, UserPath, group, naming::Template, pattern::Exclusions};
 use crate::{
     diagnostic::{self, Severity},
     files,
@@ -136,28 +136,25 @@ struct FrontendTable {
 }
 
 impl Manifest {
-    pub fn read(file: &Place) -> Result<Self, Diagnostic> {
+    pub fn read(file: &UserPath) -> Result<Self, Diagnostic> {
         let unreadable = |error| diagnostic::about(&file.shown, format_args!("cannot read the manifest: {error}"));
         let text = files::read(&file.path).and_then(|it| String::from_utf8(it.bytes).map_err(io::Error::other));
         let text = text.map_err(unreadable)?;
         let directory = file.path.parent().unwrap_or(&file.path).canonicalize().map_err(unreadable)?;
-        Reader { text: text.trim_start_matches('\u{feff}'), shown: &file.shown, directory }.manifest()
+        ManifestParser { text: text.trim_start_matches('\u{feff}'), shown: &file.shown, directory }.manifest()
     }
 }
 
-struct Reader<'a> {
+struct ManifestParser<'a> {
     text: &'a str,
     shown: &'a Path,
     directory: PathBuf,
 }
 
-impl Reader<'_> {
+impl ManifestParser<'_> {
     fn manifest(&self) -> Result<Manifest, Diagnostic> {
         let document: Document = toml::from_str(self.text)
             .map_err(|error| self.fault(error.span().unwrap_or_default(), error.message().trim_end()))?;
-        if document.module.is_empty() && document.frontend.is_empty() {
-            return Err(self.fault(0..0, "the manifest has no `[[module]]`"));
-        }
         if document.out_dir.is_none() && !document.module.is_empty() {
             return Err(self.fault(0..0, "the manifest has no `out-dir` to put its modules in"));
         }

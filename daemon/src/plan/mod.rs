@@ -19,7 +19,7 @@ use group::{Group, HLSL_EXTENSIONS, IR_EXTENSIONS, Layout, Origin};
 use manifest::Manifest;
 pub use overwrite::Identity;
 use pattern::Pattern;
-pub use recipe::{Destination, Input, Place, Recipe, Settings};
+pub use recipe::{Destination, Input, Recipe, Settings, UserPath};
 pub use scan::{Obstacles, clash};
 use spvd_client::{Diagnostic, Error, Options, Project, protocol::Caller};
 
@@ -34,7 +34,7 @@ const STDIN: &str = "<stdin>";
 pub struct Plan {
     pub caller: Arc<Caller>,
     /// The manifest that was read, if only for its front ends.
-    pub manifest: Option<Place>,
+    pub manifest: Option<UserPath>,
     /// What the user named: the directory, the manifest or the first file.
     pub root: PathBuf,
     /// The one output, or the directory of outputs.
@@ -57,8 +57,8 @@ impl Plan {
     pub fn new(project: &Project, caller: Arc<Caller>) -> Result<Self, Error> {
         let mut plan = Self::empty(project, caller);
         let directory = plan.caller.directory.clone();
-        let inputs: Vec<Place> = project.inputs.iter().map(|input| Place::typed(&directory, input)).collect();
-        let is_directory = |input: &Place| input.shown != Path::new("-") && input.path.is_dir();
+        let inputs: Vec<UserPath> = project.inputs.iter().map(|input| UserPath::typed(&directory, input)).collect();
+        let is_directory = |input: &UserPath| input.shown != Path::new("-") && input.path.is_dir();
         match &inputs[..] {
             [] => plan.add_manifest(project)?,
             [input] if is_directory(input) => plan.add_directory(project, input.clone())?,
@@ -81,7 +81,7 @@ impl Plan {
             path.as_ref().map_or(Destination::Nowhere, |path| Destination::typed(&caller.directory, path))
         };
         Self {
-            manifest: project.manifest.as_ref().map(|path| Place::typed(&caller.directory, path)),
+            manifest: project.manifest.as_ref().map(|path| UserPath::typed(&caller.directory, path)),
             root: PathBuf::new(),
             output: typed(&project.output),
             reflect: typed(&project.reflect),
@@ -111,8 +111,11 @@ impl Plan {
         self.find_manifest();
         let manifest = (self.read_manifest()?)
             .ok_or_else(|| usage("no input is named, and there is no spvd.toml in this directory or above it"))?;
+        if let Some(file) = self.manifest.as_ref().filter(|_| manifest.tables.is_empty() && self.rules.is_empty()) {
+            return Err(refused(diagnostic::about(&file.shown, "the manifest has no `[[module]]`")));
+        }
         let directory = self.caller.directory.clone();
-        let found = |path| Place::found(&directory, path);
+        let found = |path| UserPath::found(&directory, path);
         self.root = self.manifest.iter().map(|manifest| &manifest.path).collect();
         self.output = Destination::File(found(manifest.out_dir));
         if let (Destination::Nowhere, Some(pack)) = (&self.pack, manifest.pack) {
@@ -124,6 +127,7 @@ impl Plan {
                 axes.entry(name.clone()).and_modify(|values| *values = vec![value.clone()]);
             }
             let group = Group::new(Layout::Listed, &project.options, &directory, &options)?;
+            let name = group.name.clone().or(name);
             self.add_group(
                 files,
                 patterns,
@@ -133,8 +137,8 @@ impl Plan {
         Ok(())
     }
 
-    fn add_directory(&mut self, project: &Project, directory: Place) -> Result<(), Error> {
-        if self.output.place().is_none() {
+    fn add_directory(&mut self, project: &Project, directory: UserPath) -> Result<(), Error> {
+        if self.output.file().is_none() {
             return Err(usage("a directory needs -o OUTDIR"));
         }
         self.read_manifest()?;
@@ -153,8 +157,8 @@ impl Plan {
         Ok(())
     }
 
-    fn add_files(&mut self, project: &Project, files: Vec<Place>) -> Result<(), Error> {
-        let origin = |file: &Place| match file.shown == Path::new("-") {
+    fn add_files(&mut self, project: &Project, files: Vec<UserPath>) -> Result<(), Error> {
+        let origin = |file: &UserPath| match file.shown == Path::new("-") {
             true => Origin::Memory(STDIN.to_owned()),
             false => Origin::File(file.clone()),
         };
@@ -190,7 +194,7 @@ impl Plan {
 
     fn find_manifest(&mut self) {
         let directory = &self.caller.directory;
-        let nearest = || manifest::nearest(directory).map(|path| Place::found(directory, path));
+        let nearest = || manifest::nearest(directory).map(|path| UserPath::found(directory, path));
         self.manifest = self.manifest.take().or_else(nearest);
     }
 
@@ -225,8 +229,4 @@ pub fn usage(reason: impl Into<String>) -> Error {
 
 pub fn refused(diagnostic: Diagnostic) -> Error {
     Error::Refused(vec![diagnostic])
-}
-
-pub fn unreadable(path: &Path, error: &std::io::Error) -> Diagnostic {
-    diagnostic::about(path, format_args!("cannot read {}: {error}", path.display()))
 }

@@ -7,7 +7,7 @@ use std::{
     sync::LazyLock,
 };
 
-use spvd_client::{Permutation, ShaderStage};
+use spvd_client::{Emit, Permutation, ShaderStage};
 
 /// The extensions by which glslang's tools know the stages.
 pub const STAGE_EXTENSIONS: [&str; 14] = [
@@ -142,6 +142,24 @@ pub fn as_text(name: &OsStr) -> String {
         }
     }
     text
+}
+
+/// The identifier of a module's words, in the forms that have one. The suffix keeps it from being a keyword.
+pub fn symbol(name: &str, form: Emit) -> Option<String> {
+    if !matches!(form, Emit::C | Emit::Rust) {
+        return None;
+    }
+    let mut symbol =
+        if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "module_" }.to_owned();
+    for letter in name.chars() {
+        match letter {
+            _ if letter.is_ascii_alphanumeric() => symbol.push(letter),
+            _ if letter.is_ascii() => symbol.push('_'),
+            _ => symbol += &format!("u{:04x}", u32::from(letter)),
+        }
+    }
+    symbol += "_spv";
+    Some(if form == Emit::Rust { symbol.to_uppercase() } else { symbol })
 }
 
 #[cfg(test)]

@@ -7,25 +7,25 @@ use std::{
 
 use spvd_client::Error;
 
-use super::{Destination, Place, Plan, Recipe, usage};
+use super::{Destination, Plan, Recipe, UserPath, usage};
 use crate::platform::{MAX_LINKS, Stamp};
 
 impl Plan {
     /// Checks the files that the command names for writing, however their paths are spelled.
     pub fn check_destinations(&self, recipes: &[Arc<Recipe>]) -> Result<(), Error> {
-        let output = self.output.place().filter(|_| self.is_single());
-        let mut written: Vec<(Identity, &Place)> = Vec::new();
-        for place in output.into_iter().chain(self.summaries().into_iter().filter_map(Destination::place)) {
-            if matches!(place.shown.to_string_lossy().rsplit(is_separator).next(), Some("" | "." | "..")) {
-                return Err(usage(format!("{} names a directory, where a file is needed", place.shown.display())));
+        let output = self.output.file().filter(|_| self.is_single());
+        let mut written: Vec<(Identity, &UserPath)> = Vec::new();
+        for file in output.into_iter().chain(self.summaries().into_iter().filter_map(Destination::file)) {
+            if matches!(file.shown.to_string_lossy().rsplit(is_separator).next(), Some("" | "." | "..")) {
+                return Err(usage(format!("{} names a directory, where a file is needed", file.shown.display())));
             }
-            written.extend(Identity::of(&place.path).map(|identity| (identity, place)));
+            written.extend(Identity::of(&file.path).map(|identity| (identity, file)));
         }
         if written.is_empty() {
             return Ok(());
         }
-        let writer_of = |place: &Place| {
-            let identity = Identity::of(&place.path)?;
+        let writer_of = |file: &UserPath| {
+            let identity = Identity::of(&file.path)?;
             written.iter().find(|(other, _)| *other == identity).map(|(_, writer)| writer.shown.display())
         };
         let inputs = recipes.iter().flat_map(|recipe| recipe.files()).chain(&self.manifest);
@@ -34,8 +34,8 @@ impl Plan {
         }
         let repeated = (written.iter().enumerate())
             .filter(|(at, (identity, _))| written[..*at].iter().any(|(other, _)| other == identity))
-            .map(|(_, (_, place))| place.shown.display());
-        let modules = recipes.iter().filter(|_| output.is_none()).filter_map(|recipe| recipe.output.place());
+            .map(|(_, (_, file))| file.shown.display());
+        let modules = recipes.iter().filter(|_| output.is_none()).filter_map(|recipe| recipe.output.file());
         match repeated.chain(modules.filter_map(writer_of)).next() {
             Some(writer) => Err(usage(format!("{writer} would be written twice, with different contents"))),
             None => Ok(()),

@@ -11,13 +11,13 @@ use crate::files;
 pub struct Pattern {
     /// The directory where matches lie.
     pub base: PathBuf,
-    shape: Shape,
+    filter: Filter,
     /// The warning to give if nothing matches.
     pub if_unmatched: Diagnostic,
 }
 
 #[derive(Debug)]
-enum Shape {
+enum Filter {
     /// At any depth, a file with one of these extensions.
     Extensions(Vec<String>),
     Glob {
@@ -28,7 +28,7 @@ enum Shape {
 
 impl Pattern {
     pub fn tree(base: PathBuf, extensions: Vec<String>, if_unmatched: Diagnostic) -> Self {
-        Self { base, shape: Shape::Extensions(extensions), if_unmatched }
+        Self { base, filter: Filter::Extensions(extensions), if_unmatched }
     }
 
     /// `None` if it has no wildcard, and so names one file.
@@ -45,25 +45,25 @@ impl Pattern {
         let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
         Ok(Some(Self {
             base: files::absolute(directory, Path::new(base)),
-            shape: Shape::Glob { matcher, depth },
+            filter: Filter::Glob { matcher, depth },
             if_unmatched: if_unmatched(),
         }))
     }
 
     pub fn matches(&self, file: &Path) -> bool {
         let Some(below) = self.below(file) else { return false };
-        match &self.shape {
+        match &self.filter {
             _ if below.file_name().is_none_or(files::is_temporary) => false,
-            Shape::Extensions(all) => below.extension().is_some_and(|found| all.iter().any(|one| found == &**one)),
-            Shape::Glob { matcher, .. } => matcher.is_match(below),
+            Filter::Extensions(all) => below.extension().is_some_and(|found| all.iter().any(|one| found == &**one)),
+            Filter::Glob { matcher, .. } => matcher.is_match(below),
         }
     }
 
     /// Whether a match could lie in `directory`, or deeper.
     pub fn enters(&self, directory: &Path) -> bool {
-        self.below(directory).is_some_and(|below| match self.shape {
-            Shape::Extensions(_) => true,
-            Shape::Glob { depth, .. } => below.components().count() < depth,
+        self.below(directory).is_some_and(|below| match self.filter {
+            Filter::Extensions(_) => true,
+            Filter::Glob { depth, .. } => below.components().count() < depth,
         })
     }
 

@@ -8,16 +8,17 @@ use std::{
 use spvd_client::{Diagnostic, Emit, Event, Failure, Permutation};
 use spvd_queries::Request;
 
-use crate::{build::emit, diagnostic, files, frontend::Frontend};
+use super::naming;
+use crate::{diagnostic, files, frontend::Frontend};
 
 /// A path, with the way that its user wrote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct UserPath {
     pub path: PathBuf,
     pub shown: PathBuf,
 }
 
-impl Place {
+impl UserPath {
     pub fn typed(directory: &Path, typed: &Path) -> Self {
         Self { path: files::absolute(directory, typed), shown: typed.to_owned() }
     }
@@ -39,14 +40,14 @@ pub struct Input {
     /// Its source's name, as this caller gave it.
     pub typed: String,
     /// `None` for a text from memory.
-    pub file: Option<Place>,
+    pub file: Option<UserPath>,
     pub frontend: Option<Arc<Frontend>>,
     /// Whether its module is known by the contents of its inputs, as one with a front end is.
     pub needs_digest: bool,
 }
 
 impl Input {
-    pub fn file(file: Place, frontend: Option<Arc<Frontend>>) -> Self {
+    pub fn file(file: UserPath, frontend: Option<Arc<Frontend>>) -> Self {
         let name = file.path.to_str().map_or_else(|| format!("{:?}", file.path), str::to_owned);
         Self::new(name, file.shown.to_string_lossy().into_owned(), Some(file), frontend)
     }
@@ -55,7 +56,7 @@ impl Input {
         Self::new(format!("<memory {:016x}>{typed}", files::hash(directory)), typed.to_owned(), None, frontend)
     }
 
-    fn new(mut name: String, typed: String, file: Option<Place>, frontend: Option<Arc<Frontend>>) -> Self {
+    fn new(mut name: String, typed: String, file: Option<UserPath>, frontend: Option<Arc<Frontend>>) -> Self {
         if let Some(frontend) = &frontend {
             // Two rules, or two sets of macros, make two texts of one file.
             name += &format!("<IR {:016x}>", files::hash(frontend));
@@ -75,28 +76,28 @@ impl Input {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
-    File(Place),
+    File(UserPath),
     Stdout,
     Nowhere,
 }
 
 impl Destination {
     pub fn typed(directory: &Path, typed: &Path) -> Self {
-        if typed == "-" { Self::Stdout } else { Self::File(Place::typed(directory, typed)) }
+        if typed == "-" { Self::Stdout } else { Self::File(UserPath::typed(directory, typed)) }
     }
 
-    pub fn place(&self) -> Option<&Place> {
-        if let Self::File(place) = self { Some(place) } else { None }
+    pub fn file(&self) -> Option<&UserPath> {
+        if let Self::File(file) = self { Some(file) } else { None }
     }
 
     /// Empty unless it is a file.
     pub fn path(&self) -> &Path {
-        self.place().map_or(Path::new(""), |place| &place.path)
+        self.file().map_or(Path::new(""), |file| &file.path)
     }
 
     pub fn shown(&self) -> &Path {
         match self {
-            Self::File(place) => &place.shown,
+            Self::File(file) => &file.shown,
             Self::Stdout => Path::new("-"),
             Self::Nowhere => Path::new(""),
         }
@@ -131,7 +132,7 @@ impl Recipe {
     }
 
     /// The inputs that are files.
-    pub fn files(&self) -> impl Iterator<Item = &Place> {
+    pub fn files(&self) -> impl Iterator<Item = &UserPath> {
         self.inputs().filter_map(|input| input.file.as_ref())
     }
 
@@ -142,7 +143,7 @@ impl Recipe {
 
     /// What its output defines, if that is source code.
     pub fn symbol(&self) -> Option<String> {
-        emit::symbol(&self.name, self.settings.emit)
+        naming::symbol(&self.name, self.settings.emit)
     }
 
     /// Whether the two make the same module of the same files, whoever asked and however they spelled the paths.
@@ -187,12 +188,12 @@ impl Recipe {
 
     fn localise_diagnostic(&self, diagnostic: &mut Diagnostic, directory: &Path) {
         self.inputs().for_each(|input| diagnostic::rename(diagnostic, &input.name, &input.shown()));
-        let places = || self.files().chain(self.output.place());
-        places().for_each(|place| {
-            diagnostic::rename(diagnostic, &place.path.to_string_lossy(), &place.shown.to_string_lossy());
+        let files = || self.files().chain(self.output.file());
+        files().for_each(|file| {
+            diagnostic::rename(diagnostic, &file.path.to_string_lossy(), &file.shown.to_string_lossy());
         });
         // What is left are files that only a front end knows.
-        if places().all(|place| place.shown.is_relative()) {
+        if files().all(|file| file.shown.is_relative()) {
             diagnostic::shorten(diagnostic, directory);
         }
     }

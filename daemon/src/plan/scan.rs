@@ -9,7 +9,7 @@ use std::{
 
 use spvd_client::{Diagnostic, Error};
 
-use super::{Pattern, Plan, Recipe, group::Claim, unreadable};
+use super::{Pattern, Plan, Recipe, group::Claim};
 use crate::diagnostic;
 
 /// The sources that a walk found, and the directories that it could not list.
@@ -120,7 +120,7 @@ impl Plan {
                         pending.extend(entries.flatten().map(|entry| (entry.path(), entry.file_type().ok())))
                     }
                     Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                    Err(error) => drop(found.unlisted.insert(path.clone(), unreadable(&path, &error))),
+                    Err(error) => drop(found.unlisted.insert(path.clone(), diagnostic::unreadable(&path, &error))),
                 }
             }
         }

@@ -10,9 +10,10 @@ use std::{
 
 use spvd_client::{Event, Removal};
 
-use super::{Interest, Step, Suspicion, Watch, faults::unwatchable, under};
+use super::{Debounce, Interest, Step, Watch, faults::unwatchable, under};
 use crate::{
     build::{Audience, Builder, Sources},
+    diagnostic,
     disk::Look,
     files::{self, Contents},
     plan::{self, Recipe},
@@ -24,22 +25,22 @@ impl Watch {
         self.follow_outputs();
         let bases: BTreeSet<PathBuf> = self.plan.bases().map(Path::to_owned).collect();
         for base in &bases {
-            self.examine(base, Suspicion::default(), builder);
+            self.examine(base, Debounce::default(), builder);
         }
         let unfound = self.plan.named_sources().filter(|file| !file.is_file());
         for (file, error) in unfound.filter_map(|file| Some((file, files::read_finished(file, false).err()?))) {
-            let failure = |recipe: Recipe| recipe.failure(vec![plan::unreadable(file, &error)]);
+            let failure = |recipe: Recipe| recipe.failure(vec![diagnostic::unreadable(file, &error)]);
             self.faults.set_failures(file, self.plan.recipes_for(file).into_iter().map(failure).collect());
         }
     }
 
     /// Looks at a file, or at a directory and all under it.
-    pub(super) fn examine(&mut self, path: &Path, suspicion: Suspicion, builder: &mut Builder) {
+    pub(super) fn examine(&mut self, path: &Path, debounce: Debounce, builder: &mut Builder) {
         let noticed = Instant::now();
         if self.plan.is_anchor(path) {
             self.follow(path);
         }
-        self.examine_manifest(path, suspicion, builder);
+        self.examine_manifest(path, debounce, builder);
         let found = self.find(path);
         let mut files: BTreeSet<PathBuf> = under(&self.graph.readers, path).map(|(file, _)| file.clone()).collect();
         let known = under(&self.graph.sources, path).map(|(source, _)| source);
@@ -50,13 +51,13 @@ impl Watch {
         rivals.iter().for_each(|source| self.drop_claim(source));
         for source in owners {
             files.remove(&source);
-            if suspicion.may_be_gone {
+            if debounce.may_be_gone {
                 files.extend(self.remove(&source));
                 // Others may still link it.
                 files.insert(source);
             } else {
                 self.follow(&source);
-                self.unsettled.found_missing(&source);
+                self.debouncer.found_missing(&source);
             }
         }
         // An owner that was away for a moment may have come back to a rival.
@@ -66,7 +67,7 @@ impl Watch {
             files.extend(self.add(source));
         }
         for file in files {
-            self.read(&file, suspicion, noticed, builder);
+            self.read(&file, debounce, noticed, builder);
         }
         self.forget_orphans();
     }
@@ -151,14 +152,14 @@ impl Watch {
     }
 
     /// Gives a file to the inputs that are made from it, unless a save of it is under way.
-    fn read(&mut self, file: &Path, mut suspicion: Suspicion, noticed: Instant, builder: &mut Builder) {
+    fn read(&mut self, file: &Path, mut debounce: Debounce, noticed: Instant, builder: &mut Builder) {
         let Some(readers) = self.graph.readers.get(file) else { return };
         let readers: Vec<Arc<str>> = readers.iter().cloned().collect();
         // What is missing from the start is not in the middle of a save.
-        suspicion.may_be_gone |= !self.is_ready && readers.iter().all(|name| !self.graph.inputs[name].was_read);
+        debounce.may_be_gone |= !self.is_ready && readers.iter().all(|name| !self.graph.inputs[name].was_read);
         self.follow(file);
-        let Some(text) = self.read_settled(file, suspicion) else { return };
-        let (workshop, patron) = (builder.sources.runner.workshop.clone(), self.patron());
+        let Some(text) = self.read_settled(file, debounce) else { return };
+        let (workshop, requester) = (builder.sources.runner.workshop.clone(), self.requester());
         let is_translated = readers.iter().any(|name| self.graph.inputs[name].input.frontend.is_some());
         let now = text.as_ref().ok().filter(|_| is_translated).map(|contents| workshop.disk.note(file, contents).0);
         let (mut text, mut look) = (Some(text), Look::new(&workshop.disk));
@@ -168,12 +169,12 @@ impl Watch {
             match &tracked.input.frontend {
                 None => text.take().into_iter().for_each(|text| builder.sources.set_file(&tracked.input, text)),
                 Some(_) if is_first => {
-                    builder.sources.load(&tracked.input, &patron, &mut look);
+                    builder.sources.load(&tracked.input, &requester, &mut look);
                     if !builder.sources.is_translating(&name) && !self.follow_reading(&name, &builder.sources) {
                         continue;
                     }
                 }
-                Some(_) => builder.sources.notice(&tracked.input, file, now, &patron),
+                Some(_) => builder.sources.notice(&tracked.input, file, now, &requester),
             }
             let (version, audience) = (builder.sources.version(&name), self.audience);
             if version.is_none() {
@@ -190,15 +191,15 @@ impl Watch {
     }
 
     /// `None`, with another look arranged, if the file is open for writing or has only just gone or been emptied.
-    pub(super) fn read_settled(&mut self, file: &Path, suspicion: Suspicion) -> Option<io::Result<Contents>> {
-        match files::read_finished(file, suspicion.presumes_open()).transpose() {
-            None => self.unsettled.found_open(file, suspicion),
-            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound && !suspicion.may_be_gone => {
-                self.unsettled.found_missing(file);
+    pub(super) fn read_settled(&mut self, file: &Path, debounce: Debounce) -> Option<io::Result<Contents>> {
+        match files::read_finished(file, debounce.presumes_open()).transpose() {
+            None => self.debouncer.found_open(file, debounce),
+            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound && !debounce.may_be_gone => {
+                self.debouncer.found_missing(file);
             }
             // Some editors empty a file, close it, and open it again to write.
-            Some(Ok(contents)) if contents.bytes.is_empty() && !suspicion.may_be_gone => {
-                self.unsettled.found_missing(file)
+            Some(Ok(contents)) if contents.bytes.is_empty() && !debounce.may_be_gone => {
+                self.debouncer.found_missing(file)
             }
             settled => return settled,
         }
@@ -217,7 +218,7 @@ impl Watch {
                 files.extend(module.recipe.files().map(|file| file.path.clone()));
             }
         }
-        files.iter().for_each(|file| self.examine(file, Suspicion::default(), builder));
+        files.iter().for_each(|file| self.examine(file, Debounce::default(), builder));
         self.restore_outputs(builder);
         self.summaries_are_stale.get_or_insert_with(Instant::now);
     }
@@ -226,6 +227,9 @@ impl Watch {
     pub fn restore_outputs(&mut self, builder: &mut Builder) {
         if self.audience != Audience::Everyone {
             return;
+        }
+        if self.summary_files().any(|file| !file.exists()) && !self.faults.has(Step::Summarise, &self.plan.root) {
+            self.summaries_are_stale.get_or_insert_with(Instant::now);
         }
         for (output, module) in self.graph.modules.iter().filter(|(_, it)| it.good.is_some() && it.failure.is_none()) {
             if builder.record(&module.recipe, self.audience).lock().needs_writing(&module.recipe) {
@@ -265,9 +269,9 @@ impl Watch {
             self.follow(&file);
         }
         let outdated: Vec<_> = reading.outdated(&mut Look::new(&sources.runner.workshop.disk)).cloned().collect();
-        let is_premature = sources.has_failed(name) && reading.files.keys().any(|file| self.unsettled.has(file));
+        let is_premature = sources.has_failed(name) && reading.files.keys().any(|file| self.debouncer.has(file));
         let is_believed = outdated.is_empty() && !is_premature;
-        outdated.into_iter().for_each(|file| self.unsettled.stirred(file));
+        outdated.into_iter().for_each(|file| self.debouncer.recheck_soon(file));
         is_believed
     }
 

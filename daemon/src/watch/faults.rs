@@ -38,6 +38,10 @@ impl Faults {
         self.set(step, path, Vec::new());
     }
 
+    pub fn has(&self, step: Step, path: &Path) -> bool {
+        self.of_project.contains_key(&(step, path.to_owned()))
+    }
+
     pub fn set_failures(&mut self, source: &Path, failures: Vec<Event>) {
         replace(&mut self.of_sources, source.to_owned(), failures, &mut self.new_failures);
     }

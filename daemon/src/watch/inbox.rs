@@ -3,10 +3,13 @@
 use std::{
     mem,
     path::PathBuf,
+    process,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    thread,
+    time::Duration,
 };
 
 use crossbeam_channel::Sender;
@@ -14,15 +17,18 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_queries::Cancellation;
 
+/// How long a stopped daemon may take to end, as when a disk does not answer.
+const GRACE: Duration = Duration::from_secs(5);
+
 /// What was seen to happen at a path. It is only ever a reason to look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sighting {
+pub enum Change {
     /// It was closed, renamed or deleted: look now.
-    Finished,
+    Complete,
     /// It is being written, and the system will say when it is closed.
-    Writing,
+    InProgress,
     /// Something happened, and nothing more may be heard: look soon.
-    Stirred,
+    Unspecified,
 }
 
 /// What may stop the work in hand.
@@ -68,6 +74,10 @@ impl Alarm {
         }
     }
 
+    pub fn wake(&self) {
+        let _ = self.wake.try_send(());
+    }
+
     pub fn has_rung(&self) -> bool {
         self.rung.load(Ordering::Relaxed)
     }
@@ -75,7 +85,14 @@ impl Alarm {
     pub fn stop(&self) {
         self.stopping.store(true, Ordering::SeqCst);
         self.armed.lock().iter().for_each(|(_, cancellation)| cancellation.cancel());
-        let _ = self.wake.try_send(());
+        self.wake();
+    }
+
+    /// Has the loop end the process, and ends it from here if the loop cannot.
+    pub fn stop_process(&self) -> ! {
+        self.stop();
+        thread::sleep(GRACE);
+        process::exit(1)
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -83,36 +100,36 @@ impl Alarm {
     }
 }
 
-/// Keeps the latest sighting of each path, so that a flood of events costs bounded memory.
+/// Keeps the latest change of each path, so that a flood of events costs bounded memory.
 pub struct Inbox {
-    sightings: Mutex<FxHashMap<PathBuf, Sighting>>,
+    changes: Mutex<FxHashMap<PathBuf, Change>>,
     alarm: Arc<Alarm>,
 }
 
 impl Inbox {
     pub fn new(alarm: Arc<Alarm>) -> Self {
-        Self { sightings: Mutex::default(), alarm }
+        Self { changes: Mutex::default(), alarm }
     }
 
-    pub fn post(&self, paths: Vec<PathBuf>, sighting: Sighting) {
+    pub fn post(&self, paths: Vec<PathBuf>, change: Change) {
         if paths.is_empty() {
             return;
         }
         // Held while ringing, so that a save never cancels the build that it caused.
-        let mut sightings = self.sightings.lock();
-        self.alarm.ring(paths.iter().filter(|_| sighting == Sighting::Finished));
+        let mut changes = self.changes.lock();
+        self.alarm.ring(paths.iter().filter(|_| change == Change::Complete));
         for path in paths {
-            let latest = sightings.entry(path).or_insert(sighting);
-            if sighting != Sighting::Stirred {
-                *latest = sighting;
+            let latest = changes.entry(path).or_insert(change);
+            if change != Change::Unspecified {
+                *latest = change;
             }
         }
-        drop(sightings);
-        let _ = self.alarm.wake.try_send(());
+        drop(changes);
+        self.alarm.wake();
     }
 
-    pub fn take(&self) -> FxHashMap<PathBuf, Sighting> {
-        mem::take(&mut self.sightings.lock())
+    pub fn take(&self) -> FxHashMap<PathBuf, Change> {
+        mem::take(&mut self.changes.lock())
     }
 }
 
@@ -127,18 +144,16 @@ mod tests {
         let alarm = Arc::new(Alarm::new(crossbeam_channel::bounded(1).0));
         let (inbox, mut compiler) = (Inbox::new(alarm.clone()), Compiler::new());
         compiler.set_source("a.ll", "");
-        for (path, sighting, cancels) in [
-            ("b.ll", Sighting::Finished, false),
-            ("a.ll", Sighting::Writing, false),
-            ("a.ll", Sighting::Finished, true),
-        ] {
+        for (path, change, cancels) in
+            [("b.ll", Change::Complete, false), ("a.ll", Change::InProgress, false), ("a.ll", Change::Complete, true)]
+        {
             let reported = AtomicBool::new(false);
             alarm.guard(Trigger::Saves(["a.ll".into()].into_iter().collect()), |cancellation| {
-                inbox.post(vec![path.into()], sighting);
+                inbox.post(vec![path.into()], change);
                 compiler
                     .build_many(&[Request::new(["a.ll"])], cancellation, |_| reported.store(true, Ordering::SeqCst));
             });
-            assert_eq!(reported.into_inner(), !cancels, "{path} {sighting:?}");
+            assert_eq!(reported.into_inner(), !cancels, "{path} {change:?}");
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A watched project: from news of its files to the modules that must be built.
 
+mod debounce;
+mod deletions;
 mod examine;
 mod faults;
 mod graph;
@@ -7,7 +9,6 @@ mod inbox;
 mod notifier;
 mod poller;
 mod reload;
-mod unsettled;
 
 use std::{
     cmp::Reverse,
@@ -19,20 +20,21 @@ use std::{
     time::{Duration, Instant},
 };
 
+use debounce::{Debounce, Debouncer};
+pub use deletions::Deletions;
 use faults::{Faults, Step};
 use graph::Graph;
 pub use inbox::{Alarm, Trigger};
-use inbox::{Inbox, Sighting};
+use inbox::{Change, Inbox};
 use spvd_client::{Diagnostic, Error, Event, Project, WatchStatus, protocol::Caller};
-use unsettled::{Suspicion, Unsettled};
 
 use crate::{
     build::{
-        Audience, Builder, Notice, Occasion, Patron, Sources, Task,
+        Audience, Builder, Notice, Occasion, Requester, Sources, Task,
         guard::{Guard, Inputs, Verdict},
         summary,
     },
-    environment, files,
+    diagnostic, environment, files,
     frontend::Lane,
     plan::{self, Destination, Plan, Recipe},
 };
@@ -42,7 +44,7 @@ const WAIT_FOR_WRITERS: Duration = Duration::from_secs(1);
 /// How long the summaries wait for front ends that are still at work.
 const WAIT_FOR_FRONTENDS: Duration = Duration::from_secs(2);
 
-/// A source of sightings.
+/// A source of changes.
 trait Observer: Send {
     /// From now on, reports changes of what `path` leads to. Call it again after each report, as the way may be new.
     fn follow(&mut self, path: &Path, interest: Interest) -> io::Result<()>;
@@ -70,7 +72,7 @@ pub struct Watch {
     observer: Box<dyn Observer>,
     inbox: Arc<Inbox>,
     directories: BTreeMap<PathBuf, ()>,
-    unsettled: Unsettled,
+    debouncer: Debouncer,
     /// Sources that may lack one of their modules, as another has its output or the plan is new.
     claimants: BTreeMap<PathBuf, ()>,
     manifest_hash: Option<u64>,
@@ -89,7 +91,10 @@ impl Watch {
             return Err(plan::usage("a watch reads and writes files, so it has no use for `-`"));
         }
         if let Err(error) = plan.root.metadata() {
-            return Err(plan::refused(plan::unreadable(files::shorten(&plan.caller.directory, &plan.root), &error)));
+            return Err(plan::refused(diagnostic::unreadable(
+                files::shorten(&plan.caller.directory, &plan.root),
+                &error,
+            )));
         }
         if project.inputs.is_empty() {
             plan.recipes()?;
@@ -114,7 +119,7 @@ impl Watch {
             writers_awaited_until: Instant::now() + WAIT_FOR_WRITERS,
             graph: Graph::default(),
             directories: BTreeMap::new(),
-            unsettled: Unsettled::default(),
+            debouncer: Debouncer::default(),
             claimants: BTreeMap::new(),
             manifest_hash: None,
             obstacles: BTreeSet::new(),
@@ -164,28 +169,28 @@ impl Watch {
         }
     }
 
-    fn patron(&self) -> Patron {
-        Patron { caller: self.plan.caller.clone(), lane: self.lane }
+    fn requester(&self) -> Requester {
+        Requester { caller: self.plan.caller.clone(), lane: self.lane }
     }
 
-    /// Looks at all that was sighted, or has come due.
+    /// Looks at all that was reported, or has come due.
     pub fn catch_up(&mut self, builder: &mut Builder) {
-        for (path, sighting) in self.inbox.take() {
+        for (path, change) in self.inbox.take() {
             if path == self.output_directory() {
                 self.follow_outputs();
-                self.outputs_due = Some(Instant::now() + unsettled::ABSENCE);
+                self.outputs_due = Some(Instant::now() + debounce::ABSENCE);
             }
-            match sighting {
-                Sighting::Writing => self.unsettled.writing(path),
-                Sighting::Stirred => self.unsettled.stirred(path),
-                Sighting::Finished => {
-                    self.unsettled.finished(&path);
-                    self.examine(&path, Suspicion::default(), builder);
+            match change {
+                Change::InProgress => self.debouncer.writing(path),
+                Change::Unspecified => self.debouncer.recheck_soon(path),
+                Change::Complete => {
+                    self.debouncer.finished(&path);
+                    self.examine(&path, Debounce::default(), builder);
                 }
             }
         }
-        for (path, suspicion) in self.unsettled.take_due() {
-            self.examine(&path, suspicion, builder);
+        for (path, debounce) in self.debouncer.take_due() {
+            self.examine(&path, debounce, builder);
         }
         if self.outputs_due.take_if(|due| *due <= Instant::now()).is_some() {
             self.restore_outputs(builder);
@@ -196,7 +201,7 @@ impl Watch {
     pub fn deadline(&self) -> Option<Instant> {
         let now = (!self.graph.dirty.is_empty()).then(Instant::now);
         let summaries = self.summaries_are_stale.filter(|_| self.is_ready).map(|since| since + WAIT_FOR_FRONTENDS);
-        [now, summaries, self.outputs_due, self.unsettled.deadline()].into_iter().flatten().min()
+        [now, summaries, self.outputs_due, self.debouncer.deadline()].into_iter().flatten().min()
     }
 
     /// How many modules are to be built, or are waiting for a front end.
@@ -229,7 +234,7 @@ impl Watch {
             }
             // A checkout may take a source away with what it needs. That is a removal, not a failure.
             if !recipe.source().exists() {
-                self.unsettled.found_missing(recipe.source());
+                self.debouncer.found_missing(recipe.source());
                 waiting.push(recipe.clone());
                 continue;
             }
@@ -302,7 +307,9 @@ impl Watch {
             let good = self.graph.in_order().filter_map(|it| Some((&*it.recipe, it.good.as_ref()?.module.as_deref()?)));
             let good: Vec<_> = good.collect();
             self.faults.clear(Step::Summarise, &self.plan.root);
+            // A project that is being deleted is not made again.
             if !good.is_empty()
+                && self.plan.root.exists()
                 && let Err(diagnostics) = summary::write(&self.plan, &good, &self.graph, sources)
             {
                 self.faults.set(Step::Summarise, &self.plan.root, diagnostics);
@@ -346,6 +353,15 @@ impl Watch {
 
     pub fn recipes(&self) -> impl Iterator<Item = &Recipe> {
         self.graph.in_order().map(|module| &*module.recipe)
+    }
+
+    pub fn summary_files(&self) -> impl Iterator<Item = &Path> {
+        self.plan.summaries().into_iter().filter_map(Destination::file).map(|file| file.path.as_path())
+    }
+
+    /// Its outputs and summaries.
+    pub fn written_files(&self) -> impl Iterator<Item = &Path> {
+        self.graph.modules.keys().map(PathBuf::as_path).chain(self.summary_files())
     }
 
     pub fn writes(&self, output: &Path) -> bool {

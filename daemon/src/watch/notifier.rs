@@ -18,7 +18,7 @@ use notify::{
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{Inbox, Interest, Observer, Sighting, under};
+use super::{Change, Inbox, Interest, Observer, under};
 use crate::platform::{self, MAX_LINKS, Stamp};
 
 pub struct Notifier {
@@ -57,8 +57,8 @@ impl Notifier {
         let handler = move |event| match event {
             Ok(event) => {
                 // The loop needs the routes as soon as it wakes, so they are let go first.
-                let (paths, sighting) = shared.lock().translate(&event);
-                inbox.post(paths, sighting);
+                let (paths, change) = shared.lock().translate(&event);
+                inbox.post(paths, change);
             }
             Err(error) => tracing::warn!("the watcher failed: {error}"),
         };
@@ -164,27 +164,27 @@ impl Routes {
         }
     }
 
-    fn translate(&mut self, event: &Event) -> (Vec<PathBuf>, Sighting) {
+    fn translate(&mut self, event: &Event) -> (Vec<PathBuf>, Change) {
         if event.need_rescan() {
             tracing::warn!("events were lost, so everything is read again");
-            return (self.displace(Path::new("")), Sighting::Finished);
+            return (self.displace(Path::new("")), Change::Complete);
         }
         let writing = match RecommendedWatcher::kind() {
-            WatcherKind::Inotify => Sighting::Writing,
-            _ => Sighting::Stirred,
+            WatcherKind::Inotify => Change::InProgress,
+            _ => Change::Unspecified,
         };
-        let (sighting, displaces) = match event.kind {
-            EventKind::Access(AccessKind::Close(AccessMode::Write)) => (Sighting::Finished, false),
+        let (change, displaces) = match event.kind {
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => (Change::Complete, false),
             // Each half of a rename has had its own event.
             EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => {
-                return (Vec::new(), Sighting::Stirred);
+                return (Vec::new(), Change::Unspecified);
             }
             EventKind::Modify(ModifyKind::Data(_)) => (writing, false),
             EventKind::Create(CreateKind::File) => (writing, true),
             EventKind::Create(CreateKind::Folder) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => {
-                (Sighting::Finished, true)
+                (Change::Complete, true)
             }
-            _ => (Sighting::Stirred, false),
+            _ => (Change::Unspecified, false),
         };
         let mut paths = Vec::new();
         for real in &event.paths {
@@ -205,8 +205,8 @@ impl Routes {
             }
         }
         // No one will close a link.
-        let is_new_link = displaces && sighting == writing && !paths.is_empty() && event.paths[0].is_symlink();
-        (paths, if is_new_link { Sighting::Finished } else { sighting })
+        let is_new_link = displaces && change == writing && !paths.is_empty() && event.paths[0].is_symlink();
+        (paths, if is_new_link { Change::Complete } else { change })
     }
 
     /// What is at `real` has been replaced: its watches are void, and all that led through it must be followed anew.

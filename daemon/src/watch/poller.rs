@@ -11,7 +11,7 @@ use std::{
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Inbox, Interest, Observer, Sighting};
+use super::{Change, Inbox, Interest, Observer};
 use crate::platform::Stamp;
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -45,37 +45,37 @@ impl Observer for Poller {
 }
 
 #[derive(PartialEq, Eq)]
-enum Look {
+enum Snapshot {
     Missing,
     Directory { identity: (u64, u64) },
     File(Stamp),
 }
 
 fn poll(interests: &Weak<Interests>, inbox: &Inbox) {
-    let mut seen: FxHashMap<PathBuf, (Look, u32)> = FxHashMap::default();
+    let mut seen: FxHashMap<PathBuf, (Snapshot, u32)> = FxHashMap::default();
     while let Some(interests) = interests.upgrade().map(|interests| interests.lock().clone()) {
         let mut now = FxHashMap::default();
         for (path, interest) in interests {
             let entries = (interest == Interest::Contents).then(|| fs::read_dir(&path).into_iter().flatten().flatten());
             for path in entries.into_iter().flatten().map(|entry| entry.path()).chain([path]) {
                 now.entry(path).or_insert_with_key(|path| {
-                    let look = look(path);
-                    let unchanged = seen.get(path).filter(|(before, _)| *before == look);
-                    (look, unchanged.map_or(0, |(_, rounds)| rounds.saturating_add(1)))
+                    let snapshot = snapshot(path);
+                    let unchanged = seen.get(path).filter(|(before, _)| *before == snapshot);
+                    (snapshot, unchanged.map_or(0, |(_, rounds)| rounds.saturating_add(1)))
                 });
             }
         }
         let due = now.iter().filter(|(_, (_, rounds))| REPORT_AFTER_ROUNDS.contains(rounds));
-        inbox.post(due.map(|(path, _)| path.clone()).collect(), Sighting::Finished);
+        inbox.post(due.map(|(path, _)| path.clone()).collect(), Change::Complete);
         seen = now;
         thread::sleep(INTERVAL);
     }
 }
 
-fn look(path: &Path) -> Look {
+fn snapshot(path: &Path) -> Snapshot {
     match path.metadata() {
-        Ok(found) if found.is_dir() => Look::Directory { identity: Stamp::from(&found).identity },
-        Ok(found) => Look::File(Stamp::from(&found)),
-        Err(_) => Look::Missing,
+        Ok(found) if found.is_dir() => Snapshot::Directory { identity: Stamp::from(&found).identity },
+        Ok(found) => Snapshot::File(Stamp::from(&found)),
+        Err(_) => Snapshot::Missing,
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use rustc_hash::FxHashSet;
 use spvd_client::Error;
 
-use super::{Faults, Interest, Step, Suspicion, WAIT_FOR_WRITERS, Watch};
+use super::{Debounce, Faults, Interest, Step, WAIT_FOR_WRITERS, Watch};
 use crate::{
     build::Builder,
     diagnostic, files,
@@ -18,18 +18,18 @@ use crate::{
 
 impl Watch {
     /// Reads the manifest again if news of `path` is news of it, or of what it was refused for.
-    pub(super) fn examine_manifest(&mut self, path: &Path, suspicion: Suspicion, builder: &mut Builder) {
+    pub(super) fn examine_manifest(&mut self, path: &Path, debounce: Debounce, builder: &mut Builder) {
         let Some(manifest) = &self.plan.manifest else { return };
         let (is_itself, may_be_mended) = (manifest.path == path, self.obstacles.iter().any(|it| it.starts_with(path)));
         if !is_itself && !may_be_mended {
             return;
         }
-        if !is_itself && !suspicion.may_be_gone && !path.exists() {
-            return self.unsettled.found_missing(path);
+        if !is_itself && !debounce.may_be_gone && !path.exists() {
+            return self.debouncer.found_missing(path);
         }
         let manifest = manifest.path.clone();
-        let suspicion = if is_itself { suspicion } else { Suspicion::default() };
-        let Some(text) = self.read_settled(&manifest, suspicion) else { return };
+        let debounce = if is_itself { debounce } else { Debounce::default() };
+        let Some(text) = self.read_settled(&manifest, debounce) else { return };
         let hash = text.ok().map(|contents| files::hash(contents.bytes));
         if mem::replace(&mut self.manifest_hash, hash) != hash {
             // Each save gets its answer, even if that is the same.
@@ -47,7 +47,7 @@ impl Watch {
             self.follow(&obstacle);
             // It may have gone before it was watched.
             if !before.contains(&obstacle) {
-                self.unsettled.stirred(obstacle);
+                self.debouncer.recheck_soon(obstacle);
             }
         }
         self.graph.orphans.extend(before);

@@ -134,6 +134,18 @@ fn outputs_and_the_scratch_folder_are_made_again() {
 }
 
 #[test]
+fn a_deleted_output_or_summary_comes_back_unasked() {
+    let here = Sandbox::with(&[("src/a.ll", &kernel(1)), ("src/deep/down/b.ll", &kernel(2))]);
+    let _watch = here.start("spvd watch src -o out --pack out/ship/all.pack --json").once_ready();
+    let before = here.tree("out");
+    for doomed in ["out/a.spv", "out/deep", "out/deep/down/b.spv", "out/ship/all.pack"] {
+        here.run(&format!("rm -r {doomed}")).succeeds();
+        eventually(|| before.keys().all(|name| here.path("out").join(name).exists()));
+        assert!(here.tree("out") == before, "{doomed}");
+    }
+}
+
+#[test]
 fn a_new_file_has_its_clients_umask() {
     let here = Sandbox::with(&[("a.ll", &kernel(1))]);
     for (umask, file, directory) in [("077", 0o600, 0o700), ("002", 0o664, 0o775), ("027", 0o640, 0o750)] {

@@ -10,19 +10,11 @@ pub mod oracle;
 mod stress;
 mod types;
 
-use std::ops::Range;
-
 use oracle::{Batch, Flavour, Row};
+pub use spvd_tests::seeds;
 
 const BATCH: usize = 20;
 const LEVELS: [&str; 3] = ["-O0", "-O2", "-O3"];
-
-pub fn seeds(default: Range<u64>) -> Range<u64> {
-    std::env::var("SPVD_SEEDS").map_or(default, |range| {
-        let bounds = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
-        bounds.expect("SPVD_SEEDS is a range, such as 0..5000")
-    })
-}
 
 /// Arguments at the edges of every width, and random ones.
 pub fn rows() -> Vec<Row> {

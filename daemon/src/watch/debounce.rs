@@ -19,46 +19,46 @@ const LONGEST_RETRY: Duration = Duration::from_secs(1);
 
 /// What is known of a path as it is looked at.
 #[derive(Clone, Copy, Default)]
-pub struct Suspicion {
+pub struct Debounce {
     close_expected_until: Option<Instant>,
     retry: Option<Duration>,
     /// It has been missing for long enough to be believed gone.
     pub may_be_gone: bool,
 }
 
-impl Suspicion {
+impl Debounce {
     pub fn presumes_open(&self) -> bool {
         self.close_expected_until.is_some_and(|until| Instant::now() < until)
     }
 }
 
 #[derive(Default)]
-pub struct Unsettled(FxHashMap<PathBuf, (Instant, Suspicion)>);
+pub struct Debouncer(FxHashMap<PathBuf, (Instant, Debounce)>);
 
-impl Unsettled {
+impl Debouncer {
     pub fn writing(&mut self, path: PathBuf) {
         let close_expected_until = Some(Instant::now() + CLOSE);
-        self.0.insert(path, (Instant::now() + QUIET, Suspicion { close_expected_until, ..Suspicion::default() }));
+        self.0.insert(path, (Instant::now() + QUIET, Debounce { close_expected_until, ..Debounce::default() }));
     }
 
-    pub fn stirred(&mut self, path: PathBuf) {
-        let suspicion = self.0.get(&path).map(|(_, suspicion)| *suspicion).unwrap_or_default();
-        self.0.insert(path, (Instant::now() + QUIET, suspicion));
+    pub fn recheck_soon(&mut self, path: PathBuf) {
+        let debounce = self.0.get(&path).map(|(_, debounce)| *debounce).unwrap_or_default();
+        self.0.insert(path, (Instant::now() + QUIET, debounce));
     }
 
     pub fn finished(&mut self, path: &Path) {
         self.0.remove(path);
     }
 
-    pub fn found_open(&mut self, path: &Path, suspicion: Suspicion) {
-        let retry = suspicion.retry.map_or(FIRST_RETRY, |last| LONGEST_RETRY.min(last * 2));
-        let suspicion = Suspicion { retry: Some(retry), may_be_gone: false, ..suspicion };
-        self.0.insert(path.to_owned(), (Instant::now() + retry, suspicion));
+    pub fn found_open(&mut self, path: &Path, debounce: Debounce) {
+        let retry = debounce.retry.map_or(FIRST_RETRY, |last| LONGEST_RETRY.min(last * 2));
+        let debounce = Debounce { retry: Some(retry), may_be_gone: false, ..debounce };
+        self.0.insert(path.to_owned(), (Instant::now() + retry, debounce));
     }
 
     pub fn found_missing(&mut self, path: &Path) {
-        let suspicion = Suspicion { may_be_gone: true, ..Suspicion::default() };
-        self.0.entry(path.to_owned()).or_insert((Instant::now() + ABSENCE, suspicion));
+        let debounce = Debounce { may_be_gone: true, ..Debounce::default() };
+        self.0.entry(path.to_owned()).or_insert((Instant::now() + ABSENCE, debounce));
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -69,8 +69,8 @@ impl Unsettled {
         self.0.values().map(|(due, _)| *due).min()
     }
 
-    pub fn take_due(&mut self) -> Vec<(PathBuf, Suspicion)> {
+    pub fn take_due(&mut self) -> Vec<(PathBuf, Debounce)> {
         let now = Instant::now();
-        self.0.extract_if(|_, (due, _)| *due <= now).map(|(path, (_, suspicion))| (path, suspicion)).collect()
+        self.0.extract_if(|_, (due, _)| *due <= now).map(|(path, (_, debounce))| (path, debounce)).collect()
     }
 }
