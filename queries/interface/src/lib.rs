@@ -2,7 +2,9 @@
 //!
 //! Front ends write these types and the compiler reads them. docs/interface.md is the reference.
 
-use serde::{Deserialize, Serialize};
+mod check;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use spirv::{BuiltIn, Dim, ExecutionMode, ImageFormat};
 
 /// How the section of a described variable starts.
@@ -20,13 +22,31 @@ pub enum Variable {
 
 impl Variable {
     pub fn to_section(&self) -> String {
-        format!("{SECTION_PREFIX}{}", serde_json::to_string(self).expect("every description is JSON"))
+        spell(self)
     }
 
-    /// `None` for a section that describes nothing.
-    pub fn from_section(section: &str) -> Option<Result<Self, serde_json::Error>> {
-        section.strip_prefix(SECTION_PREFIX).map(serde_json::from_str)
+    /// `None` for a section that describes nothing. What it gives has been checked.
+    pub fn from_section(section: &str) -> Option<Result<Self, String>> {
+        Some(parse(section)?.and_then(|variable: Self| variable.check().map(|()| variable)))
     }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Input(Varying { name, .. })
+            | Self::Output(Varying { name, .. })
+            | Self::PushConstants(PushConstants { name, .. })
+            | Self::Resource(Resource { name, .. }) => name,
+        }
+    }
+}
+
+fn spell(description: &impl Serialize) -> String {
+    format!("{SECTION_PREFIX}{}", serde_json::to_string(description).expect("every description is JSON"))
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Option<Result<T, String>> {
+    let json = text.strip_prefix(SECTION_PREFIX)?;
+    Some(serde_json::from_str(json).map_err(|error| format!("this description cannot be read: {error}")))
 }
 
 /// An input or output of a stage.
@@ -184,6 +204,18 @@ pub enum Type {
         /// In the IR's order.
         members: Vec<Member>,
     },
+}
+
+impl Type {
+    /// The name of the `target` type that stands for it in printed IR.
+    pub fn to_name(&self) -> String {
+        spell(self)
+    }
+
+    /// As [`Variable::from_section`].
+    pub fn from_name(name: &str) -> Option<Result<Self, String>> {
+        Some(parse(name)?.and_then(|ty: Self| ty.check(true).map(|()| ty)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -115,7 +115,7 @@ impl<'a> Layout<'a> {
             Some(Compound::TypedPtr { space, .. }) => self.store_size(Type::Ptr(*space)),
             _ if let Some([size, _]) = self.inline_type(ty) => size,
             Some(Compound::Target { .. }) => self.padding(ty).unwrap_or_else(|| self.store_size(Type::Ptr(0))),
-            Some(Compound::Opaque(_) | Compound::Function { .. }) => 0,
+            Some(Compound::Opaque(_) | Compound::Described(_) | Compound::Function { .. }) => 0,
         }
     }
 

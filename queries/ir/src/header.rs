@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 
-use crate::{Name, Space, Type, Value};
+use crate::{Name, Space, Type, Value, interface};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -50,6 +50,8 @@ pub struct VariableHeader {
     pub thread_local: bool,
     /// In bytes, or 0.
     pub align: u32,
+    /// What its section says that it is to Vulkan.
+    pub description: Option<Arc<interface::Variable>>,
 }
 
 /// A parameter or result.
@@ -140,6 +142,10 @@ impl Header {
 
     pub fn variable(&self) -> Option<&VariableHeader> {
         if let HeaderKind::Variable(variable) = &self.kind { Some(variable) } else { None }
+    }
+
+    pub fn description(&self) -> Option<&interface::Variable> {
+        self.variable()?.description.as_deref()
     }
 
     pub fn attribute(&self, key: &str) -> Option<&str> {

@@ -27,6 +27,8 @@ pub enum StageUse {
     Discard,
     /// Synchronising at the scope of the workgroup.
     Workgroup,
+    /// Anything else that concerns a framebuffer: reading an attachment, or how depths are tested.
+    Pixels,
 }
 
 struct Row {
@@ -255,6 +257,14 @@ intrinsics! {
     UnpackHalf2x16 = "spv.unpackhalf2x16": [FLOAT2, I32];
     /// The id and the default.
     SpecConstant = "spv.named.boolean.spec.constant": [Same, I32, Same, Rest];
+    /// The id, the default, the name, and whether it is signed.
+    NamedSpecConstant = "spv.specialization.constant": [Scalars, I32, Scalars, Any, Immediate];
+    /// SPIR-V's number for a mode of the entry point.
+    ExecutionMode = "spv.execution.mode": [VOID, Immediate];
+    /// The format, and scalars or vectors.
+    Printf = "spv.printf": [VOID, Any, Rest];
+    /// Keeps a described variable in the module's interface.
+    Declare = "spv.declare": [VOID, Pointer];
 
     // Where an invocation is. An argument is a dimension.
     ThreadId = "spv.thread.id": [Integer; 2];
@@ -291,6 +301,8 @@ intrinsics! {
     WaveCountBits = "spv.wave.active.countbits": [I32, BOOL], CONVERGENT;
     WavePrefixCountBits = "spv.subgroup.prefix.bit.count": [I32, BOOL], CONVERGENT;
     WaveReadLane = "spv.wave.readlane": [Scalars, Scalars, I32], CONVERGENT | ELEMENTWISE;
+    WaveReadFirstLane = "spv.wave.readlane.first": [Scalars; 2], CONVERGENT | ELEMENTWISE;
+    QuadReadLane = "spv.quad.readlane": [Scalars, Scalars, I32], CONVERGENT | ELEMENTWISE;
     QuadReadAcrossX = "spv.quad.read.across.x": [Scalars; 2], CONVERGENT | ELEMENTWISE;
     QuadReadAcrossY = "spv.quad.read.across.y": [Scalars; 2], CONVERGENT | ELEMENTWISE;
     QuadReadAcrossDiagonal = "spv.quad.read.across.diagonal": [Scalars; 2], CONVERGENT | ELEMENTWISE;
@@ -304,6 +316,7 @@ intrinsics! {
     DdyFine = "spv.ddy.fine": [Floats; 2], CONVERGENT | ELEMENTWISE => Derivatives;
     Fwidth = "spv.fwidth": [Floats; 2], CONVERGENT | ELEMENTWISE => Derivatives;
     Discard = "spv.discard": [VOID] => Discard;
+    IsHelperInvocation = "spv.is.helper.invocation": [BOOL] => Pixels;
     GroupBarrier = "spv.group.memory.barrier": [VOID], CONVERGENT => Workgroup;
     GroupBarrierWithSync = "spv.group.memory.barrier.with.group.sync": [VOID], CONVERGENT => Workgroup;
     DeviceBarrier = "spv.device.memory.barrier": [VOID], CONVERGENT;
@@ -330,12 +343,22 @@ intrinsics! {
     TexelPointer = "spvd.texel.pointer": [Pointer, AnyHandle, Any], INTERNAL;
     /// The elements of the array that ends a storage buffer.
     BufferLength = "spvd.buffer.length": [I32, AnyHandle], INTERNAL;
+    /// The host's stride of the elements of a described buffer.
+    BufferStride = "spv.resource.stride": [I32, AnyHandle];
+    /// The address of a described buffer's counter.
+    BufferCounter = "spv.resource.counter": [Pointer, AnyHandle];
+    // With a result of `i1`, what reads texels tells whether they are resident.
     Sample = "spv.resource.sample": SAMPLING, CONVERGENT => Derivatives;
     SampleClamp = "spv.resource.sample.clamp": SAMPLING, CONVERGENT => Derivatives;
     SampleBias = "spv.resource.samplebias": SAMPLING, CONVERGENT => Derivatives;
     SampleBiasClamp = "spv.resource.samplebias.clamp": SAMPLING, CONVERGENT => Derivatives;
     SampleCmp = "spv.resource.samplecmp": SAMPLING, CONVERGENT => Derivatives;
     SampleCmpClamp = "spv.resource.samplecmp.clamp": SAMPLING, CONVERGENT => Derivatives;
+    SampleCmpBias = "spv.resource.samplecmpbias": SAMPLING, CONVERGENT => Derivatives;
+    SampleCmpBiasClamp = "spv.resource.samplecmpbias.clamp": SAMPLING, CONVERGENT => Derivatives;
+    SampleCmpGrad = "spv.resource.samplecmpgrad": SAMPLING, CONVERGENT;
+    SampleCmpGradClamp = "spv.resource.samplecmpgrad.clamp": SAMPLING, CONVERGENT;
+    SampleCmpLevel = "spv.resource.samplecmplevel": SAMPLING, CONVERGENT;
     SampleCmpLevelZero = "spv.resource.samplecmplevelzero": SAMPLING, CONVERGENT;
     SampleLevel = "spv.resource.samplelevel": SAMPLING, CONVERGENT;
     SampleGrad = "spv.resource.samplegrad": SAMPLING, CONVERGENT;
@@ -438,6 +461,22 @@ impl Op {
             Some(intrinsic) => Self::Intrinsic(intrinsic),
             None => Constrained::named(name).map_or_else(|| Self::UnknownIntrinsic(pool.name(name)), Self::Constrained),
         }
+    }
+
+    /// What a call of `symbol` does, if that is `__spvd_NAME`, plain or mangled as C++ does.
+    ///
+    /// It is `llvm.spv.NAME`, with underscores for the dots, for languages that cannot name an intrinsic.
+    pub fn of_operation(pool: &Pool, symbol: &str) -> Option<Self> {
+        const PREFIX: &str = "__spvd_";
+        let (before, after) = symbol.split_once(PREFIX)?;
+        let name = match before.strip_prefix("_Z") {
+            None => after.split('.').next().filter(|_| before.is_empty())?,
+            Some(mangled) => {
+                let digits = &mangled[mangled.trim_end_matches(|letter: char| letter.is_ascii_digit()).len()..];
+                after.get(..digits.parse::<usize>().ok()?.checked_sub(PREFIX.len())?)?
+            }
+        };
+        Some(Self::of_intrinsic(pool, &format!("spv.{}", name.replace('_', "."))))
     }
 }
 

@@ -47,6 +47,7 @@ pub use program::{Failure, NeedsLink, Program, Refusal, Symbol};
 pub use resource::{Binding, BufferType, Resource, Uniformity};
 pub use rewrite::{Rewrite, Step, rewrite};
 pub use signature::{Signature, Slot};
+pub use spvd_interface as interface;
 pub use types::{Compound, FloatKind, MAX_INT_BITS, Pointee, Scalar, Space, Type};
 pub use value::{Constant, ConstantKind, Value};
 pub use verify::Fault;

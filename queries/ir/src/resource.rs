@@ -27,6 +27,10 @@ pub struct Binding {
     pub name: Name,
     /// For a cbuffer, the variable under which `!hlsl.cbs` lists its members.
     pub holder: Option<Symbol>,
+    /// Whether it says that other workgroups must see its writes.
+    pub coherent: bool,
+    /// The input attachment that it reads.
+    pub attachment: Option<u32>,
 }
 
 impl Binding {
@@ -36,8 +40,9 @@ impl Binding {
 
     /// Whether it is a buffer or an image that a shader can write.
     pub fn is_writable(&self, pool: &Pool) -> bool {
-        matches!(pool.target(self.ty), Some(("spirv.Image" | "spirv.SignedImage", _, [_, _, _, _, 2, ..])))
-            || BufferType::of(pool, self.ty).is_some_and(|buffer| buffer.writable)
+        let is_storage =
+            matches!(pool.target(self.ty), Some(("spirv.Image" | "spirv.SignedImage", _, [_, _, _, _, 2, ..])));
+        is_storage && self.attachment.is_none() || BufferType::of(pool, self.ty).is_some_and(|buffer| buffer.writable)
     }
 
     /// A number that tells it from other bindings in every function, for a handle in memory.

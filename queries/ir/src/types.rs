@@ -83,6 +83,8 @@ pub enum Compound {
         types: Box<[Type]>,
         ints: Box<[u32]>,
     },
+    /// The contents of a buffer, as a variable's section describes them. No value has this type.
+    Described(std::sync::Arc<crate::interface::Type>),
     /// A typed pointer. It occurs only as a member or in a header; a value's type is always [`Type::Ptr`].
     TypedPtr {
         space: Space,

@@ -115,10 +115,11 @@ impl Context<'_> {
             Global::Struct { ref members, ref decorations } => {
                 Declaration::new(Op::TypeStruct, None, keys(members)).decorated(decorations.iter().cloned())
             }
-            Global::Block { ref members, ref decorations, ref names } => {
+            Global::Block { ref members, ref decorations, name, ref names } => {
                 let mut block =
                     Declaration::new(Op::TypeStruct, None, keys(members)).decorated(decorations.iter().cloned());
                 let named = (0..).zip(names).filter_map(|(member, name)| Some((member, self.pool[(*name)?].into())));
+                block.details_mut().name = name.map(|name| self.pool[name].into());
                 block.details_mut().member_names.extend(named);
                 block
             }
@@ -133,6 +134,16 @@ impl Context<'_> {
                 Declaration::new(Op::TypeFunction, None, words![result].into_iter().chain(keys(params)))
             }
             Global::Scalar { ty, bits } => self.scalar(ty, bits),
+            Global::SpecConstant { ty, id, bits, name } => {
+                let mut constant = self.scalar(ty, bits).decorated([Decoration::new(spirv::Decoration::SpecId, [id])]);
+                constant.op = match constant.op {
+                    Op::ConstantTrue => Op::SpecConstantTrue,
+                    Op::ConstantFalse => Op::SpecConstantFalse,
+                    _ => Op::SpecConstant,
+                };
+                constant.details_mut().name = name.map(|name| self.pool[name].into());
+                constant
+            }
             Global::Null(ty) => Declaration::new(Op::ConstantNull, Some(ty), []),
             Global::Undef(ty) => Declaration::new(Op::Undef, Some(ty), []),
             Global::Composite { ty, ref members } => Declaration::new(Op::ConstantComposite, Some(ty), keys(members)),

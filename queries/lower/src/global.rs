@@ -14,7 +14,7 @@ pub type Keys = Interner<Global>;
 pub enum Global {
     Void,
     Bool,
-    /// Unsigned, as all integers are but for the texels of signed images.
+    /// Unsigned, as all values are. Only what the host shares may be signed.
     Int {
         bits: u16,
         signed: bool,
@@ -37,10 +37,11 @@ pub enum Global {
         members: Box<[Key]>,
         decorations: Box<[Decoration]>,
     },
-    /// The struct of a buffer or of push constants. Its members' names, where known, are for reflection.
+    /// The struct of a buffer or of push constants, or a described one within those. Names are for reflection.
     Block {
         members: Box<[Key]>,
         decorations: Box<[Decoration]>,
+        name: Option<Name>,
         names: Box<[Option<Name>]>,
     },
     Pointer {
@@ -61,6 +62,13 @@ pub enum Global {
     Scalar {
         ty: Key,
         bits: u64,
+    },
+    SpecConstant {
+        ty: Key,
+        id: u32,
+        /// Those of its default.
+        bits: u64,
+        name: Option<Name>,
     },
     Null(Key),
     Undef(Key),
@@ -102,7 +110,7 @@ pub enum Global {
 
     /// The flavour's extended instruction set.
     Maths,
-    /// A source file's name.
+    /// A source file's name, or a format to print with.
     String(Name),
     /// `DebugSourceContinued`. It is known by what it must follow too, since two sources may share a piece of text.
     SourceContinued {

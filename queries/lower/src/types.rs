@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spvd_ir::{Compound, FloatKind, FunctionHeader, Param, Refusal, Type, refuse};
 
-use crate::{Decoration, Global, Key, context::Context};
+use crate::{Decoration, Global, Key, Word, context::Context};
 
 /// SPIR-V's universal limits.
 pub(crate) const MAX_MEMBERS: usize = 16383;
@@ -101,7 +101,10 @@ impl Context<'_> {
     pub fn member_type(&self, ty: Key, index: usize) -> Option<Key> {
         match self.global(ty) {
             Global::Vector { lane: member, .. } | Global::Array { element: member, .. } => Some(*member),
-            Global::Struct { members, .. } => members.get(index).copied(),
+            Global::Struct { members, .. } | Global::Block { members, .. } => members.get(index).copied(),
+            Global::Other { op: spirv::Op::TypeMatrix, operands, .. } if let Word::Global(column) = operands[0] => {
+                Some(column)
+            }
             _ => None,
         }
     }

@@ -2,19 +2,30 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Type};
+use spvd_ir::{
+    Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Type,
+    interface::{Variable, Varying},
+};
 
 use crate::{
     expansion::{NOTHING, expand_where},
     spaces::{INPUT, OUTPUT},
 };
 
-/// SPIR-V's numbers for the decoration BuiltIn, and for FrontFacing and HelperInvocation.
+/// SPIR-V's numbers for the decoration BuiltIn, and for FrontFacing, HelperInvocation and FullyCoveredEXT.
 const BUILTIN: u32 = 11;
-const BOOLEAN_BUILTINS: [u32; 2] = [17, 23];
+const BOOLEAN_BUILTINS: [u32; 3] = [17, 23, 5264];
+
+/// What an input or output says of itself, if it is described.
+pub fn varying(header: &Header) -> Option<&Varying> {
+    if let Variable::Input(varying) | Variable::Output(varying) = header.description()? { Some(varying) } else { None }
+}
 
 /// The number of the builtin that an input is, if that is all that its decorations say.
 pub fn builtin_input(pool: &Pool, header: &Header) -> Option<u32> {
+    if let Some(Variable::Input(varying)) = header.description() {
+        return varying.builtin.filter(|_| varying.interpolation.is_empty()).map(|builtin| builtin as u32);
+    }
     let [only] = header.attachment(pool, "spirv.Decorations")?.operands() else { return None };
     let [kind, builtin] = only.operands().as_array()?.each_ref().map(Metadata::as_u32);
     builtin.filter(|_| header.space == INPUT && kind == Some(BUILTIN))
@@ -34,6 +45,7 @@ pub fn declared_type(pool: &Pool, header: &Header, ty: Type) -> Type {
 pub(crate) fn has_location(pool: &Pool, header: &Header) -> bool {
     let is_builtin = |decoration: &Metadata| decoration.operands().first().and_then(Metadata::as_u32) == Some(BUILTIN);
     matches!(header.space, INPUT | OUTPUT)
+        && varying(header).is_none_or(|varying| varying.builtin.is_none())
         && !header.attachment(pool, "spirv.Decorations").is_some_and(|list| list.operands().iter().any(is_builtin))
 }
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use spvd_ir::{Binding, Failure, Function, Header, Layout, Program, Symbol, print};
 
 use crate::{
-    Api, Dialect, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, builtins, device, interface, intrinsics,
-    legalize, loop_hints, memory, pointers, promote, provenance, spir, structurize, traps,
+    Api, Dialect, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, builtins, described, device, interface,
+    intrinsics, legalize, loop_hints, memory, pointers, promote, provenance, spir, structurize, traps,
 };
 
 /// A function to prepare, and its surroundings.
@@ -60,6 +60,11 @@ pub const PASSES: &[Pass] = &[
         name: "promote",
         applies: is_logical,
         run: |input, it| promote::inline_and_promote(input.program, input.layout, &mut it.function),
+    },
+    Pass {
+        name: "bind-described",
+        applies: |target| target.api == Api::Vulkan,
+        run: |input, it| Ok(described::bind_described(input.program, input.layout, input.is_entry, &mut it.function)?),
     },
     Pass {
         name: "builtins",

@@ -1,6 +1,8 @@
 //! The headers of functions, variables and aliases, and variables' initializers.
 
-use spvd_ir::{ConstantKind, FunctionHeader, Header, HeaderKind, Linkage, Param, Symbol, Type, Value, VariableHeader};
+use spvd_ir::{
+    ConstantKind, FunctionHeader, Header, HeaderKind, Linkage, Param, Symbol, Type, Value, VariableHeader, interface,
+};
 
 use crate::{
     Error, File, Span,
@@ -253,6 +255,7 @@ impl Parser<'_> {
             unnamed_addr,
             thread_local,
             align: 0,
+            description: None,
         });
         Ok(header)
     }
@@ -263,6 +266,11 @@ impl Parser<'_> {
                 (Kind::Metadata, _) => self.attachment(header)?,
                 (Kind::Word, HeaderKind::Variable(variable)) if self.eat_word("align") => {
                     variable.align = self.alignment()?
+                }
+                (Kind::Word, HeaderKind::Variable(variable)) if self.eat_word("section") => {
+                    let span = self.token.span;
+                    let description = interface::Variable::from_section(&self.string()?).transpose();
+                    variable.description = description.map_err(|message| Stop::new(span, message))?.map(Into::into);
                 }
                 (Kind::Word, _) => {
                     self.skip_word()?;

@@ -213,7 +213,13 @@ impl Parser<'_> {
 
     fn target_type(&mut self) -> Parsed<Type> {
         self.expect(b'(')?;
-        let name = self.pool.name(&self.string()?);
+        let (span, name) = (self.token.span, self.string()?);
+        if let Some(contents) = spvd_ir::interface::Type::from_name(&name) {
+            let contents = contents.map_err(|message| Stop::new(span, message))?;
+            self.expect(b')')?;
+            return Ok(self.pool.compound_type(Compound::Described(contents.into())));
+        }
+        let name = self.pool.name(&name);
         let (mut types, mut ints) = (Vec::new(), Vec::new());
         while self.eat(b',') {
             match self.token.kind {

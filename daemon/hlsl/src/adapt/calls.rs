@@ -6,6 +6,7 @@ use super::{
     Constant, Direction, Parser, Qualifiers, Span,
     expressions::{Expression, Form},
     intrinsics::{self, Intrinsic, Lack, Rule},
+    overloads,
     type_names::{Argument, Name},
 };
 use crate::{
@@ -129,18 +130,12 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// A call of the shader's own function. Clang chooses the overload, so only what they agree on is known.
+    /// A call of the shader's own function. Where the overload is not known, only what all agree on is.
     fn own_call(&mut self, span: Span, overloads: &[Rc<Signature<'a>>], arguments: Vec<Expression>) -> Expression {
         let mut candidates: Vec<_> = overloads.iter().filter(|overload| overload.takes(arguments.len())).collect();
-        let is_exact = |it: &&Rc<Signature>| {
-            it.parameters
-                .iter()
-                .zip(&arguments)
-                .all(|(it, argument)| it.member.ty == argument.ty && argument.ty != Type::Unknown)
-        };
-        if candidates.iter().any(is_exact) {
-            candidates.retain(is_exact);
-        }
+        let best = overloads::best(&candidates, &arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>());
+        let is_contested = best.is_some_and(|best| candidates.iter().any(|other| !other.has_parameters_of(best)));
+        candidates.retain(|candidate| best.is_none_or(|best| candidate.has_parameters_of(best)));
         let agreed = |of: &dyn Fn(&Signature) -> Type| {
             let first = candidates.first().map(|first| of(first));
             first.filter(|first| candidates.iter().all(|other| of(other) == *first)).unwrap_or(Type::Unknown)
@@ -154,7 +149,13 @@ impl<'a> Parser<'a, '_> {
                     Type::Unknown
                 }
             });
-            self.convert(argument, &parameter);
+            let needs_cast = is_contested && argument.ty != parameter && !argument.ty.is_matrix();
+            let converted = self.convert(argument, &parameter);
+            if needs_cast
+                && let (Type::Scalar(_) | Type::Vector(..), Some(ty)) = (&parameter, self.scopes.spell(&parameter))
+            {
+                self.edits.call(&format!("({ty})"), converted.span);
+            }
         }
         Expression { has_effects: true, ..Expression::new(span, agreed(&|signature| signature.result.clone())) }
     }
@@ -199,12 +200,6 @@ impl<'a> Parser<'a, '_> {
         let mut call = Expression::of(span, ty, arguments.iter().chain([&base]));
         call.has_effects |= name.ends_with("Counter") || name == "Consume";
         Ok(call)
-    }
-}
-
-impl Signature<'_> {
-    fn takes(&self, count: usize) -> bool {
-        count <= self.parameters.len() && self.parameters[count..].iter().all(|parameter| parameter.has_default)
     }
 }
 

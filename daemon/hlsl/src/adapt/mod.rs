@@ -14,6 +14,7 @@ mod expressions;
 mod functions;
 mod intrinsics;
 mod operators;
+mod overloads;
 mod qualifiers;
 mod reach;
 mod statements;

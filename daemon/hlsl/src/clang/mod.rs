@@ -2,6 +2,9 @@
 
 mod find;
 pub(crate) mod messages;
+mod pool;
+#[cfg_attr(unix, path = "process/unix.rs")]
+#[cfg_attr(not(unix), path = "process/portable.rs")]
 mod process;
 
 use std::{
@@ -14,7 +17,7 @@ use std::{
 use crossbeam_channel::Receiver;
 use serde::{Deserialize, Serialize};
 
-use self::process::Pool;
+use self::pool::Pool;
 use crate::{DebugInfo, Unit};
 
 /// What one run of Clang gave. It depends on nothing but the unit's key and Clang's identity, so it can be cached.

@@ -4,7 +4,7 @@ PURE(__spvd_resource_getbasepointer)
 template <class T> inline Ref<T> contents(uint handle) { return __spvd_resource_getbasepointer<Ref<T> >(handle); }
 PURE(__spvd_resource_getpointer)
 template <class T, class I> inline Ref<T> element_of(uint handle, I index) { return __spvd_resource_getpointer<Ref<T> >(handle, index); }
-PURE(__spvd_resource_length)
+PURE(__spvd_resource_getdimensions_x)
 PURE(__spvd_resource_stride)
 PURE(__spvd_resource_counter)
 
@@ -18,7 +18,7 @@ template <class T> struct Buffers {
 
 #define STRUCTURED uint handle; \
   template <class A, class B> inline void GetDimensions(out A count, out B stride) const { \
-    count = __spvd_resource_length<uint>(handle); stride = __spvd_resource_stride<uint>(handle); }
+    count = __spvd_resource_getdimensions_x<uint>(handle); stride = __spvd_resource_stride<uint>(handle); }
 #define INDEXED \
   inline Ref<T> operator[](uint index) const { return element_of<T>(handle, index); } \
   inline T Load(uint index) const { return element_of<T>(handle, index); } \
@@ -89,7 +89,7 @@ template <class T, class A> inline T read_raw(A access, uint at) { T value; tran
 #define BYTES uint handle; METHOD_Load2() METHOD_Load3() METHOD_Load4() \
   template <class T = uint> inline T Load(uint at) const { return read_raw<T>(ByteAccess<false>{handle}, at); } \
   template <class T = uint> inline T Load(uint at, out uint status) const { status = 1; return this.template Load<T>(at); } \
-  template <class A> inline void GetDimensions(out A bytes) const { bytes = 4 * __spvd_resource_length<uint>(handle); }
+  template <class A> inline void GetDimensions(out A bytes) const { bytes = 4 * __spvd_resource_getdimensions_x<uint>(handle); }
 
 // A word is signed or not as the value is.
 template <class V> using Atom = typename Choose<__is_same(Scalar<V>, int), int, uint>::Type;

@@ -9,6 +9,7 @@ const CHAIN: &str = "spvd.chain";
 const RESOURCE: &str = "spvd.resource";
 /// The record, the offset, and perhaps the value.
 const DEBUG_VALUE: &str = "spvd.debug.value";
+const ATTACHMENT: &str = "attachment=";
 /// The first argument says what it was.
 const UNSUPPORTED: &str = "spvd.unsupported";
 
@@ -26,10 +27,12 @@ pub(super) fn as_call(pool: &Pool, inst: &Inst) -> Option<(&'static str, Args)> 
         }
         Op::Unsupported(what) => (UNSUPPORTED, after(Value::Text(what))),
         Op::Resource(binding, uniformity) => {
-            let Binding { set, number, implicit, counter, count, name, holder, .. } = pool[binding];
+            let Binding { set, number, implicit, counter, count, name, holder, coherent, attachment, .. } =
+                pool[binding];
             let traits = UNIFORMITIES.iter().filter(|row| row.1 == uniformity).map(|row| row.0);
-            let traits: Vec<_> =
-                traits.chain(implicit.then_some("implicit")).chain(counter.then_some("counter")).collect();
+            let flags = [(implicit, "implicit"), (counter, "counter"), (coherent, "coherent")];
+            let traits = traits.chain(flags.iter().filter(|flag| flag.0).map(|flag| flag.1)).map(String::from);
+            let traits: Vec<_> = traits.chain(attachment.map(|index| format!("{ATTACHMENT}{index}"))).collect();
             let mut args = inst.args.clone();
             args.extend([set, number, count].map(Value::i32));
             args.extend([name, pool.name(&traits.join(" "))].map(Value::Text));
@@ -63,8 +66,9 @@ fn from_call(pool: &Pool, name: &str, ty: Type, args: &[Value]) -> Option<(Op, A
             let has = |word: &str| pool[traits].split(' ').any(|it| it == word);
             let [set, number, count] = [set, number, count].map(|it| it.as_unsigned().unwrap_or(0) as u32);
             let holder = if let [Value::Global(holder, _)] = *holder { Some(holder) } else { None };
-            let binding =
-                Binding { ty, set, number, implicit: has("implicit"), counter: has("counter"), count, name, holder };
+            let [implicit, counter, coherent] = ["implicit", "counter", "coherent"].map(has);
+            let attachment = pool[traits].split(' ').find_map(|it| it.strip_prefix(ATTACHMENT)?.parse().ok());
+            let binding = Binding { ty, set, number, implicit, counter, count, name, holder, coherent, attachment };
             (Op::Resource(pool.binding(binding), UNIFORMITIES.iter().find(|row| has(row.0))?.1), [index][..].into())
         }
         _ => (Op::Intrinsic(Intrinsic::named(name)?), args.into()),

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 pub use self::internal::restore_internal_operations;
 use self::{
     instructions::alignment,
-    values::{global_name, list},
+    values::{global_name, list, quoted},
 };
 use crate::{Compound, ConstantKind, Function, HeaderKind, Merge, Op, Pool, Program, Space, Symbol, Type, Value};
 
@@ -123,7 +123,9 @@ impl<'a> Printer<'a> {
                 let is_opaque = matches!(pool.compound(variable.ty), Some(Compound::Opaque(_)));
                 let ty = pool.spell(if is_opaque { pool.array(Type::I8, 0) } else { variable.ty });
                 let kind = if variable.constant { "constant" } else { "global" };
-                writeln!(text, "{name} = external{} {kind} {ty}", address_space(header.space))
+                let section = header.description().map(|it| format!(", section {}", quoted(it.to_section().bytes())));
+                let (space, section) = (address_space(header.space), section.unwrap_or_default());
+                writeln!(text, "{name} = external{space} {kind} {ty}{section}")
             }
             HeaderKind::Function(function) => {
                 let declared = (function.result.ty, function.params.iter().map(|param| param.ty).collect());

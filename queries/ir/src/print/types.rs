@@ -49,6 +49,7 @@ impl Pool {
                 }
                 Compound::Struct { fields, packed: false } => self.write_list(text, limit, "{ ", fields, " }"),
                 Compound::Struct { fields, packed: true } => self.write_list(text, limit, "<{ ", fields, " }>"),
+                Compound::Described(contents) => write!(text, "target({})", super::quoted(contents.to_name().bytes())),
                 Compound::Opaque(name) => write!(text, "%{:.limit$}", &self[*name]),
                 Compound::TypedPtr { space, .. } => self.write_type(text, limit, Type::Ptr(*space)),
                 Compound::Target { name, types, ints } => {

@@ -27,7 +27,7 @@ impl Writer<'_> {
         }
         let offset = Decoration { member: Some(0), ..Decoration::new(spirv::Decoration::Offset, [0]) };
         let decorations = [offset, Decoration::new(spirv::Decoration::Block, [])].into();
-        let block = self.cx.key(Global::Block { members: [pointee].into(), decorations, names: [].into() });
+        let block = self.cx.key(Global::Block { members: [pointee].into(), decorations, name: None, names: [].into() });
         let (address, first) = (self.value(address)?, self.cx.u32(0));
         let whole = self.op(Spv::ConvertUToPtr, self.cx.pointer_type(CLASS, block), words![address]);
         Ok(self.op(Spv::AccessChain, self.cx.pointer_type(CLASS, pointee), words![whole, first]))

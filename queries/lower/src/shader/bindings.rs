@@ -25,10 +25,9 @@ pub fn resource_decorations(pool: &Pool, needs: &Needs, variables: &[Variable]) 
     let plain = |kind| move |id| (id, Decoration::new(kind, []));
     let mut decorations: Vec<_> = aliases(pool, variables).into_iter().map(plain(spirv::Decoration::Aliased)).collect();
     // In the GLSL450 memory model, barriers and orderings cover plain accesses only to `Coherent` variables.
-    if needs.orders_resources {
-        let writable = variables.iter().filter(|(binding, _)| !binding.counter && binding.is_writable(pool));
-        decorations.extend(writable.filter_map(|&(_, id)| id).map(plain(spirv::Decoration::Coherent)));
-    }
+    let is_ordered = |binding: &Binding| needs.orders_resources && !binding.counter && binding.is_writable(pool);
+    let coherent = variables.iter().filter(|(binding, _)| binding.coherent || is_ordered(binding));
+    decorations.extend(coherent.filter_map(|&(_, id)| id).map(plain(spirv::Decoration::Coherent)));
     decorations.extend(implicit_bindings(variables));
     decorations
 }

@@ -30,7 +30,7 @@ impl Context<'_> {
         names: Box<[Option<Name>]>,
     ) -> Result<Key, Refusal> {
         let ShapeKind::Struct(fields) = &shape.kind else { unreachable!("a block's shape is a struct") };
-        self.allow_storage(class, |bits| shape.contains(&|shape| shape.ty.lane_bits() == bits));
+        self.allow_shape(class, shape);
         let is_open = |shape: &Shape| matches!(shape.kind, ShapeKind::Sequence { length: 0, .. });
         let may_be_open = |field: &&Field| class == StorageClass::StorageBuffer && is_open(&field.shape);
         if fields.iter().filter(|field| !may_be_open(field)).any(|field| field.shape.contains(&is_open)) {
@@ -38,7 +38,11 @@ impl Context<'_> {
         }
         let (members, mut decorations) = self.laid_out_members(fields, is_read_only)?;
         decorations.push(Decoration::new(spirv::Decoration::Block, []));
-        Ok(self.key(Global::Block { members, decorations: decorations.into(), names }))
+        Ok(self.key(Global::Block { members, decorations: decorations.into(), name: None, names }))
+    }
+
+    pub(super) fn allow_shape(&mut self, class: StorageClass, shape: &Shape) {
+        self.allow_storage(class, |bits| shape.contains(&|shape| shape.ty.lane_bits() == bits));
     }
 
     /// Asks for what memory of `class` needs for the narrow scalars that it `holds`.

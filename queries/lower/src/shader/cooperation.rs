@@ -1,6 +1,6 @@
 //! Derivatives, `discard` and barriers: the operations that not every stage has.
 
-use rspirv::spirv::{Capability, MemorySemantics, Op as Spv, Scope};
+use rspirv::spirv::{BuiltIn, Capability, MemorySemantics, Op as Spv, Scope};
 use spvd_ir::{BlockId, Inst, Intrinsic, Op, Refusal, Type};
 
 use super::checks::expect;
@@ -39,6 +39,9 @@ pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> O
     }
     match intrinsic.find_in(&BARRIERS) {
         Some((scope, memory, synchronised)) => writer.shader_barrier(scope, memory, synchronised),
+        None if intrinsic == Intrinsic::IsHelperInvocation => {
+            return Some(writer.load_input(BuiltIn::HelperInvocation, Type::BOOL).map(Some));
+        }
         None if intrinsic == Intrinsic::Discard => writer.discard(),
         None => return None,
     }

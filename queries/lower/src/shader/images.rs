@@ -1,7 +1,7 @@
 //! Image types, and reading and writing texels without a sampler.
 
 use rspirv::spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Spv, StorageClass};
-use spvd_ir::{Pool, Refusal, Type, Value, refuse};
+use spvd_ir::{Pool, Refusal, StageUse, Type, Value, refuse};
 
 use super::checks::expect;
 use crate::{
@@ -13,6 +13,18 @@ use crate::{
 
 const ATOMIC_FORMATS: [ImageFormat; 5] =
     [ImageFormat::R32f, ImageFormat::R32i, ImageFormat::R32ui, ImageFormat::R64i, ImageFormat::R64ui];
+
+/// Each instruction that reads texels, with the one that also tells whether they are resident.
+const SPARSE: [(Spv, Spv); 8] = [
+    (Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod),
+    (Spv::ImageSampleExplicitLod, Spv::ImageSparseSampleExplicitLod),
+    (Spv::ImageSampleDrefImplicitLod, Spv::ImageSparseSampleDrefImplicitLod),
+    (Spv::ImageSampleDrefExplicitLod, Spv::ImageSparseSampleDrefExplicitLod),
+    (Spv::ImageGather, Spv::ImageSparseGather),
+    (Spv::ImageDrefGather, Spv::ImageSparseDrefGather),
+    (Spv::ImageFetch, Spv::ImageSparseFetch),
+    (Spv::ImageRead, Spv::ImageSparseRead),
+];
 
 /// The parameters of `target("spirv.Image", ...)` or `target("spirv.SignedImage", ...)`.
 #[derive(Clone, Copy)]
@@ -112,11 +124,12 @@ impl ImageType {
             Dim::Dim1D => by_usage(Sampled1D, Image1D),
             Dim::DimBuffer => by_usage(SampledBuffer, ImageBuffer),
             Dim::DimCube if self.is_arrayed => by_usage(SampledCubeArray, ImageCubeArray),
+            Dim::DimSubpassData if self.is_storage && !self.is_arrayed => Some(InputAttachment),
             Dim::Dim2D | Dim::Dim3D | Dim::DimCube => None,
             other => refuse!("images of dimension {other:?} are not supported in shaders"),
         };
         if self.is_arrayed && matches!(self.dim, Dim::Dim3D | Dim::DimBuffer)
-            || self.is_multisampled && self.dim != Dim::Dim2D
+            || self.is_multisampled && !matches!(self.dim, Dim::Dim2D | Dim::DimSubpassData)
         {
             refuse!("Vulkan has no layers in a buffer or a 3D image, and samples only in a 2D one");
         }
@@ -124,7 +137,7 @@ impl ImageType {
         if format_channel(self.format).is_some_and(|expected| expected != *cx.global(channel)) {
             refuse!("the image format {:?} does not fit the type of this image's channels", self.format);
         }
-        let is_storage_with_samples = self.is_storage && self.is_multisampled;
+        let is_storage_with_samples = self.is_storage && self.is_multisampled && self.dim == Dim::Dim2D;
         let for_format = rspirv::dr::Operand::ImageFormat(self.format).required_capabilities();
         let needed = [
             for_dimension,
@@ -198,19 +211,52 @@ impl Writer<'_> {
         Ok(Operands::from_iter(words![operand.bits(), self.value(which)?]))
     }
 
-    /// All four channels of the texel that `operands` name, in the sample or level `which`.
+    /// Runs `op`, which gives `channels`, and has `convert` make a `wanted` of those. If a Boolean is wanted, it is
+    /// whether the texels are resident.
+    pub(super) fn read_texels(
+        &mut self,
+        op: Spv,
+        channels: Key,
+        operands: Operands,
+        wanted: Type,
+        convert: impl FnOnce(&mut Self, Typed) -> Result<Typed, Refusal>,
+    ) -> Result<Typed, Refusal> {
+        let Some(&(_, sparse)) = SPARSE.iter().find(|row| row.0 == op && wanted == Type::BOOL) else {
+            let texels = self.op(op, channels, operands);
+            return convert(self, texels);
+        };
+        self.cx.needs.capability(Capability::SparseResidency);
+        let (word, boolean) = (self.cx.ty(Type::I32)?, self.cx.ty(Type::BOOL)?);
+        let pair = self.cx.key(Global::Struct { members: [word, channels].into(), decorations: [].into() });
+        let both = self.op(sparse, pair, operands);
+        let code = self.op(Spv::CompositeExtract, word, words![both, 0]);
+        Ok(self.op(Spv::ImageSparseTexelsResident, boolean, words![code]))
+    }
+
+    /// As [`Self::read_texels`], for the texel that `operands` name, in the sample or level `which`.
     pub(super) fn fetch_texel(
         &mut self,
         image: ImageType,
         mut operands: Operands,
         which: Value,
+        wanted: Type,
+        convert: impl FnOnce(&mut Self, Typed) -> Result<Typed, Refusal>,
     ) -> Result<Typed, Refusal> {
-        if image.is_storage && image.format == ImageFormat::Unknown {
+        if image.dim == Dim::DimSubpassData {
+            expect(wanted != Type::BOOL)?;
+            self.cx.needs.stage_use(StageUse::Pixels);
+        } else if image.is_storage && image.format == ImageFormat::Unknown {
             self.cx.needs.capability(Capability::StorageImageReadWithoutFormat);
         }
         operands.extend(self.sample_or_level(image, which)?);
         let channels = image.channels(&mut self.cx, 4)?;
-        Ok(self.op(if image.is_storage { Spv::ImageRead } else { Spv::ImageFetch }, channels, operands))
+        self.read_texels(
+            if image.is_storage { Spv::ImageRead } else { Spv::ImageFetch },
+            channels,
+            operands,
+            wanted,
+            convert,
+        )
     }
 
     pub(super) fn load_texel(&mut self, handle: Value, coordinate: Value, ty: Type) -> Result<Typed, Refusal> {
@@ -218,14 +264,14 @@ impl Writer<'_> {
         if !image.is_storage && image.dim == Dim::DimCube {
             refuse!("the texels of a cube map can only be sampled");
         }
-        let texel = self.fetch_texel(image, operands, Value::i32(0))?;
-        self.texel_as(image, texel, ty)
+        expect(image.dim != Dim::DimSubpassData || coordinate.is_zero())?;
+        self.fetch_texel(image, operands, Value::i32(0), ty, |this, texel| this.texel_as(image, texel, ty))
     }
 
     pub(super) fn store_texel(&mut self, handle: Value, coordinate: Value, texel: Value) -> Result<(), Refusal> {
         let ((image, mut operands), ty) = (self.texel_operands(handle, coordinate)?, self.type_of(texel));
         expect(ty.lane() == image.channel)?;
-        if !image.is_storage {
+        if !image.is_storage || image.dim == Dim::DimSubpassData {
             refuse!("this writes to an image that a shader can only read");
         }
         if image.format == ImageFormat::Unknown {

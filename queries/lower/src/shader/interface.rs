@@ -70,7 +70,7 @@ enum Form {
 use Form::*;
 
 #[rustfmt::skip]
-const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 37] = [
+const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 42] = [
     (BuiltIn::GlobalInvocationId, COMPUTE_IN, Ints(3), None),
     (BuiltIn::LocalInvocationId, COMPUTE_IN, Ints(3), None),
     (BuiltIn::LocalInvocationIndex, COMPUTE_IN, Ints(1), None),
@@ -108,6 +108,19 @@ const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 37] = [
     (BuiltIn::SampleMask, PIXEL_IN | PIXEL_OUT, IntArray, None),
     (BuiltIn::FragDepth, PIXEL_OUT, Floats(1), None),
     (BuiltIn::FragStencilRefEXT, PIXEL_OUT, Ints(1), Some(Capability::StencilExportEXT)),
+    (BuiltIn::FullyCoveredEXT, PIXEL_IN, Bool, Some(Capability::FragmentFullyCoveredEXT)),
+    (BuiltIn::ShadingRateKHR, PIXEL_IN, Ints(1), Some(Capability::FragmentShadingRateKHR)),
+    (BuiltIn::PrimitiveShadingRateKHR, VERTEX_OUT, Ints(1), Some(Capability::FragmentShadingRateKHR)),
+    (BuiltIn::BaryCoordKHR, PIXEL_IN, Floats(3), Some(Capability::FragmentBarycentricKHR)),
+    (BuiltIn::BaryCoordNoPerspKHR, PIXEL_IN, Floats(3), Some(Capability::FragmentBarycentricKHR)),
+];
+
+/// The builtins' capabilities that no version of SPIR-V has taken in.
+const EXTENSIONS: [(Capability, &str); 4] = [
+    (Capability::StencilExportEXT, "SPV_EXT_shader_stencil_export"),
+    (Capability::FragmentFullyCoveredEXT, "SPV_EXT_fragment_fully_covered"),
+    (Capability::FragmentShadingRateKHR, "SPV_KHR_fragment_shading_rate"),
+    (Capability::FragmentBarycentricKHR, "SPV_KHR_fragment_shader_barycentric"),
 ];
 
 /// One entry point of a module that is being laid out.
@@ -149,6 +162,7 @@ impl<'a> Interface<'a> {
             let what = match used {
                 StageUse::Derivatives => "take derivatives, or sample a texture without a level or gradients",
                 StageUse::Discard => "discard",
+                StageUse::Pixels => "read a subpass input, ask for a helper lane or set a pixel shader's mode",
                 StageUse::Workgroup => "synchronise with a workgroup",
             };
             refuse!("{} cannot {what}", self.name());
@@ -248,10 +262,7 @@ impl<'a> Interface<'a> {
         self.builtins.push((side, builtin));
         match builtin {
             BuiltIn::FragDepth => self.needs.mode(Mode::plain(ExecutionMode::DepthReplacing)),
-            BuiltIn::FragStencilRefEXT => {
-                self.needs.extension("SPV_EXT_shader_stencil_export");
-                self.needs.mode(Mode::plain(ExecutionMode::StencilRefReplacingEXT));
-            }
+            BuiltIn::FragStencilRefEXT => self.needs.mode(Mode::plain(ExecutionMode::StencilRefReplacingEXT)),
             BuiltIn::Layer | BuiltIn::ViewportIndex if !self.target.has(Version(5)) => {
                 self.needs.extension("SPV_EXT_shader_viewport_index_layer");
                 self.needs.capability(Capability::ShaderViewportIndexLayerEXT);
@@ -260,6 +271,7 @@ impl<'a> Interface<'a> {
             _ => {}
         }
         capability.into_iter().for_each(|capability| self.needs.capability(capability));
+        EXTENSIONS.iter().filter(|row| Some(row.0) == capability).for_each(|row| self.needs.extension(row.1));
         Ok(())
     }
 

@@ -1,10 +1,10 @@
 //! A shader's variables, access chains, loads and stores.
 
-use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
-use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, refuse};
-use spvd_passes::{Shape, Shapes, builtin_input, spaces};
+use rspirv::spirv::{self, BuiltIn, Capability, MemoryAccess, Op as Spv, StorageClass};
+use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, interface::Variable, refuse};
+use spvd_passes::{Shape, Shapes, builtin_input, spaces, varying};
 
-use super::images::ImageType;
+use super::{described::varying_decorations, images::ImageType};
 use crate::{
     Declaration, Global, Key, Word,
     code::words,
@@ -65,8 +65,19 @@ impl Context<'_> {
         let header = self.env.header(symbol);
         let Some(variable) = header.variable() else { refuse!("a shader cannot take the address of a function") };
         let (class, shape) = (class_of_space(header.space), Shapes::new(&self.layout).global(header, variable.ty));
-        let is_block = class == StorageClass::PushConstant;
-        let pointee = if is_block { self.block_type(&shape, class, false, [].into())? } else { self.ty(shape.ty)? };
+        let pointee = match (header.description(), class) {
+            (Some(Variable::PushConstants(block)), StorageClass::PushConstant) => {
+                self.described_block(&block.contents, &shape, class, false)
+            }
+            (Some(Variable::Input(varying)), StorageClass::Input)
+            | (Some(Variable::Output(varying)), StorageClass::Output) => {
+                let ty = self.ty(shape.ty)?;
+                if varying.signed && varying.builtin.is_none() { self.signed(ty) } else { ty }
+            }
+            (Some(_), _) => refuse!("`@{}` is not in the address space for what its section describes", header.name),
+            (None, StorageClass::PushConstant) => self.block_type(&shape, class, false, [].into())?,
+            (None, _) => self.ty(shape.ty)?,
+        };
         Ok((self.pointer_type(class, pointee), shape))
     }
 
@@ -85,6 +96,9 @@ impl Context<'_> {
                 refuse!("`@{}` is defined in no linked file, and Vulkan cannot import variables", header.name)
             }
             (_, None) | (StorageClass::Input | StorageClass::PushConstant, _) => None,
+            (StorageClass::Output, Some(_)) if header.description().is_some() => {
+                refuse!("a described output cannot have an initializer")
+            }
             (StorageClass::Workgroup, Some(value)) if value.is_zero() => {
                 let ty = self.ty(shape.ty)?;
                 Some(self.key(Global::Null(ty)))
@@ -103,10 +117,16 @@ impl Context<'_> {
                 self.needs.capability(Capability::StorageInputOutput16);
             }
         }
-        let decorations =
+        let mut decorations =
             self.decorations(header.attachment(self.pool, "spirv.Decorations"), Decorated::Variable(class))?;
+        decorations.extend(varying(header).into_iter().flat_map(varying_decorations));
+        if decorations.iter().any(|decoration| decoration.kind == spirv::Decoration::Sample) {
+            self.needs.capability(Capability::SampleRateShading);
+        }
         let mut declaration = Declaration::variable(pointer, class, initializer).decorated(decorations);
-        declaration.details_mut().name = Some(header.name.clone());
+        declaration.details_mut().name = Some(
+            header.description().map(Variable::name).filter(|name| !name.is_empty()).unwrap_or(&header.name).into(),
+        );
         Ok(declaration)
     }
 }
@@ -119,15 +139,17 @@ impl Writer<'_> {
                 let ty = self.cx.ty(ty)?;
                 Ok(Some(self.variable(ty, None)))
             }
-            Op::Chain(ty) => self.chain(ty, inst.args[0], &inst.args[1..]).map(Some),
+            Op::Chain(_) => self.chain(inst.args[0], &inst.args[1..]).map(Some),
             Op::Load(access) => {
                 let ty = self.cx.ty(inst.ty)?;
-                let pointer = self.pointer_to(inst.args[0], ty)?;
-                Ok(Some(self.op(Spv::Load, ty, words![pointer].into_iter().chain(volatile(access.volatile)))))
+                let (pointer, held) = self.accessed(inst.args[0], ty)?;
+                let loaded = self.op(Spv::Load, held, words![pointer].into_iter().chain(volatile(access.volatile)));
+                Ok(Some(if held == ty { loaded } else { self.op(Spv::Bitcast, ty, words![loaded]) }))
             }
             Op::Store(access) => {
                 let value = self.value(inst.args[1])?;
-                let pointer = self.pointer_to(inst.args[0], value.ty)?;
+                let (pointer, held) = self.accessed(inst.args[0], value.ty)?;
+                let value = if held == value.ty { value } else { self.op(Spv::Bitcast, held, words![value]) };
                 self.statement(Spv::Store, words![pointer, value].into_iter().chain(volatile(access.volatile)));
                 Ok(None)
             }
@@ -135,18 +157,28 @@ impl Writer<'_> {
         }
     }
 
-    fn chain(&mut self, root_type: Type, root: Value, indices: &[Value]) -> Result<Typed, Refusal> {
-        let pool = self.cx.pool;
-        let member = |ty, index: &Value| pool.member(ty, index.as_unsigned().unwrap_or(0));
-        let pointee = indices.iter().try_fold(root_type, member).expect("a chain follows its root's shape");
-        let (pointee, indices) = (self.cx.ty(pointee)?, self.ids(indices)?);
-        match self.resource(root) {
-            Some(resource) => self.resource_chain(resource, pointee, &indices),
-            None => {
-                let root = self.value(root)?;
-                Ok(self.access_chain(root, pointee, indices))
-            }
+    /// The pointer for an access of type `ty`, and the type that memory has there, which may be signed.
+    fn accessed(&mut self, pointer: Value, ty: Key) -> Result<(Typed, Key), Refusal> {
+        let given = self.value(pointer)?;
+        match *self.cx.global(given.ty) {
+            Global::Pointer { pointee, .. } if self.cx.is_signed(pointee) => Ok((given, pointee)),
+            _ => Ok((self.pointer_to(pointer, ty)?, ty)),
         }
+    }
+
+    fn chain(&mut self, root: Value, indices: &[Value]) -> Result<Typed, Refusal> {
+        let leaf = |cx: &Context, whole: Key| {
+            let member = |ty, index: &Value| cx.member_type(ty, index.as_unsigned().unwrap_or(0) as usize);
+            indices.iter().try_fold(whole, member).expect("a chain follows its root's shape")
+        };
+        let ids = self.ids(indices)?;
+        if let Some(resource) = self.resource(root) {
+            let block = self.cx.binding_keys(resource.binding)?.element;
+            return self.resource_chain(resource, leaf(&self.cx, block), &ids);
+        }
+        let root = self.value(root)?;
+        let Global::Pointer { pointee, .. } = *self.cx.global(root.ty) else { unreachable!("a root is a variable") };
+        Ok(self.access_chain(root, leaf(&self.cx, pointee), ids))
     }
 
     pub(super) fn access_chain(&mut self, root: Typed, pointee: Key, indices: Operands) -> Typed {

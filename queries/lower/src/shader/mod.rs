@@ -6,6 +6,8 @@ mod blocks;
 mod calls;
 mod checks;
 mod cooperation;
+mod described;
+mod directives;
 mod ids;
 mod images;
 mod interface;

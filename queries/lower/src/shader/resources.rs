@@ -1,7 +1,9 @@
 //! The variables of descriptor sets, and the way from a handle to its resource.
 
 use rspirv::spirv::{self, Capability, Dim, Op as Spv, StorageClass};
-use spvd_ir::{Binding, BufferType, Inst, Intrinsic, Name, Refusal, Resource, Type, Uniformity, Value, refuse};
+use spvd_ir::{
+    Binding, BufferType, Compound, Inst, Intrinsic, Name, Refusal, Resource, Type, Uniformity, Value, refuse,
+};
 use spvd_passes::{Shape, ShapeKind, Shapes};
 
 use super::images::ImageType;
@@ -34,7 +36,7 @@ impl Needs {
 }
 
 impl Context<'_> {
-    fn binding_keys(&mut self, binding: Binding) -> Result<BindingKeys, Refusal> {
+    pub(super) fn binding_keys(&mut self, binding: Binding) -> Result<BindingKeys, Refusal> {
         if let Some(&known) = self.bindings.get(&binding) {
             return Ok(known);
         }
@@ -45,8 +47,12 @@ impl Context<'_> {
                 if !buffer.uniform {
                     self.extension_before(Version(3), "SPV_KHR_storage_buffer_storage_class");
                 }
-                let names = self.member_names(binding, &shape);
-                (class, self.block_type(&shape, class, !buffer.uniform && !buffer.writable, names)?)
+                let is_read_only = !buffer.uniform && !buffer.writable;
+                let block = match self.pool.compound(buffer.contents) {
+                    Some(Compound::Described(contents)) => self.described_block(contents, &shape, class, is_read_only),
+                    _ => self.block_type(&shape, class, is_read_only, self.member_names(binding, &shape))?,
+                };
+                (class, block)
             }
             None => (StorageClass::UniformConstant, self.ty(binding.ty)?),
         };
@@ -89,7 +95,10 @@ impl Context<'_> {
         let class = self.class_of(pointer).expect("a variable's type is a pointer");
         let mut declaration = Declaration::variable(pointer, class, None)
             .decorated([Decoration::new(spirv::Decoration::DescriptorSet, [binding.set])])
-            .decorated((!binding.implicit).then(|| Decoration::new(spirv::Decoration::Binding, [binding.number])));
+            .decorated((!binding.implicit).then(|| Decoration::new(spirv::Decoration::Binding, [binding.number])))
+            .decorated(
+                binding.attachment.map(|index| Decoration::new(spirv::Decoration::InputAttachmentIndex, [index])),
+            );
         declaration.details_mut().name = Some(&self.pool[binding.name]).filter(|name| !name.is_empty()).map(Box::from);
         Ok(declaration)
     }
@@ -111,6 +120,9 @@ impl Context<'_> {
             (_, Some((true, false))) => {
                 (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
             }
+            _ if resource.binding.attachment.is_some() => {
+                (InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing)
+            }
             (_, Some((false, true))) => (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing),
             _ => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
         };
@@ -120,7 +132,7 @@ impl Context<'_> {
             Uniformity::Uniform => {}
         }
         self.needs.capability(dynamic);
-        if image.is_some_and(|image| image.dim == Dim::DimBuffer) {
+        if image.is_some_and(|image| matches!(image.dim, Dim::DimBuffer | Dim::DimSubpassData)) {
             self.extension_before(Version(5), DESCRIPTOR_INDEXING);
         }
     }

@@ -62,7 +62,7 @@ impl Stage {
                 has_locations: true,
                 interpolates_inputs: true,
                 feeds_rasterizer: false,
-                can: &[StageUse::Derivatives, StageUse::Discard],
+                can: &[StageUse::Derivatives, StageUse::Discard, StageUse::Pixels],
             },
         }
     }

@@ -49,7 +49,7 @@ enum Operation {
 use Argument::*;
 use Operation::*;
 
-const INTRINSICS: [(Intrinsic, Operation); 23] = [
+const INTRINSICS: [(Intrinsic, Operation); 28] = [
     (Intrinsic::Sample, Sample(Spv::ImageSampleImplicitLod, &[Offset])),
     (Intrinsic::SampleClamp, Sample(Spv::ImageSampleImplicitLod, &[Offset, Clamp])),
     (Intrinsic::SampleBias, Sample(Spv::ImageSampleImplicitLod, &[Bias, Offset])),
@@ -59,6 +59,11 @@ const INTRINSICS: [(Intrinsic, Operation); 23] = [
     (Intrinsic::SampleGradClamp, Sample(Spv::ImageSampleExplicitLod, &[Gradients, Offset, Clamp])),
     (Intrinsic::SampleCmp, Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Offset])),
     (Intrinsic::SampleCmpClamp, Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Offset, Clamp])),
+    (Intrinsic::SampleCmpBias, Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Bias, Offset])),
+    (Intrinsic::SampleCmpBiasClamp, Sample(Spv::ImageSampleDrefImplicitLod, &[Reference, Bias, Offset, Clamp])),
+    (Intrinsic::SampleCmpGrad, Sample(Spv::ImageSampleDrefExplicitLod, &[Reference, Gradients, Offset])),
+    (Intrinsic::SampleCmpGradClamp, Sample(Spv::ImageSampleDrefExplicitLod, &[Reference, Gradients, Offset, Clamp])),
+    (Intrinsic::SampleCmpLevel, Sample(Spv::ImageSampleDrefExplicitLod, &[Reference, Level, Offset])),
     (Intrinsic::SampleCmpLevelZero, Sample(Spv::ImageSampleDrefExplicitLod, &[Reference, TopLevel, Offset])),
     (Intrinsic::Gather, Sample(Spv::ImageGather, &[Component, Offset])),
     (Intrinsic::GatherCmp, Sample(Spv::ImageDrefGather, &[Reference, Offset])),
@@ -158,8 +163,7 @@ impl Writer<'_> {
         operands.extend(self.image_operands(mask, &optional)?);
         let count = if compares && !gathers { 1 } else { 4 };
         let ty = image.channels(&mut self.cx, count)?;
-        let channels = self.op(op, ty, operands);
-        self.channels_as(image, channels, count, call.ty)
+        self.read_texels(op, ty, operands, call.ty, |this, channels| this.channels_as(image, channels, count, call.ty))
     }
 
     fn offset_kind(&mut self, offset: Value, image: ImageType, gathers: bool) -> Result<ImageOperands, Refusal> {
@@ -172,7 +176,7 @@ impl Writer<'_> {
         }
         if !gathers {
             refuse!(
-                "Vulkan can sample a texture only with an offset that is a constant; if it comes from a loop's counter, optimise so that the loop is unrolled"
+                "Vulkan can sample a texture only with an offset that is a constant; if it comes from a loop's counter, mark the loop `[unroll]` and optimise, or else add the offset to the coordinate"
             );
         }
         self.cx.needs.capability(Capability::ImageGatherExtended);
@@ -201,6 +205,7 @@ impl Writer<'_> {
         }
         let (position, offset) = (image.coordinate(Type::I32), Type::I32.repeated(image.axes()));
         self.expect_types(call, call.ty, &[self.argument_type(call, 0), position, Type::I32, offset])?;
+        expect(image.dim != Dim::DimSubpassData || call.args[1].is_zero() && call.args[3].is_zero())?;
         let mut coordinate = self.value(call.args[1])?;
         if !call.args[3].is_zero() {
             // Adding the offset works for any value, which an image operand does not.
@@ -212,8 +217,9 @@ impl Writer<'_> {
             coordinate = self.op(Spv::IAdd, coordinate.ty, words![coordinate, offset]);
         }
         let operands = Operands::from_iter(words![self.value(call.args[0])?, coordinate]);
-        let texel = self.fetch_texel(image, operands, call.args[2])?;
-        self.channels_as(image, texel, 4, call.ty)
+        self.fetch_texel(image, operands, call.args[2], call.ty, |this, texel| {
+            this.channels_as(image, texel, 4, call.ty)
+        })
     }
 
     /// Turns `count` of the image's channels into a `wanted`.

@@ -9,7 +9,7 @@ use rspirv::spirv::{
 use spvd_ir::{Inst, Intrinsic, Refusal, Type};
 
 use crate::{
-    Word,
+    Version, Word,
     code::words,
     writer::{Typed, Writer, Written},
 };
@@ -31,13 +31,15 @@ enum Operation {
     Ballot,
     CountBits(GroupOperation),
     ReadLane,
+    ReadFirstLane,
+    QuadReadLane,
     /// With SPIR-V's number for the direction.
     QuadSwap(u32),
 }
 
 use Operation::*;
 
-const INTRINSICS: [(Intrinsic, Operation); 22] = [
+const INTRINSICS: [(Intrinsic, Operation); 24] = [
     (Intrinsic::WaveSum, Combine(Reduce, SUM)),
     (Intrinsic::WaveProduct, Combine(Reduce, PRODUCT)),
     // As a signed number, `true` is -1.
@@ -58,6 +60,8 @@ const INTRINSICS: [(Intrinsic, Operation); 22] = [
     (Intrinsic::WaveCountBits, CountBits(Reduce)),
     (Intrinsic::WavePrefixCountBits, CountBits(ExclusiveScan)),
     (Intrinsic::WaveReadLane, ReadLane),
+    (Intrinsic::WaveReadFirstLane, ReadFirstLane),
+    (Intrinsic::QuadReadLane, QuadReadLane),
     (Intrinsic::QuadReadAcrossX, QuadSwap(0)),
     (Intrinsic::QuadReadAcrossY, QuadSwap(1)),
     (Intrinsic::QuadReadAcrossDiagonal, QuadSwap(2)),
@@ -69,9 +73,9 @@ impl Operation {
             Combine(..) => Capability::GroupNonUniformArithmetic,
             Vote(_) | AllEqual => Capability::GroupNonUniformVote,
             IsFirst => Capability::GroupNonUniform,
-            Ballot | CountBits(_) => Capability::GroupNonUniformBallot,
+            Ballot | CountBits(_) | ReadFirstLane => Capability::GroupNonUniformBallot,
             ReadLane => Capability::GroupNonUniformShuffle,
-            QuadSwap(_) => Capability::GroupNonUniformQuad,
+            QuadSwap(_) | QuadReadLane => Capability::GroupNonUniformQuad,
         }
     }
 }
@@ -101,6 +105,14 @@ impl Writer<'_> {
                 GroupNonUniformBallotBitCount
             }
             ReadLane => GroupNonUniformShuffle,
+            ReadFirstLane => GroupNonUniformBroadcastFirst,
+            QuadReadLane => {
+                // Before SPIR-V 1.5, the lane must be a constant.
+                if !call.args[1].is_constant() {
+                    self.cx.needs.version(Version(5));
+                }
+                GroupNonUniformQuadBroadcast
+            }
             QuadSwap(direction) => {
                 operands.push(self.cx.u32(direction).into());
                 GroupNonUniformQuadSwap

@@ -30,8 +30,9 @@ impl Writer<'_> {
         let accessed = inst.args.get(1).map_or(inst.ty, |&value| self.type_of(value));
         let mut ty = self.atomic_type(accessed)?;
         let given = self.value(inst.args[0])?;
-        if let Global::Pointer { class: StorageClass::Image, pointee } = *self.cx.global(given.ty) {
-            // The texels of a signed image are the only signed integers.
+        if let Global::Pointer { pointee, .. } = *self.cx.global(given.ty)
+            && self.cx.is_signed(pointee)
+        {
             ty = pointee;
         }
         let pointer = self.pointer_to(inst.args[0], ty)?;

@@ -210,7 +210,7 @@ impl Rewriter<'_> {
                 b.function[*id].args[0] = inst.args[0];
                 self.allocas.push(*id);
             }
-            (Op::Intrinsic(_), &[Place { root: Root::Resource(binding, _), .. }])
+            (Op::Intrinsic(_) | Op::Resource(..), &[Place { root: Root::Resource(binding, _), .. }])
                 if inst.ty == binding.ty && !binding.counter && self.declared.last() != Some(&binding) =>
             {
                 self.declared.push(binding);

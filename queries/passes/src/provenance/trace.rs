@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spvd_ir::{
     Binding, BufferType, Builder, CastOp, Compound, ConstantKind, Function, Inst, InstId, Intrinsic, Name, NeedsLink,
-    Op, Pool, Program, Refusal, Resource, Symbol, Type, Uniformity, Value, refuse,
+    Op, Pool, Program, Refusal, Resource, Symbol, Type, Uniformity, Value, interface, refuse,
 };
 
 use super::{
@@ -284,6 +284,11 @@ impl<'a> Tracer<'a> {
             _ if keeps_address(inst) && is_address(pool, function.type_of(pool, inst.args[0])) => {
                 self.pointer(inst.args[0])
             }
+            _ if let Some(Resource { binding, index, uniformity }) = Resource::of(pool, inst) => {
+                let traced = self.uniformities.get(id.index()).filter(|_| !index.is_constant());
+                let uniformity = traced.map_or(uniformity, |&traced| traced.max(uniformity));
+                Ok(Pointer::to(Place { index, uniformity, ..Place::at(Root::Resource(binding, None)) }))
+            }
             Op::Cast(CastOp::IntToPtr) => refuse!("a shader's `inttoptr` needs a device address, which has 64 bits"),
             Op::Intrinsic(intrinsic) => match (intrinsic, &inst.args[..]) {
                 (Intrinsic::GetBasePointer, &[handle]) => self.pointer(handle),
@@ -326,7 +331,18 @@ impl<'a> Tracer<'a> {
         let (set, number) = if implicit { (second, first) } else { (first, second) };
         let name = self.text(inst.args[inst.args.len() - 1]);
         let count = if count == u32::MAX { 0 } else { count };
-        let binding = Binding { ty: inst.ty, set, number, implicit, counter: false, count, name, holder: None };
+        let binding = Binding {
+            ty: inst.ty,
+            set,
+            number,
+            implicit,
+            counter: false,
+            count,
+            name,
+            holder: None,
+            coherent: false,
+            attachment: None,
+        };
         let index = if binding.is_array() { inst.args[3] } else { Value::i32(0) };
         let uniformity = match inst.args.get(4) {
             _ if index.is_constant() => Uniformity::Uniform,
@@ -363,8 +379,13 @@ impl<'a> Tracer<'a> {
             }
             Some(&Compound::Array { element, length }) => {
                 let stride = if length == 0 { self.shapes.element_stride(element) } else { layout.size(element) };
-                let term = Term::new(index, stride.clamp(1, i32::MAX as u64) as i64);
-                place.offset.terms.push(Term { signed: false, is_index: true, range: (0, term.range.1), ..term });
+                place.offset.terms.push(element_index(index, stride));
+            }
+            Some(Compound::Described(contents)) => {
+                let interface::Type::Array { stride, source_stride, .. } = **contents else {
+                    refuse!("only a buffer that is an array has elements");
+                };
+                place.offset.terms.push(element_index(index, source_stride.unwrap_or(stride).into()));
             }
             Some(Compound::Struct { fields, .. }) => {
                 let before = fields.iter().take(constant(index)? as usize);
@@ -384,6 +405,11 @@ impl Held {
         };
         Place { index, uniformity, ..Place::at(Root::Resource(self.binding, None)) }
     }
+}
+
+fn element_index(index: Value, stride: u64) -> Term {
+    let term = Term::new(index, stride.clamp(1, i32::MAX as u64) as i64);
+    Term { signed: false, is_index: true, range: (0, term.range.1), ..term }
 }
 
 /// Whether the address that `inst` gives can be one of several.

@@ -46,8 +46,12 @@ fn propagate(pool: &Pool, function: &Function) -> Vec<Uniformity> {
 /// The uniformity of each instruction, or nothing if no resource is bound with a run-time index.
 pub(crate) fn of_handles(pool: &Pool, function: &Function) -> Vec<Uniformity> {
     let is_indexed = |(_, inst): (InstId, &Inst)| {
-        matches!(inst.op, Op::Intrinsic(Intrinsic::HandleFromBinding | Intrinsic::HandleFromImplicitBinding))
-            && inst.args.get(3).is_some_and(|index| !index.is_constant())
+        let index = match inst.op {
+            Op::Intrinsic(Intrinsic::HandleFromBinding | Intrinsic::HandleFromImplicitBinding) => inst.args.get(3),
+            Op::Resource(..) => inst.args.first(),
+            _ => None,
+        };
+        index.is_some_and(|index| !index.is_constant())
     };
     if function.placed().any(is_indexed) { propagate(pool, function) } else { Vec::new() }
 }

@@ -2,18 +2,19 @@
 
 mod cbuffer;
 mod constant;
+mod described;
 mod shape;
 
 use std::{cell::RefCell, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{BufferType, Compound, Header, Layout, Type};
+use spvd_ir::{BufferType, Compound, Header, Layout, Type, interface::Variable};
 
 use self::cbuffer::ROW;
 use crate::{
     Api,
     address::is_address,
-    interface::{declared_type, has_location},
+    interface::{declared_type, has_location, varying},
     spaces,
 };
 
@@ -59,18 +60,38 @@ impl<'a> Shapes<'a> {
         // A long vector is a matrix, and would otherwise take a location for each number.
         let width = [4, 3].into_iter().find(|&width| ty.lanes() > 4 && ty.lanes().is_multiple_of(width));
         match width.map(|width| ty.lane().repeated(width)) {
+            _ if let Some(Variable::PushConstants(block)) = header.description() => {
+                self.wrap(self.described(&block.contents))
+            }
             _ if header.space == spaces::PUSH_CONSTANT => self.block(ty),
             Some(part) if Api::Vulkan.has(part) && has_location(self.layout.pool, header) => {
                 let (length, stride) = (ty.lanes() / part.lanes(), self.layout.store_size(part));
                 self.sequence(Type::Void, None, self.variable(part), length.into(), [stride; 2])
             }
+            _ if varying(header).is_some_and(|varying| varying.signed) => self.elementwise(self.variable(ty)),
             _ => self.variable(ty),
+        }
+    }
+
+    /// The same shape, whose arrays cannot be moved whole: no bitcast gives an array signed integers.
+    fn elementwise(&self, shape: Rc<Shape>) -> Rc<Shape> {
+        match shape.kind {
+            ShapeKind::Sequence { ref element, length, stride, .. } if !shape.ty.is_vector() => {
+                self.sequence(Type::Void, None, self.elementwise(element.clone()), length, [stride; 2])
+            }
+            _ => shape,
         }
     }
 
     /// The struct that is declared for a buffer.
     pub fn buffer(&self, buffer: BufferType) -> Rc<Shape> {
         match buffer.uniform {
+            _ if let Some(Compound::Described(contents)) = self.layout.pool.compound(buffer.contents) => self
+                .blocks
+                .borrow_mut()
+                .entry(buffer.contents)
+                .or_insert_with(|| self.wrap(self.described(contents)))
+                .clone(),
             // Arrays in a uniform buffer need a stride of 16, so they would not help its vectors.
             true => self.wrap(self.shape(buffer.contents, Storage::Uniform)),
             false => self.block(buffer.contents),

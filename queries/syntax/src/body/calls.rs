@@ -111,6 +111,12 @@ impl<'a> Body<'a> {
             }
             return Ok(Callee::Intrinsic(op));
         }
+        if parser.token.kind == Kind::Global
+            && let Some(op) = Op::of_operation(parser.pool, &parser.name())
+        {
+            parser.bump();
+            return Ok(Callee::Intrinsic(op));
+        }
         if parser.eat_word("asm") {
             while matches!(parser.token.kind, Kind::Word | Kind::String | Kind::Punct(b',')) {
                 parser.bump();
