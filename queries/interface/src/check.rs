@@ -22,7 +22,9 @@ struct Extent {
 
 impl Variable {
     pub(crate) fn check(&self) -> Checked {
+        self.contents().map_or(Ok(()), |contents| contents.check(false))?;
         match self {
+            Self::Workgroup(_) | Self::TaskPayload(_) => Ok(()),
             Self::Input(varying) | Self::Output(varying) => {
                 require(varying.builtin.is_some() != varying.location.is_some(), || {
                     "an input or output needs either a location or a builtin".into()
@@ -37,6 +39,12 @@ impl Variable {
                     let is_subpass = *dim == Dim::DimSubpassData;
                     require(attachment.is_some() == is_subpass && !(is_subpass && *storage), || {
                         "a subpass input needs an attachment and cannot be written, and no other image has one".into()
+                    })
+                }
+                Descriptor::SampledImage(image) => {
+                    let has_texels_only = matches!(image.dim, Dim::DimSubpassData | Dim::DimBuffer);
+                    require(!image.storage && !has_texels_only && image.attachment.is_none(), || {
+                        "a storage image, a texel buffer or a subpass input cannot have a sampler".into()
                     })
                 }
                 Descriptor::Sampler => Ok(()),

@@ -4,8 +4,10 @@
 
 mod check;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-pub use spirv::{BuiltIn, Dim, ExecutionMode, ImageFormat};
+pub use spirv::{BuiltIn, Dim, ExecutionMode, ExecutionModel, ImageFormat};
 
 /// How the section of a described variable starts.
 pub const SECTION_PREFIX: &str = "spvd:";
@@ -18,6 +20,20 @@ pub enum Variable {
     PushConstants(PushConstants),
     /// The variable holds a 32-bit handle for each of its descriptors.
     Resource(Resource),
+    Workgroup(Shared),
+    /// What a task shader hands to its mesh shaders.
+    TaskPayload(Shared),
+}
+
+/// The address spaces of described variables. All but the last are Clang's.
+pub mod spaces {
+    pub const WORKGROUP: u16 = 3;
+    pub const INPUT: u16 = 7;
+    pub const OUTPUT: u16 = 8;
+    pub const BUFFER: u16 = 11;
+    pub const PUSH_CONSTANT: u16 = 13;
+    /// The number is that of SPIR-V's `TaskPayloadWorkgroupEXT`.
+    pub const TASK_PAYLOAD: u16 = 5402;
 }
 
 impl Variable {
@@ -35,9 +51,72 @@ impl Variable {
             Self::Input(Varying { name, .. })
             | Self::Output(Varying { name, .. })
             | Self::PushConstants(PushConstants { name, .. })
-            | Self::Resource(Resource { name, .. }) => name,
+            | Self::Resource(Resource { name, .. })
+            | Self::Workgroup(Shared { name, .. })
+            | Self::TaskPayload(Shared { name, .. }) => name,
         }
     }
+
+    pub fn address_space(&self) -> u16 {
+        match self {
+            Self::Input(_) => spaces::INPUT,
+            Self::Output(_) => spaces::OUTPUT,
+            Self::PushConstants(_) => spaces::PUSH_CONSTANT,
+            Self::Resource(_) => spaces::BUFFER,
+            Self::Workgroup(_) => spaces::WORKGROUP,
+            Self::TaskPayload(_) => spaces::TASK_PAYLOAD,
+        }
+    }
+
+    /// What memory that has no explicit layout holds, if the description says so in place of the IR's type.
+    pub fn contents(&self) -> Option<&Type> {
+        match self {
+            Self::Input(Varying { contents, .. })
+            | Self::Output(Varying { contents, .. })
+            | Self::Workgroup(Shared { contents, .. })
+            | Self::TaskPayload(Shared { contents, .. }) => contents.as_ref(),
+            Self::PushConstants(_) | Self::Resource(_) => None,
+        }
+    }
+}
+
+/// What a function's section can say.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Function {
+    Entry(EntryPoint),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EntryPoint {
+    /// If empty, the function's.
+    #[serde(default)]
+    pub name: String,
+    pub stage: ExecutionModel,
+    /// Each with its operands.
+    #[serde(default)]
+    pub modes: BTreeMap<ExecutionMode, Vec<u32>>,
+}
+
+impl EntryPoint {
+    pub fn to_section(&self) -> String {
+        spell(&Function::Entry(self.clone()))
+    }
+
+    /// `None` for a section that describes nothing.
+    pub fn from_section(section: &str) -> Option<Result<Self, String>> {
+        Some(parse(section)?.map(|Function::Entry(entry)| entry))
+    }
+}
+
+/// Memory that the invocations of a workgroup share.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Shared {
+    pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub contents: Option<Type>,
 }
 
 fn spell(description: &impl Serialize) -> String {
@@ -66,6 +145,20 @@ pub struct Varying {
     pub signed: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub interpolation: Vec<Interpolation>,
+    /// The first of its location's four components that it takes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub component: Option<u32>,
+    /// Whether there is one for a whole patch, rather than for each of its vertices.
+    #[serde(skip_serializing_if = "is_default")]
+    pub patch: bool,
+    /// Whether there is one for each primitive of a mesh, rather than for each vertex.
+    #[serde(skip_serializing_if = "is_default")]
+    pub per_primitive: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub invariant: bool,
+    /// For a language whose types in the IR say too little.
+    #[serde(skip_serializing_if = "is_default")]
+    pub contents: Option<Type>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -115,6 +208,8 @@ pub enum Descriptor {
         counter: Option<u32>,
     },
     Image(Image),
+    /// An image with its sampler. An operation that takes both is given its handle twice.
+    SampledImage(Image),
     Sampler,
 }
 
@@ -135,6 +230,9 @@ pub struct Image {
     /// The input attachment of a subpass.
     #[serde(default, skip_serializing_if = "is_default")]
     pub attachment: Option<u32>,
+    /// Whether it holds depths, if that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub depth: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

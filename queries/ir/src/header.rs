@@ -38,6 +38,8 @@ pub struct FunctionHeader {
     pub variadic: bool,
     /// Whether its calling convention is `spir_kernel`.
     pub kernel: bool,
+    /// What its section says, if that makes it a shader's entry point.
+    pub entry_point: Option<Arc<interface::EntryPoint>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -146,6 +148,10 @@ impl Header {
 
     pub fn description(&self) -> Option<&interface::Variable> {
         self.variable()?.description.as_deref()
+    }
+
+    pub fn entry_point(&self) -> Option<&interface::EntryPoint> {
+        self.function()?.entry_point.as_deref()
     }
 
     pub fn attribute(&self, key: &str) -> Option<&str> {

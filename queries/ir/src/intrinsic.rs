@@ -17,6 +17,8 @@ bitflags! {
         const TRANSCENDENTAL = 1 << 2;
         /// Only a pass can make it: no source can name it.
         const INTERNAL = 1 << 3;
+        /// It ends the invocation, and SPIR-V has it as a terminator. So `unreachable` follows it at once.
+        const TERMINATES = 1 << 4;
     }
 }
 
@@ -29,6 +31,9 @@ pub enum StageUse {
     Workgroup,
     /// Anything else that concerns a framebuffer: reading an attachment, or how depths are tested.
     Pixels,
+    EmitsVertices,
+    SizesMesh,
+    LaunchesMeshes,
 }
 
 struct Row {
@@ -293,6 +298,8 @@ intrinsics! {
     WaveXor = "spv.wave.reduce.xor": [INT; 2], CONVERGENT | ELEMENTWISE;
     WavePrefixSum = "spv.wave.prefix.sum": [Scalars; 2], CONVERGENT | ELEMENTWISE;
     WavePrefixProduct = "spv.wave.prefix.product": [Scalars; 2], CONVERGENT | ELEMENTWISE;
+    /// The value, and SPIR-V's numbers for the instruction and the group operation, and the size of a cluster.
+    WaveArithmetic = "spv.wave.arithmetic": [Scalars, Scalars, Immediate, Immediate, Immediate], CONVERGENT;
     WaveAll = "spv.wave.all": [BOOL; 2], CONVERGENT;
     WaveAny = "spv.wave.any": [BOOL; 2], CONVERGENT;
     WaveAllEqual = "spv.wave.all.equal": [BOOLS, Scalars], CONVERGENT | ELEMENTWISE;
@@ -316,6 +323,12 @@ intrinsics! {
     DdyFine = "spv.ddy.fine": [Floats; 2], CONVERGENT | ELEMENTWISE => Derivatives;
     Fwidth = "spv.fwidth": [Floats; 2], CONVERGENT | ELEMENTWISE => Derivatives;
     Discard = "spv.discard": [VOID] => Discard;
+    Kill = "spv.kill": [VOID], TERMINATES => Discard;
+    /// SPIR-V's numbers for the scopes of execution and of memory, and for the semantics.
+    ControlBarrier = "spv.control.barrier": [VOID, Immediate, Immediate, Immediate], CONVERGENT;
+    MemoryBarrier = "spv.memory.barrier": [VOID, Immediate, Immediate], CONVERGENT;
+    /// The scope. It gives the low word and the high one.
+    ReadClock = "spv.read.clock": [Is(Type::Vector(Scalar::Int(32), 2)), Immediate];
     IsHelperInvocation = "spv.is.helper.invocation": [BOOL] => Pixels;
     GroupBarrier = "spv.group.memory.barrier": [VOID], CONVERGENT => Workgroup;
     GroupBarrierWithSync = "spv.group.memory.barrier.with.group.sync": [VOID], CONVERGENT => Workgroup;
@@ -325,6 +338,15 @@ intrinsics! {
     AllBarrierWithSync = "spv.all.memory.barrier.with.group.sync": [VOID], CONVERGENT => Workgroup;
     InterlockedAdd = "spv.interlocked.add": [INT, Pointer, INT];
     InterlockedOr = "spv.interlocked.or": [INT, Pointer, INT];
+
+    // Geometry, task and mesh shaders. A primitive's operations may name a stream.
+    EmitVertex = "spv.emit.vertex": [VOID] | [VOID, Immediate] => EmitsVertices;
+    EndPrimitive = "spv.end.primitive": [VOID] | [VOID, Immediate] => EmitsVertices;
+    /// How many vertices, and how many primitives.
+    SetMeshOutputs = "spv.set.mesh.outputs": [VOID, I32, I32], CONVERGENT => SizesMesh;
+    /// How many workgroups each way. The address of a payload may follow.
+    EmitMeshTasks = "spv.emit.mesh.tasks": [VOID, I32, I32, I32] | [VOID, I32, I32, I32, Pointer],
+        CONVERGENT | TERMINATES => LaunchesMeshes;
 
     // Resources.
     HandleFromBinding = "spv.resource.handlefrombinding": BINDING;

@@ -126,7 +126,11 @@ fn write(
     context.needs.non_uniform_escapes = prepared.non_uniform_escapes;
     // Some drivers find a kernel by its debug name, so its callable copy must not share that.
     let is_copy = role == Role::Callee && target.dialect.is_entry_point(header);
-    let name = if is_copy { format!("{}.called", header.name).into() } else { header.name.clone() };
+    let name = match header.entry_point().filter(|entry| !entry.name.is_empty()) {
+        _ if is_copy => format!("{}.called", header.name).into(),
+        Some(entry) => entry.name.as_str().into(),
+        None => header.name.clone(),
+    };
     let mut writer = Writer::new(context, prepared, (symbol, role));
     let ty = writer.write(header, signature)?;
     let retyped = writer.retyped_functions(ty)?;

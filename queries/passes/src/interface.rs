@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use spvd_ir::{
-    Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Type,
+    Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Traits, Type,
     interface::{Variable, Varying},
 };
 
@@ -24,7 +24,10 @@ pub fn varying(header: &Header) -> Option<&Varying> {
 /// The number of the builtin that an input is, if that is all that its decorations say.
 pub fn builtin_input(pool: &Pool, header: &Header) -> Option<u32> {
     if let Some(Variable::Input(varying)) = header.description() {
-        return varying.builtin.filter(|_| varying.interpolation.is_empty()).map(|builtin| builtin as u32);
+        return varying
+            .builtin
+            .filter(|_| varying.interpolation.is_empty() && !varying.patch && !varying.per_primitive)
+            .map(|builtin| builtin as u32);
     }
     let [only] = header.attachment(pool, "spirv.Decorations")?.operands() else { return None };
     let [kind, builtin] = only.operands().as_array()?.each_ref().map(Metadata::as_u32);
@@ -49,9 +52,12 @@ pub(crate) fn has_location(pool: &Pool, header: &Header) -> bool {
         && !header.attachment(pool, "spirv.Decorations").is_some_and(|list| list.operands().iter().any(is_builtin))
 }
 
-/// Puts `unreachable` after each `llvm.spv.discard`, for targets on which it ends the invocation.
-pub fn stop_at_discard(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
-    let is_discard = |_: &Function, inst: &Inst| inst.op == Op::Intrinsic(Intrinsic::Discard);
+/// Puts `unreachable` after each operation that ends the invocation, as `llvm.spv.discard` does unless it `demotes`.
+pub fn stop_at_discard(pool: &Pool, demotes: bool, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    let is_discard = |_: &Function, inst: &Inst| match inst.op {
+        Op::Intrinsic(Intrinsic::Discard) => !demotes,
+        op => matches!(op, Op::Intrinsic(intrinsic) if intrinsic.is(Traits::TERMINATES)),
+    };
     expand_where(pool, function, is_discard, |b, discard| {
         b.push(discard.clone());
         b.emit(Op::Unreachable, Type::Void, []);

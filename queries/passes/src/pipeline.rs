@@ -129,8 +129,10 @@ pub const PASSES: &[Pass] = &[
     },
     Pass {
         name: "stop-at-discard",
-        applies: |target| target.api == Api::Vulkan && !target.can_demote(),
-        run: |input, it| Ok(interface::stop_at_discard(input.layout.pool, &mut it.function)?),
+        applies: |target| target.api == Api::Vulkan,
+        run: |input, it| {
+            Ok(interface::stop_at_discard(input.layout.pool, input.target.can_demote(), &mut it.function)?)
+        },
     },
     Pass {
         name: "structurize",

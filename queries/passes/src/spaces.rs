@@ -1,16 +1,12 @@
 //! The address spaces that Clang uses for Vulkan.
 
 use spvd_ir::Space;
+/// `BUFFER` has storage buffers and texels.
+pub use spvd_ir::interface::spaces::{BUFFER, INPUT, OUTPUT, PUSH_CONSTANT, TASK_PAYLOAD, WORKGROUP};
 
-pub const WORKGROUP: Space = 3;
-pub const INPUT: Space = 7;
-pub const OUTPUT: Space = 8;
 pub const PRIVATE: Space = 10;
-/// Storage buffers and texels.
-pub const BUFFER: Space = 11;
 /// A cbuffer's members.
 pub const UNIFORM: Space = 12;
-pub const PUSH_CONSTANT: Space = 13;
 
 /// Buffer device addresses. The number is that of SPIR-V's `PhysicalStorageBuffer`.
 pub const DEVICE_ADDRESS: Space = 5349;

@@ -22,7 +22,7 @@ impl Dialect {
         header.defined
             && header.function().is_some_and(|function| match self {
                 Self::Spir => function.kernel,
-                Self::Hlsl => header.attribute("hlsl.shader").is_some(),
+                Self::Hlsl => function.entry_point.is_some() || header.attribute("hlsl.shader").is_some(),
             })
     }
 }

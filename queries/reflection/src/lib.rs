@@ -63,12 +63,12 @@ pub enum Stage {
     Kernel,
     /// A stage that this version does not know.
     Other,
-    // Only another compiler gives the rest.
     TessellationControl,
     TessellationEvaluation,
     Geometry,
     Task,
     Mesh,
+    // Only another compiler gives the rest.
     RayGeneration,
     Intersection,
     AnyHit,

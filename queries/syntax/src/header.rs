@@ -1,7 +1,8 @@
 //! The headers of functions, variables and aliases, and variables' initializers.
 
 use spvd_ir::{
-    ConstantKind, FunctionHeader, Header, HeaderKind, Linkage, Param, Symbol, Type, Value, VariableHeader, interface,
+    CastOp, ConstantKind, FunctionHeader, Header, HeaderKind, Linkage, Op, Param, Symbol, Type, Value, VariableHeader,
+    interface,
 };
 
 use crate::{
@@ -66,7 +67,14 @@ pub fn read_address(file: &dyn File, symbol: Symbol, header: &Header) -> Result<
     }
     let mut parser = Parser::new(file, file.text(symbol));
     parser.globals = Globals::ReadInPlace;
-    Ok(parser.address(symbol)?)
+    Ok(match parser.address(symbol)? {
+        // A language with no address spaces leaves the variable's to its description.
+        Value::Global(_, 0) if header.description().is_some() => {
+            let placed = [Value::Global(symbol, header.space)].into();
+            file.pool().constant(Type::Ptr(0), ConstantKind::Expr(Op::Cast(CastOp::AddrSpace), placed))
+        }
+        address => address,
+    })
 }
 
 /// Reads the string of `target triple = "..."` or `target datalayout = "..."`, with its place.
@@ -192,7 +200,7 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        header.kind = HeaderKind::Function(FunctionHeader { result, params, variadic, kernel });
+        header.kind = HeaderKind::Function(FunctionHeader { result, params, variadic, kernel, entry_point: None });
         self.function_end(&mut header)?;
         Ok(header)
     }
@@ -205,7 +213,13 @@ impl Parser<'_> {
                 (Kind::End, _) if !header.defined => break,
                 (Kind::Metadata, _) => self.attachment(header)?,
                 (_, "addrspace") => header.space = self.address_space()?,
-                (_, "section" | "partition" | "gc") => self.skip().and_then(|()| self.skip())?,
+                (_, "section") if let HeaderKind::Function(function) = &mut header.kind => {
+                    self.bump();
+                    let span = self.token.span;
+                    let description = interface::EntryPoint::from_section(&self.string()?).transpose();
+                    function.entry_point = description.map_err(|message| Stop::new(span, message))?.map(Into::into);
+                }
+                (_, "partition" | "gc") => self.skip().and_then(|()| self.skip())?,
                 (_, "prefix" | "prologue" | "personality") => {
                     self.bump();
                     self.declared_type()?;
@@ -271,6 +285,9 @@ impl Parser<'_> {
                     let span = self.token.span;
                     let description = interface::Variable::from_section(&self.string()?).transpose();
                     variable.description = description.map_err(|message| Stop::new(span, message))?.map(Into::into);
+                    if let (Some(description), 0) = (&variable.description, header.space) {
+                        header.space = description.address_space();
+                    }
                 }
                 (Kind::Word, _) => {
                     self.skip_word()?;

@@ -336,6 +336,7 @@ fn descriptor(
             let (channel, storage) = (scalar.stored(), kind.is_writable);
             Ok((
                 Descriptor::Image(described::Image {
+                    depth: None,
                     dim,
                     channel,
                     arrayed,

@@ -268,6 +268,7 @@ impl<'a> Signature<'_, 'a> {
                 index: leaf.qualifiers.index,
                 signed: scalar.stored().is_signed_integer(),
                 interpolation: self.interpolation(leaf, builtin),
+                ..Varying::default()
             };
             let is_array = leaf.slots.len() > 1 || builtin == Some(BuiltIn::SampleMask);
             statements +=

@@ -2,13 +2,21 @@
 
 use spvd_ir::{Inst, Intrinsic, Type, refuse};
 
-use super::{cooperation, directives, ids, maths, resources, textures, waves};
+use super::{cooperation, directives, ids, maths, primitives, resources, textures, waves};
 use crate::writer::{Writer, Written};
 
 /// Writes an intrinsic, if it is of the family.
 type Family = fn(&mut Writer, Intrinsic, &Inst) -> Option<Written>;
-const FAMILIES: [Family; 7] =
-    [maths::write, ids::write, waves::write, cooperation::write, textures::write, resources::write, directives::write];
+const FAMILIES: [Family; 8] = [
+    maths::write,
+    ids::write,
+    waves::write,
+    cooperation::write,
+    textures::write,
+    resources::write,
+    directives::write,
+    primitives::write,
+];
 
 impl Writer<'_> {
     pub fn shader_intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Written {

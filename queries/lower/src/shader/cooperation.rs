@@ -1,7 +1,7 @@
 //! Derivatives, `discard` and barriers: the operations that not every stage has.
 
 use rspirv::spirv::{BuiltIn, Capability, MemorySemantics, Op as Spv, Scope};
-use spvd_ir::{BlockId, Inst, Intrinsic, Op, Refusal, Type};
+use spvd_ir::{Inst, Intrinsic, Refusal, StageUse, Type, refuse};
 
 use super::checks::expect;
 use crate::{
@@ -42,6 +42,10 @@ pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> O
         None if intrinsic == Intrinsic::IsHelperInvocation => {
             return Some(writer.load_input(BuiltIn::HelperInvocation, Type::BOOL).map(Some));
         }
+        None if matches!(intrinsic, Intrinsic::ControlBarrier | Intrinsic::MemoryBarrier) => {
+            return Some(writer.general_barrier(call).map(|()| None));
+        }
+        None if intrinsic == Intrinsic::ReadClock => return Some(writer.read_clock(call).map(Some)),
         None if intrinsic == Intrinsic::Discard => writer.discard(),
         None => return None,
     }
@@ -81,9 +85,51 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether the block's `unreachable` stands for the `discard` before it.
-    pub fn ends_in_kill(&self, block: BlockId) -> bool {
-        let previous = self.function[block].insts.iter().rev().nth(1).map(|&inst| self.function[inst].op);
-        !self.cx.target.can_demote() && previous == Some(Op::Intrinsic(Intrinsic::Discard))
+    /// A barrier in SPIR-V's own terms, made into the nearest that is as strong and that Vulkan's memory model has.
+    fn general_barrier(&mut self, call: &Inst) -> Result<(), Refusal> {
+        let mut numbers = call.args.iter().rev().map(|arg| arg.as_unsigned().unwrap_or(0) as u32);
+        let memory = MemorySemantics::from_bits_truncate(numbers.next().unwrap_or(0)) & ALL_MEMORY;
+        let (scope, semantics) = match numbers.next().and_then(Scope::from_u32) {
+            None => refuse!("this is no scope of SPIR-V"),
+            Some(scope) if scope == Scope::Invocation || memory.is_empty() => {
+                (Scope::Invocation, MemorySemantics::RELAXED)
+            }
+            Some(scope @ (Scope::Subgroup | Scope::Workgroup)) => (scope, memory | MemorySemantics::ACQUIRE_RELEASE),
+            Some(_) => (Scope::Device, memory | MemorySemantics::ACQUIRE_RELEASE),
+        };
+        let execution = numbers.next().map(Scope::from_u32);
+        match execution {
+            Some(Some(Scope::Workgroup)) => self.cx.needs.stage_use(StageUse::Workgroup),
+            None | Some(Some(Scope::Subgroup)) => {}
+            _ => refuse!("Vulkan can wait only for a workgroup or a subgroup"),
+        }
+        if scope == Scope::Workgroup {
+            self.cx.needs.stage_use(StageUse::Workgroup);
+        }
+        if scope == Scope::Subgroup || execution == Some(Some(Scope::Subgroup)) {
+            self.cx.needs.capability(Capability::GroupNonUniform);
+        }
+        self.cx.needs.orders_resources |= semantics.intersects(DEVICE_MEMORY);
+        let operands = words![self.cx.u32(scope as u32), self.cx.u32(semantics.bits())];
+        match execution.flatten() {
+            Some(execution) => {
+                let execution = self.cx.u32(execution as u32);
+                self.statement(Spv::ControlBarrier, words![execution].into_iter().chain(operands));
+            }
+            None if scope == Scope::Invocation => {}
+            None => self.statement(Spv::MemoryBarrier, operands),
+        }
+        Ok(())
+    }
+
+    fn read_clock(&mut self, call: &Inst) -> Result<Typed, Refusal> {
+        let scope = call.args[0].as_unsigned().and_then(|number| Scope::from_u32(number as u32));
+        let Some(scope @ (Scope::Subgroup | Scope::Device)) = scope else {
+            refuse!("Vulkan has a clock only for a subgroup and for the device");
+        };
+        self.cx.needs.capability(Capability::ShaderClockKHR);
+        self.cx.needs.extension("SPV_KHR_shader_clock");
+        let (ty, scope) = (self.cx.ty(call.ty)?, self.cx.u32(scope as u32));
+        Ok(self.op(Spv::ReadClockKHR, ty, words![scope]))
     }
 }

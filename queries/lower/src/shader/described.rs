@@ -98,6 +98,7 @@ pub(super) fn varying_decorations(varying: &Varying) -> impl Iterator<Item = Dec
         (spirv::Decoration::BuiltIn, varying.builtin.map(|builtin| builtin as u32)),
         (spirv::Decoration::Location, varying.location),
         (spirv::Decoration::Index, varying.index),
+        (spirv::Decoration::Component, varying.component),
     ];
     let interpolation = varying.interpolation.iter().map(|interpolation| match interpolation {
         Interpolation::Flat => spirv::Decoration::Flat,
@@ -106,5 +107,11 @@ pub(super) fn varying_decorations(varying: &Varying) -> impl Iterator<Item = Dec
         Interpolation::Sample => spirv::Decoration::Sample,
     });
     let numbered = numbered.into_iter().filter_map(|(kind, number)| Some(Decoration::new(kind, [number?])));
-    numbered.chain(interpolation.map(|kind| Decoration::new(kind, [])))
+    let flags = [
+        (spirv::Decoration::Patch, varying.patch),
+        (spirv::Decoration::PerPrimitiveEXT, varying.per_primitive),
+        (spirv::Decoration::Invariant, varying.invariant),
+    ];
+    let flags = flags.into_iter().filter_map(|(kind, is_set)| is_set.then_some(kind));
+    numbered.chain(interpolation.chain(flags).map(|kind| Decoration::new(kind, [])))
 }

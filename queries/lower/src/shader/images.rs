@@ -39,6 +39,8 @@ pub(super) struct ImageType {
     /// Whether it is read and written, rather than sampled.
     pub is_storage: bool,
     pub format: ImageFormat,
+    /// Whether its handle is of `target("spirv.SampledImage", image)`.
+    pub has_sampler: bool,
 }
 
 /// The type that a format's channels are read as.
@@ -54,6 +56,9 @@ fn format_channel(format: ImageFormat) -> Option<Global> {
 
 impl ImageType {
     pub fn of(pool: &Pool, ty: Type) -> Option<Self> {
+        if let ("spirv.SampledImage", &[image], _) = pool.target(ty)? {
+            return Some(Self { has_sampler: true, ..Self::of(pool, image)? });
+        }
         let (
             name @ ("spirv.Image" | "spirv.SignedImage"),
             &[channel],
@@ -73,6 +78,7 @@ impl ImageType {
             is_multisampled: samples != 0,
             is_storage: usage == 2,
             format,
+            has_sampler: false,
         })
     }
 
@@ -116,8 +122,12 @@ impl ImageType {
         Ok(if count == 1 { lane } else { cx.key(Global::Vector { lane, length: count }) })
     }
 
-    /// Its `OpTypeImage`.
+    /// Its `OpTypeImage` or `OpTypeSampledImage`.
     pub fn key(self, cx: &mut Context) -> Result<Key, Refusal> {
+        if self.has_sampler {
+            let operands = words![Self { has_sampler: false, ..self }.key(cx)?].into();
+            return Ok(cx.key(Global::Other { op: Spv::TypeSampledImage, ty: None, operands, decorations: [].into() }));
+        }
         use Capability::*;
         let by_usage = |sampled, storage| Some(if self.is_storage { storage } else { sampled });
         let for_dimension = match self.dim {
@@ -163,6 +173,18 @@ impl Writer<'_> {
         ImageType::of(self.cx.pool, self.type_of(handle)).ok_or_else(|| Refusal::new("this needs an image"))
     }
 
+    /// The image that a handle stands for, without its sampler.
+    pub(super) fn image_value(&mut self, handle: Value) -> Result<Typed, Refusal> {
+        let (image, loaded) = (self.image_type(handle)?, self.value(handle)?);
+        if !image.has_sampler {
+            return Ok(loaded);
+        }
+        let ty = ImageType { has_sampler: false, ..image }.key(&mut self.cx)?;
+        let alone = self.op(Spv::Image, ty, words![loaded]);
+        self.inherit_non_uniform(alone.id, &[handle]);
+        Ok(alone)
+    }
+
     /// Changes channels between their type in the IR and in image instructions.
     fn convert_channels(&mut self, image: ImageType, value: Typed, ty: Key) -> Typed {
         let op = match image.channel {
@@ -198,7 +220,7 @@ impl Writer<'_> {
         if self.type_of(coordinate) != expected {
             refuse!("a texel of this image has a coordinate of type `{}`", self.cx.pool.show(expected));
         }
-        Ok((image, self.ids(&[handle, coordinate])?))
+        Ok((image, Operands::from_iter(words![self.image_value(handle)?, self.value(coordinate)?])))
     }
 
     /// The image operands that choose a sample or a level, if the image has those.

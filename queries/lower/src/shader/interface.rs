@@ -31,7 +31,11 @@ impl Side {
     }
 
     fn is_interpolated(self) -> bool {
-        !self.is_output && self.stage.row().interpolates_inputs
+        self.bit() == PIXEL_IN
+    }
+
+    fn has_locations(self) -> bool {
+        self.stage.row().has_locations[usize::from(self.is_output)]
     }
 
     /// Whether a variable here can have a decoration.
@@ -40,9 +44,9 @@ impl Side {
         match kind {
             Location | Component => !is_builtin,
             Index => !is_builtin && self.bit() == PIXEL_OUT,
-            Flat | NoPerspective | Centroid | Sample => {
-                self.is_interpolated() || self.is_output && self.stage.row().feeds_rasterizer
-            }
+            Flat | NoPerspective | Centroid | Sample => self.bit() & (VERTEX_IN | PIXEL_OUT | COMPUTE_IN) == 0,
+            Patch => self.bit() & PATCH != 0,
+            PerPrimitiveEXT => self.bit() & (MESH_OUT | PIXEL_IN) != 0,
             _ => true,
         }
     }
@@ -52,8 +56,27 @@ const VERTEX_IN: Sides = Side { stage: Stage::Vertex, is_output: false }.bit();
 const VERTEX_OUT: Sides = Side { stage: Stage::Vertex, is_output: true }.bit();
 const PIXEL_IN: Sides = Side { stage: Stage::Pixel, is_output: false }.bit();
 const PIXEL_OUT: Sides = Side { stage: Stage::Pixel, is_output: true }.bit();
-const COMPUTE_IN: Sides = Side { stage: Stage::Compute, is_output: false }.bit();
-const ANY_IN: Sides = VERTEX_IN | PIXEL_IN | COMPUTE_IN;
+const GEOMETRY_IN: Sides = Side { stage: Stage::Geometry, is_output: false }.bit();
+const GEOMETRY_OUT: Sides = Side { stage: Stage::Geometry, is_output: true }.bit();
+const CONTROL_IN: Sides = Side { stage: Stage::TessellationControl, is_output: false }.bit();
+const CONTROL_OUT: Sides = Side { stage: Stage::TessellationControl, is_output: true }.bit();
+const EVALUATION_IN: Sides = Side { stage: Stage::TessellationEvaluation, is_output: false }.bit();
+const EVALUATION_OUT: Sides = Side { stage: Stage::TessellationEvaluation, is_output: true }.bit();
+const MESH_IN: Sides = Side { stage: Stage::Mesh, is_output: false }.bit();
+const MESH_OUT: Sides = Side { stage: Stage::Mesh, is_output: true }.bit();
+const TASK_IN: Sides = Side { stage: Stage::Task, is_output: false }.bit();
+/// Of every stage that has workgroups.
+const COMPUTE_IN: Sides = Side { stage: Stage::Compute, is_output: false }.bit() | TASK_IN | MESH_IN;
+/// Of the stages that are given a whole primitive.
+const PRIMITIVE_IN: Sides = GEOMETRY_IN | CONTROL_IN | EVALUATION_IN;
+const ANY_IN: Sides = VERTEX_IN | PIXEL_IN | COMPUTE_IN | PRIMITIVE_IN;
+/// Of the stages that can come last before the rasterizer.
+const LAST_OUT: Sides = VERTEX_OUT | EVALUATION_OUT | GEOMETRY_OUT | MESH_OUT;
+const PER_VERTEX: Sides = LAST_OUT | CONTROL_OUT | PRIMITIVE_IN;
+const PATCH: Sides = CONTROL_OUT | EVALUATION_IN;
+
+/// The builtins that are arrays wherever a stage's other variables are. In a mesh shader, all outputs are.
+const OF_A_VERTEX: [BuiltIn; 4] = [BuiltIn::Position, BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance];
 
 /// What a builtin's type must be made of.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +93,16 @@ enum Form {
 use Form::*;
 
 #[rustfmt::skip]
-const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 42] = [
+const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 51] = [
+    (BuiltIn::InvocationId, GEOMETRY_IN | CONTROL_IN, Ints(1), None),
+    (BuiltIn::PatchVertices, CONTROL_IN | EVALUATION_IN, Ints(1), None),
+    (BuiltIn::TessCoord, EVALUATION_IN, Floats(3), None),
+    (BuiltIn::TessLevelOuter, PATCH, FloatArray, None),
+    (BuiltIn::TessLevelInner, PATCH, FloatArray, None),
+    (BuiltIn::PrimitivePointIndicesEXT, MESH_OUT, Ints(1), None),
+    (BuiltIn::PrimitiveLineIndicesEXT, MESH_OUT, Ints(2), None),
+    (BuiltIn::PrimitiveTriangleIndicesEXT, MESH_OUT, Ints(3), None),
+    (BuiltIn::CullPrimitiveEXT, MESH_OUT, Bool, None),
     (BuiltIn::GlobalInvocationId, COMPUTE_IN, Ints(3), None),
     (BuiltIn::LocalInvocationId, COMPUTE_IN, Ints(3), None),
     (BuiltIn::LocalInvocationIndex, COMPUTE_IN, Ints(1), None),
@@ -86,23 +118,23 @@ const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 42] = [
     (BuiltIn::SubgroupLeMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
     (BuiltIn::SubgroupLtMask, ANY_IN, Ints(4), Some(Capability::GroupNonUniformBallot)),
     (BuiltIn::DeviceIndex, ANY_IN, Ints(1), Some(Capability::DeviceGroup)),
-    (BuiltIn::ViewIndex, VERTEX_IN | PIXEL_IN, Ints(1), Some(Capability::MultiView)),
+    (BuiltIn::ViewIndex, VERTEX_IN | PIXEL_IN | PRIMITIVE_IN | MESH_IN, Ints(1), Some(Capability::MultiView)),
     (BuiltIn::VertexIndex, VERTEX_IN, Ints(1), None),
     (BuiltIn::InstanceIndex, VERTEX_IN, Ints(1), None),
     (BuiltIn::BaseVertex, VERTEX_IN, Ints(1), Some(Capability::DrawParameters)),
     (BuiltIn::BaseInstance, VERTEX_IN, Ints(1), Some(Capability::DrawParameters)),
-    (BuiltIn::DrawIndex, VERTEX_IN, Ints(1), Some(Capability::DrawParameters)),
-    (BuiltIn::Position, VERTEX_OUT, Floats(4), None),
-    (BuiltIn::PointSize, VERTEX_OUT, Floats(1), None),
-    (BuiltIn::ClipDistance, VERTEX_OUT | PIXEL_IN, FloatArray, Some(Capability::ClipDistance)),
-    (BuiltIn::CullDistance, VERTEX_OUT | PIXEL_IN, FloatArray, Some(Capability::CullDistance)),
-    (BuiltIn::Layer, VERTEX_OUT | PIXEL_IN, Ints(1), Some(Capability::ShaderLayer)),
-    (BuiltIn::ViewportIndex, VERTEX_OUT | PIXEL_IN, Ints(1), Some(Capability::ShaderViewportIndex)),
+    (BuiltIn::DrawIndex, VERTEX_IN | TASK_IN | MESH_IN, Ints(1), Some(Capability::DrawParameters)),
+    (BuiltIn::Position, PER_VERTEX, Floats(4), None),
+    (BuiltIn::PointSize, PER_VERTEX, Floats(1), None),
+    (BuiltIn::ClipDistance, PER_VERTEX | PIXEL_IN, FloatArray, Some(Capability::ClipDistance)),
+    (BuiltIn::CullDistance, PER_VERTEX | PIXEL_IN, FloatArray, Some(Capability::CullDistance)),
+    (BuiltIn::Layer, LAST_OUT | PIXEL_IN, Ints(1), Some(Capability::ShaderLayer)),
+    (BuiltIn::ViewportIndex, LAST_OUT | PIXEL_IN, Ints(1), Some(Capability::ShaderViewportIndex)),
     (BuiltIn::FragCoord, PIXEL_IN, Floats(4), None),
     (BuiltIn::PointCoord, PIXEL_IN, Floats(2), None),
     (BuiltIn::FrontFacing, PIXEL_IN, Bool, None),
     (BuiltIn::HelperInvocation, PIXEL_IN, Bool, None),
-    (BuiltIn::PrimitiveId, PIXEL_IN, Ints(1), Some(Capability::Geometry)),
+    (BuiltIn::PrimitiveId, PIXEL_IN | PRIMITIVE_IN | GEOMETRY_OUT | MESH_OUT, Ints(1), Some(Capability::Geometry)),
     (BuiltIn::SampleId, PIXEL_IN, Ints(1), Some(Capability::SampleRateShading)),
     (BuiltIn::SamplePosition, PIXEL_IN, Floats(2), Some(Capability::SampleRateShading)),
     (BuiltIn::SampleMask, PIXEL_IN | PIXEL_OUT, IntArray, None),
@@ -110,7 +142,7 @@ const BUILTINS: [(BuiltIn, Sides, Form, Option<Capability>); 42] = [
     (BuiltIn::FragStencilRefEXT, PIXEL_OUT, Ints(1), Some(Capability::StencilExportEXT)),
     (BuiltIn::FullyCoveredEXT, PIXEL_IN, Bool, Some(Capability::FragmentFullyCoveredEXT)),
     (BuiltIn::ShadingRateKHR, PIXEL_IN, Ints(1), Some(Capability::FragmentShadingRateKHR)),
-    (BuiltIn::PrimitiveShadingRateKHR, VERTEX_OUT, Ints(1), Some(Capability::FragmentShadingRateKHR)),
+    (BuiltIn::PrimitiveShadingRateKHR, VERTEX_OUT | GEOMETRY_OUT | MESH_OUT, Ints(1), Some(Capability::FragmentShadingRateKHR)),
     (BuiltIn::BaryCoordKHR, PIXEL_IN, Floats(3), Some(Capability::FragmentBarycentricKHR)),
     (BuiltIn::BaryCoordNoPerspKHR, PIXEL_IN, Floats(3), Some(Capability::FragmentBarycentricKHR)),
 ];
@@ -135,6 +167,7 @@ pub struct Interface<'a> {
     builtins: Vec<(Side, BuiltIn)>,
     locations: Vec<(Side, LocationRange)>,
     has_push_constants: bool,
+    has_payload: bool,
 }
 
 impl<'a> Interface<'a> {
@@ -148,6 +181,7 @@ impl<'a> Interface<'a> {
             builtins: Vec::new(),
             locations: Vec::new(),
             has_push_constants: false,
+            has_payload: false,
         }
     }
 
@@ -164,6 +198,9 @@ impl<'a> Interface<'a> {
                 StageUse::Discard => "discard",
                 StageUse::Pixels => "read a subpass input, ask for a helper lane or set a pixel shader's mode",
                 StageUse::Workgroup => "synchronise with a workgroup",
+                StageUse::EmitsVertices => "emit a vertex or end a primitive",
+                StageUse::SizesMesh => "set the size of a mesh",
+                StageUse::LaunchesMeshes => "launch mesh shaders",
             };
             refuse!("{} cannot {what}", self.name());
         }
@@ -198,7 +235,13 @@ impl<'a> Interface<'a> {
         let (stage, row) = (self.stage, self.stage.row());
         let side = match variable.class() {
             Some(StorageClass::Input) => Side { stage, is_output: false },
-            Some(StorageClass::Output) if row.has_locations => Side { stage, is_output: true },
+            Some(StorageClass::TaskPayloadWorkgroupEXT) if !matches!(stage, Stage::Task | Stage::Mesh) => {
+                refuse!("{} has no task payload", self.name())
+            }
+            Some(StorageClass::TaskPayloadWorkgroupEXT) if std::mem::replace(&mut self.has_payload, true) => {
+                refuse!("a shader can use only one task payload")
+            }
+            Some(StorageClass::Output) if row.has_locations[1] => Side { stage, is_output: true },
             Some(StorageClass::Output) => refuse!("{} has no outputs", self.name()),
             Some(StorageClass::Workgroup) if !row.has_workgroups => {
                 refuse!("{} has no groupshared memory", self.name())
@@ -215,9 +258,16 @@ impl<'a> Interface<'a> {
         if let Some(misplaced) = decorations.iter().find(|it| !side.can_have(it.kind, builtin.is_some())) {
             refuse!("this {} of {} cannot have the decoration {:?}", side.direction(), self.name(), misplaced.kind);
         }
+        let has = |kind| decorations.iter().any(|known| known.kind == kind);
+        let is_of_vertex = builtin.is_none_or(|number| OF_A_VERTEX.iter().any(|&known| known as u32 == number));
+        let is_arrayed = row.is_arrayed[usize::from(side.is_output)] && !has(spirv::Decoration::Patch);
+        let pointee = match is_arrayed && (is_of_vertex || stage == Stage::Mesh) {
+            true => self.element(variable, side, pointee)?,
+            false => pointee,
+        };
         match (builtin, operand(spirv::Decoration::Location)) {
             (Some(builtin), _) => self.admit_builtin(builtin, side, pointee)?,
-            _ if !row.has_locations => refuse!("{} has no inputs but builtins", self.name()),
+            _ if !side.has_locations() => refuse!("{} has no inputs but builtins", self.name()),
             (None, Some(location)) => {
                 let [component, index] = [spirv::Decoration::Component, spirv::Decoration::Index].map(operand);
                 let wanted = LocationRange::new(self.keys, pointee, location, component, index)?;
@@ -246,6 +296,29 @@ impl<'a> Interface<'a> {
         Ok(added.filter(|&kind| decorations.iter().all(|it| it.kind != kind)))
     }
 
+    /// What a variable of type `ty` holds for one vertex or primitive.
+    fn element(&self, variable: &Declaration, side: Side, ty: Key) -> Result<Key, Refusal> {
+        let (name, direction) = (describe(variable), side.direction());
+        let Global::Array { element, length: Some(length), .. } = self.keys[ty] else {
+            refuse!(
+                "{name} is an {direction} of {}, so it must be an array with an element for each vertex",
+                self.name()
+            );
+        };
+        let mut decorations = variable.details.iter().flat_map(|details| &details.decorations);
+        let is_of_primitive = decorations.any(|it| match it.kind {
+            spirv::Decoration::BuiltIn => OF_A_VERTEX.iter().all(|&known| known as u32 != it.operands[0]),
+            kind => kind == spirv::Decoration::PerPrimitiveEXT,
+        });
+        let mode = if is_of_primitive { ExecutionMode::OutputPrimitivesEXT } else { ExecutionMode::OutputVertices };
+        match self.modes.iter().find(|known| known.0 == mode && side.is_output) {
+            Some(Mode(_, count)) if u64::from(count[0]) != length => {
+                refuse!("{name} has {length} elements, and the execution mode {mode:?} asks for {}", count[0])
+            }
+            _ => Ok(element),
+        }
+    }
+
     fn admit_builtin(&mut self, number: u32, side: Side, ty: Key) -> Result<(), Refusal> {
         let Some(&(builtin, sides, form, capability)) = BUILTINS.iter().find(|row| row.0 as u32 == number) else {
             refuse!("the builtin {number} is not supported in shaders");
@@ -263,6 +336,20 @@ impl<'a> Interface<'a> {
         match builtin {
             BuiltIn::FragDepth => self.needs.mode(Mode::plain(ExecutionMode::DepthReplacing)),
             BuiltIn::FragStencilRefEXT => self.needs.mode(Mode::plain(ExecutionMode::StencilRefReplacingEXT)),
+            // The stage's own capability allows these.
+            BuiltIn::PrimitiveId | BuiltIn::Layer | BuiltIn::ViewportIndex if self.stage == Stage::Mesh => {
+                return Ok(());
+            }
+            BuiltIn::PrimitiveId if self.stage != Stage::Pixel => return Ok(()),
+            BuiltIn::Layer if self.stage == Stage::Geometry => return Ok(()),
+            BuiltIn::ViewportIndex if self.stage == Stage::Geometry => {
+                self.needs.capability(Capability::MultiViewport);
+                return Ok(());
+            }
+            BuiltIn::PointSize if self.stage == Stage::Geometry => self.needs.capability(Capability::GeometryPointSize),
+            BuiltIn::PointSize if !matches!(self.stage, Stage::Vertex | Stage::Mesh) => {
+                self.needs.capability(Capability::TessellationPointSize);
+            }
             BuiltIn::Layer | BuiltIn::ViewportIndex if !self.target.has(Version(5)) => {
                 self.needs.extension("SPV_EXT_shader_viewport_index_layer");
                 self.needs.capability(Capability::ShaderViewportIndexLayerEXT);

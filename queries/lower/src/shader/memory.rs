@@ -4,7 +4,7 @@ use rspirv::spirv::{self, BuiltIn, Capability, MemoryAccess, Op as Spv, StorageC
 use spvd_ir::{ConstantKind, Inst, Op, Refusal, Space, Symbol, Type, Value, interface::Variable, refuse};
 use spvd_passes::{Shape, Shapes, builtin_input, spaces, varying};
 
-use super::{described::varying_decorations, images::ImageType};
+use super::{described::varying_decorations, images::ImageType, stage::MESH_EXTENSION};
 use crate::{
     Declaration, Global, Key, Word,
     code::words,
@@ -17,6 +17,7 @@ use crate::{
 fn class_of_space(space: Space) -> StorageClass {
     match space {
         spaces::WORKGROUP => StorageClass::Workgroup,
+        spaces::TASK_PAYLOAD => StorageClass::TaskPayloadWorkgroupEXT,
         spaces::INPUT => StorageClass::Input,
         spaces::OUTPUT => StorageClass::Output,
         spaces::PUSH_CONSTANT => StorageClass::PushConstant,
@@ -74,6 +75,8 @@ impl Context<'_> {
                 let ty = self.ty(shape.ty)?;
                 if varying.signed && varying.builtin.is_none() { self.signed(ty) } else { ty }
             }
+            (Some(Variable::Workgroup(_)), StorageClass::Workgroup)
+            | (Some(Variable::TaskPayload(_)), StorageClass::TaskPayloadWorkgroupEXT) => self.ty(shape.ty)?,
             (Some(_), _) => refuse!("`@{}` is not in the address space for what its section describes", header.name),
             (None, StorageClass::PushConstant) => self.block_type(&shape, class, false, [].into())?,
             (None, _) => self.ty(shape.ty)?,
@@ -95,7 +98,8 @@ impl Context<'_> {
             (StorageClass::Private, _) if !header.defined => {
                 refuse!("`@{}` is defined in no linked file, and Vulkan cannot import variables", header.name)
             }
-            (_, None) | (StorageClass::Input | StorageClass::PushConstant, _) => None,
+            (_, None)
+            | (StorageClass::Input | StorageClass::PushConstant | StorageClass::TaskPayloadWorkgroupEXT, _) => None,
             (StorageClass::Output, Some(_)) if header.description().is_some() => {
                 refuse!("a described output cannot have an initializer")
             }
@@ -122,6 +126,10 @@ impl Context<'_> {
         decorations.extend(varying(header).into_iter().flat_map(varying_decorations));
         if decorations.iter().any(|decoration| decoration.kind == spirv::Decoration::Sample) {
             self.needs.capability(Capability::SampleRateShading);
+        }
+        if decorations.iter().any(|decoration| decoration.kind == spirv::Decoration::PerPrimitiveEXT) {
+            self.needs.capability(Capability::MeshShadingEXT);
+            self.needs.extension(MESH_EXTENSION);
         }
         let mut declaration = Declaration::variable(pointer, class, initializer).decorated(decorations);
         declaration.details_mut().name = Some(

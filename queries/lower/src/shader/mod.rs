@@ -14,6 +14,7 @@ mod interface;
 mod locations;
 mod maths;
 mod memory;
+mod primitives;
 mod resources;
 mod stage;
 mod textures;

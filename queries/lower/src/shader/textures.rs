@@ -101,7 +101,10 @@ impl Writer<'_> {
         if !image.has_levels() {
             refuse!("a buffer, a writable texture or a multisampled one cannot be used with a sampler");
         }
-        let (loaded, sampler) = (self.value(call.args[0])?, self.value(call.args[1])?);
+        if image.has_sampler && self.type_of(call.args[1]) == self.type_of(call.args[0]) {
+            return self.value(call.args[0]);
+        }
+        let (loaded, sampler) = (self.image_value(call.args[0])?, self.value(call.args[1])?);
         expect(matches!(self.cx.global(sampler.ty), Global::Other { op: Spv::TypeSampler, .. }))?;
         let operands = words![loaded.ty].into();
         let ty = self.cx.key(Global::Other { op: Spv::TypeSampledImage, ty: None, operands, decorations: [].into() });
@@ -216,7 +219,7 @@ impl Writer<'_> {
             }
             coordinate = self.op(Spv::IAdd, coordinate.ty, words![coordinate, offset]);
         }
-        let operands = Operands::from_iter(words![self.value(call.args[0])?, coordinate]);
+        let operands = Operands::from_iter(words![self.image_value(call.args[0])?, coordinate]);
         self.fetch_texel(image, operands, call.args[2], call.ty, |this, texel| {
             this.channels_as(image, texel, 4, call.ty)
         })
@@ -241,7 +244,7 @@ impl Writer<'_> {
         self.cx.needs.capability(Capability::ImageQuery);
 
         let (loaded, word, ty) =
-            (self.value(call.args[0])?, self.cx.ty(Type::I32)?, self.cx.ty(Type::I32.repeated(known))?);
+            (self.image_value(call.args[0])?, self.cx.ty(Type::I32)?, self.cx.ty(Type::I32.repeated(known))?);
         let mut sizes = if image.has_levels() {
             let level = self.value(call.args.get(1).copied().unwrap_or(Value::i32(0)))?;
             self.op(Spv::ImageQuerySizeLod, ty, words![loaded, level])

@@ -6,7 +6,7 @@ use rspirv::spirv::{
     Op::{self as Spv, *},
     Scope,
 };
-use spvd_ir::{Inst, Intrinsic, Refusal, Type};
+use spvd_ir::{Inst, Intrinsic, Refusal, Type, refuse};
 
 use crate::{
     Version, Word,
@@ -81,6 +81,9 @@ impl Operation {
 }
 
 pub(super) fn write(writer: &mut Writer, intrinsic: Intrinsic, call: &Inst) -> Option<Written> {
+    if intrinsic == Intrinsic::WaveArithmetic {
+        return Some(writer.wave_arithmetic(call).map(Some));
+    }
     intrinsic.find_in(&INTRINSICS).map(|operation| writer.wave(operation, call).map(Some))
 }
 
@@ -118,6 +121,28 @@ impl Writer<'_> {
                 GroupNonUniformQuadSwap
             }
         };
+        self.across_wave(op, call.ty, operands)
+    }
+
+    fn wave_arithmetic(&mut self, call: &Inst) -> Result<Typed, Refusal> {
+        let [op, extent, cluster] = [1, 2, 3].map(|position| call.args[position].as_unsigned().unwrap_or(0) as u32);
+        let kind = usize::from(!call.ty.is_bool()) + usize::from(call.ty.is_float());
+        let known =
+            INTRINSICS.iter().filter_map(|row| if let Combine(_, ops) = row.1 { Some(ops[kind]) } else { None });
+        let Some(op) = known.filter(|&known| known != NONE).find(|&known| known as u32 == op) else {
+            refuse!("this is no arithmetic of a wave on `{}`", self.cx.pool.show(call.ty));
+        };
+        let mut operands: Vec<Word> = words![extent, self.value(call.args[0])?].into();
+        match GroupOperation::from_u32(extent) {
+            Some(Reduce | GroupOperation::InclusiveScan | ExclusiveScan) => {
+                self.cx.needs.capability(Capability::GroupNonUniformArithmetic);
+            }
+            Some(GroupOperation::ClusteredReduce) if cluster.is_power_of_two() => {
+                self.cx.needs.capability(Capability::GroupNonUniformClustered);
+                operands.push(self.cx.u32(cluster).into());
+            }
+            _ => refuse!("a wave can reduce, scan, or reduce clusters whose size is a power of two"),
+        }
         self.across_wave(op, call.ty, operands)
     }
 

@@ -100,8 +100,11 @@ impl Writer<'_> {
                 Spv::ReturnValue
             }
             (Op::Return, _) => Spv::Return,
-            _ if self.ends_in_kill(block) => Spv::Kill,
-            _ => Spv::Unreachable,
+            _ => {
+                let op;
+                (op, operands) = self.dead_end(block)?;
+                op
+            }
         };
         if op != Spv::Switch {
             operands.extend(inst.targets().map(label));

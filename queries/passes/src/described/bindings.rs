@@ -31,13 +31,16 @@ pub(super) fn binding(pool: &Pool, resource: &Resource) -> Binding {
             (buffer(pool, contents.clone(), false, *writable), None)
         }
         Descriptor::Sampler => (target("spirv.Sampler", &[], &[]), None),
-        Descriptor::Image(image) => {
+        Descriptor::Image(image) | Descriptor::SampledImage(image) => {
             const MAY_BE_DEPTH: u32 = 2;
+            let depth = image.depth.map_or(MAY_BE_DEPTH, u32::from);
             let usage = 1 + u32::from(image.storage || image.dim == Dim::DimSubpassData);
             let format = image.format.unwrap_or(ImageFormat::Unknown) as u32;
-            let ints = [image.dim as u32, MAY_BE_DEPTH, image.arrayed.into(), image.multisampled.into(), usage, format];
+            let ints = [image.dim as u32, depth, image.arrayed.into(), image.multisampled.into(), usage, format];
             let name = if image.channel.is_signed_integer() { "spirv.SignedImage" } else { "spirv.Image" };
-            (target(name, &[scalar_type(image.channel)], &ints), image.attachment)
+            let ty = target(name, &[scalar_type(image.channel)], &ints);
+            let has_sampler = matches!(resource.descriptor, Descriptor::SampledImage(_));
+            (if has_sampler { target("spirv.SampledImage", &[ty], &[]) } else { ty }, image.attachment)
         }
     };
     Binding {

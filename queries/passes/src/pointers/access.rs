@@ -73,7 +73,7 @@ impl<'r> Rewriter<'r> {
             pointer: Type::Ptr(space),
             is_block: matches!(space, spaces::BUFFER | spaces::PUSH_CONSTANT),
             shared_with: match space {
-                spaces::WORKGROUP => Some(Scope::Workgroup),
+                spaces::WORKGROUP | spaces::TASK_PAYLOAD => Some(Scope::Workgroup),
                 spaces::BUFFER => Some(Scope::Device),
                 _ => None,
             },

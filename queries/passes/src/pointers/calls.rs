@@ -10,7 +10,8 @@ use crate::{
     address::{holds_address, is_address},
     chains::Datum,
     expansion::NOTHING,
-    provenance::{Pointer, Root, to_i32},
+    provenance::{Place, Pointer, Root, to_i32},
+    spaces,
 };
 
 fn takes_derivatives(inst: &Inst) -> bool {
@@ -47,6 +48,14 @@ impl<'r> Rewriter<'r> {
             (Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, ..) => {
                 self.transfer(b, intrinsic, inst).map(|()| NOTHING)
             }
+            (Intrinsic::EmitMeshTasks, _, &[x, y, z, payload]) => match &self.tracer.pointer(payload)?.places[..] {
+                [Place { root: Root::Variable(variable @ Value::Global(_, spaces::TASK_PAYLOAD)), offset, .. }]
+                    if offset.is_zero() =>
+                {
+                    Ok(b.intrinsic(intrinsic, Type::Void, [x, y, z, *variable]))
+                }
+                _ => refuse!("a payload must be the whole of a variable that is described as one"),
+            },
             (Intrinsic::UpdateCounter, Some(_), &[counter, change]) => {
                 let (counter, change) = (self.tracer.pointer(counter)?, b.resize(change, Type::I32, true));
                 let access = Access { ordering: Ordering::Monotonic, scope: Scope::Device, ..Access::PLAIN };

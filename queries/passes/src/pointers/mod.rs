@@ -222,7 +222,7 @@ impl Rewriter<'_> {
 
     /// Whether no other invocation can see what `pointer` leads to.
     fn is_private(&self, pointer: Value) -> Result<bool, Refusal> {
-        let is_private = |place: &Place| matches!(place.root, Root::Variable(variable) if !matches!(variable, Value::Global(_, spaces::WORKGROUP)));
+        let is_private = |place: &Place| matches!(place.root, Root::Variable(variable) if !matches!(variable, Value::Global(_, spaces::WORKGROUP | spaces::TASK_PAYLOAD)));
         Ok(self.tracer.pointer(pointer)?.places.iter().all(is_private))
     }
 }

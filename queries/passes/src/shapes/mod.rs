@@ -63,6 +63,7 @@ impl<'a> Shapes<'a> {
             _ if let Some(Variable::PushConstants(block)) = header.description() => {
                 self.wrap(self.described(&block.contents))
             }
+            _ if let Some(contents) = header.description().and_then(Variable::contents) => self.described(contents),
             _ if header.space == spaces::PUSH_CONSTANT => self.block(ty),
             Some(part) if Api::Vulkan.has(part) && has_location(self.layout.pool, header) => {
                 let (length, stride) = (ty.lanes() / part.lanes(), self.layout.store_size(part));
