@@ -83,6 +83,9 @@ pub struct Options {
     /// Write the source, with its scopes, types and variables, for a debugger.
     #[serde(default, with = "added")]
     pub debug_info: bool,
+    /// Let the driver treat all floating point as fast.
+    #[serde(default, with = "added")]
+    pub fast_math: bool,
     /// Which extensions of SPIR-V may be used: lists such as `-all,+SPV_KHR_shader_clock`, applied in turn after the
     /// manifest's. All are allowed at first.
     #[serde(default, with = "added")]

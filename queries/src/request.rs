@@ -50,6 +50,8 @@ pub struct Options {
     pub imported_intrinsics: Vec<String>,
     /// Gives every kernel the execution mode `ContractionOff`.
     pub contraction_off: bool,
+    /// Gives every floating-point operation all fast-math flags.
+    pub fast_math: bool,
 }
 
 /// A version of SPIR-V: `"1.4".parse()`.

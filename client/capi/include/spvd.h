@@ -40,6 +40,9 @@
 // Write the source, with its scopes, types and variables, for a debugger.
 #define SPVD_DEBUG_INFO 256
 
+// Let the driver treat all floating point as fast.
+#define SPVD_FAST_MATH 512
+
 // Ignore a kind that you do not know: later versions may add some.
 typedef enum SpvdEventKind {
   // A module was built, and its output is in place.

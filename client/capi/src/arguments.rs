@@ -22,7 +22,9 @@ pub const SPVD_HLSL_PACKED_LAYOUT: u32 = 64;
 pub const SPVD_HLSL_16BIT_TYPES: u32 = 128;
 /// Write the source, with its scopes, types and variables, for a debugger.
 pub const SPVD_DEBUG_INFO: u32 = 256;
-const FLAGS: u32 = 2 * SPVD_DEBUG_INFO - 1;
+/// Let the driver treat all floating point as fast.
+pub const SPVD_FAST_MATH: u32 = 512;
+const FLAGS: u32 = 2 * SPVD_FAST_MATH - 1;
 
 /// A macro and its value.
 #[repr(C)]
@@ -139,6 +141,7 @@ pub unsafe fn options(
     options.preserve_bindings = flags & SPVD_PRESERVE_BINDINGS != 0;
     options.debug_lines = flags & SPVD_DEBUG_LINES != 0;
     options.debug_info = flags & SPVD_DEBUG_INFO != 0;
+    options.fast_math = flags & SPVD_FAST_MATH != 0;
     options.strip = flags & SPVD_STRIP != 0;
     options.validate = flags & SPVD_VALIDATE != 0;
     // SAFETY: the caller passes filled-in options or NULL.

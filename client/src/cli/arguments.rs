@@ -63,6 +63,9 @@ pub struct CompileArguments {
     /// Write the source, with its scopes, types and variables, for debuggers such as RenderDoc
     #[arg(long)]
     debug_info: bool,
+    /// Let the driver treat all floating point as fast
+    #[arg(long)]
+    fast_math: bool,
     /// Allow or forbid extensions of SPIR-V, as in -all,+SPV_KHR_shader_clock [default: +all]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     spirv_ext: Vec<String>,
@@ -95,6 +98,7 @@ impl CompileArguments {
             validate,
             source: source.options(),
             debug_info: self.debug_info,
+            fast_math: self.fast_math,
             spirv_ext: self.spirv_ext,
         };
         Project { inputs, manifest, options, jobs, ..Project::default() }

@@ -71,6 +71,7 @@ impl Group {
         options.debug_lines = given.debug_lines || manifest.debug_lines;
         options.preserve_bindings = given.preserve_bindings || manifest.preserve_bindings;
         options.debug_info = given.debug_info || manifest.debug_info;
+        options.fast_math = given.fast_math || manifest.fast_math;
         let mut lists = manifest.spirv_ext.iter().chain(&given.spirv_ext);
         lists.try_for_each(|list| options.extensions.apply(list)).map_err(|error| usage(error.to_string()))?;
         let emit = given.emit.or(manifest.emit).unwrap_or_default();

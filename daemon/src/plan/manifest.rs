@@ -75,6 +75,8 @@ struct ModuleTable {
     debug_lines: bool,
     #[serde(default)]
     debug_info: bool,
+    #[serde(default)]
+    fast_math: bool,
     spirv_ext: Option<Spanned<String>>,
     #[serde(default)]
     strip: bool,
@@ -186,6 +188,7 @@ impl ManifestParser<'_> {
         }
         let mut options = Options::default();
         options.debug_info = table.debug_info;
+        options.fast_math = table.fast_math;
         options.spirv_ext.extend(table.spirv_ext.map(Spanned::into_inner));
         (options.target_env, options.emit) = (table.target_env.map(Spanned::into_inner), table.emit);
         (options.preserve_bindings, options.debug_lines) = (table.preserve_bindings, table.debug_lines);

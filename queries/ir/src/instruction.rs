@@ -172,6 +172,20 @@ impl BinaryOp {
     }
 }
 
+impl CastOp {
+    /// Whether it converts a number to or from a float.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FpTrunc | Self::FpExt | Self::FpToUi | Self::FpToSi | Self::UiToFp | Self::SiToFp)
+    }
+}
+
+impl RmwOp {
+    pub fn is_float(self) -> bool {
+        use RmwOp::*;
+        matches!(self, FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum)
+    }
+}
+
 impl IntPredicate {
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
@@ -217,6 +231,8 @@ bitflags! {
         const AFN = 1 << 10;
         const REASSOC = 1 << 11;
         const FAST = 0b111_1111 << 5;
+        /// No NaN, no infinity and no zero's sign matters, which is what a Vulkan driver assumes.
+        const ORDINARY_VALUES = Self::NNAN.bits() | Self::NINF.bits() | Self::NSZ.bits();
     }
 }
 

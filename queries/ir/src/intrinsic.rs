@@ -421,6 +421,11 @@ impl Intrinsic {
         ROWS[self as usize].traits.contains(traits)
     }
 
+    /// Whether it computes with floats, where others only fetch them or pass them on.
+    pub fn is_float_arithmetic(self) -> bool {
+        !self.is(Traits::CONVERGENT) && self.signatures()[0].contains(&Floats)
+    }
+
     /// What a shader's stage must be able to do.
     pub fn stage_use(self) -> Option<StageUse> {
         ROWS[self as usize].stage_use

@@ -122,6 +122,7 @@ impl Type {
     pub const I32: Self = Self::Int(32);
     pub const I64: Self = Self::Int(64);
     pub const F16: Self = Self::Float(FloatKind::Half);
+    pub const BF16: Self = Self::Float(FloatKind::BFloat);
     pub const F32: Self = Self::Float(FloatKind::Float);
     pub const F64: Self = Self::Float(FloatKind::Double);
 

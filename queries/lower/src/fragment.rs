@@ -124,6 +124,7 @@ fn write(
     };
     let declared = prepared.declared.iter().map(|&binding| context.key(Global::Resource(binding))).collect();
     context.needs.non_uniform_escapes = prepared.non_uniform_escapes;
+    prepared.float_controls.iter().for_each(|&(control, bits)| context.ask_for_float_control(control, bits));
     // Some drivers find a kernel by its debug name, so its callable copy must not share that.
     let is_copy = role == Role::Callee && target.dialect.is_entry_point(header);
     let name = match header.entry_point().filter(|entry| !entry.name.is_empty()) {

@@ -53,6 +53,7 @@ impl Context<'_> {
             (Type::Void, _) => Global::Void,
             (Type::BOOL, _) => Global::Bool,
             (Type::Int(bits @ (8 | 16 | 32 | 64)), _) => Global::Int { bits, signed: false },
+            (Type::BF16, _) => return self.ty(Type::I16),
             (Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)), _) => {
                 Global::Float { bits: kind.bits() }
             }

@@ -159,7 +159,7 @@ pub(crate) fn alignment_at(align: u32, offset: u64) -> u32 {
     1 << (u64::from(align.max(1)) | offset).trailing_zeros()
 }
 
-/// How the bits of a half, float or double are shared out.
+/// How the bits of a float are shared out.
 #[derive(Clone, Copy)]
 pub(crate) struct FloatFormat {
     /// The integer type of the same size and shape.
@@ -172,6 +172,7 @@ impl FloatFormat {
     pub fn of(pool: &Pool, ty: Type) -> Result<Self, Refusal> {
         let (fraction_bits, exponent_bits) = match ty.lane() {
             Type::F16 => (10, 5),
+            Type::BF16 => (7, 8),
             Type::F32 => (23, 8),
             Type::F64 => (52, 11),
             other => refuse!("SPIR-V has no type for `{}`", pool.show(other)),

@@ -4,6 +4,7 @@
 
 mod address;
 mod allocas;
+mod bfloat;
 mod builtins;
 mod chains;
 mod debug_records;
@@ -11,6 +12,8 @@ mod described;
 mod device;
 mod expansion;
 mod extensions;
+mod fast_math;
+mod formula;
 mod inline;
 mod interface;
 mod intrinsics;
@@ -32,6 +35,7 @@ pub use builtins::{no_overload, refuse_builtin, unsupported_extension};
 pub use debug_records::attach_debug_records;
 pub use expansion::argument_alignment;
 pub use extensions::{Extensions, InvalidExtension};
+pub use fast_math::FloatControl;
 pub use interface::{builtin_input, varying};
 pub use legalize::legal_type;
 pub use memory::{storage_constant, storage_type};

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use spvd_ir::{Binding, Failure, Function, Header, Layout, Program, Symbol, print};
 
 use crate::{
-    Api, Dialect, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, builtins, described, device, interface,
-    intrinsics, legalize, loop_hints, memory, pointers, promote, provenance, spir, structurize, traps,
+    Api, Dialect, FloatControl, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, bfloat, builtins, described,
+    device, fast_math, interface, intrinsics, legalize, loop_hints, memory, pointers, promote, provenance, spir,
+    structurize, traps,
 };
 
 /// A function to prepare, and its surroundings.
@@ -31,6 +32,8 @@ pub struct Prepared<'f> {
     pub declared: Vec<Binding>,
     /// Whether a non-uniform value goes where the function cannot follow it.
     pub non_uniform_escapes: bool,
+    /// What a shader must ask of its device, each for floats of so many bits.
+    pub float_controls: Vec<(FloatControl, u16)>,
     /// Whether each call of an intrinsic is known to fit its signature.
     has_checked_calls: bool,
 }
@@ -79,12 +82,28 @@ pub const PASSES: &[Pass] = &[
         },
     },
     Pass {
+        name: "fast-math",
+        applies: |_| true,
+        run: |input, it| {
+            fast_math::complete_flags(input.program, input.target, &mut it.function);
+            if input.target.api == Api::Vulkan {
+                it.float_controls = fast_math::float_controls(input.layout.pool, &it.function);
+            }
+            Ok(())
+        },
+    },
+    Pass {
         name: "intrinsics",
         applies: |_| true,
         run: |input, it| {
             it.has_checked_calls = true;
             Ok(intrinsics::expand_intrinsics(input.layout.pool, input.target.api, &mut it.function)?)
         },
+    },
+    Pass {
+        name: "bfloat",
+        applies: |_| true,
+        run: |input, it| Ok(bfloat::widen(input.layout.pool, input.target.api, &mut it.function)?),
     },
     Pass {
         name: "lay-out-memory",
@@ -144,7 +163,7 @@ pub const PASSES: &[Pass] = &[
 impl<'f> Prepared<'f> {
     pub fn new(function: Cow<'f, Function>) -> Self {
         let (signatures, declared, non_uniform_escapes, has_checked_calls) = Default::default();
-        Self { function, signatures, declared, non_uniform_escapes, has_checked_calls }
+        Self { function, float_controls: Vec::new(), signatures, declared, non_uniform_escapes, has_checked_calls }
     }
 
     /// A function that the module imports, which has only a signature.

@@ -134,6 +134,8 @@ pub struct Target {
     pub imported_intrinsics: Vec<String>,
     /// Whether every kernel forbids the driver to fuse floating-point operations.
     pub contraction_off: bool,
+    /// Whether every floating-point operation counts as having all fast-math flags.
+    pub fast_math: bool,
     /// Whether resources that are declared but not used stay in the module.
     pub preserve_bindings: bool,
 }
@@ -158,6 +160,7 @@ impl Target {
             debug_info: None,
             imported_intrinsics: Vec::new(),
             contraction_off: false,
+            fast_math: false,
             preserve_bindings: false,
         }
     }

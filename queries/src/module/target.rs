@@ -140,6 +140,7 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
         debug_info: debug_format(db, unit, api),
         imported_intrinsics: options.imported_intrinsics.clone(),
         contraction_off: options.contraction_off,
+        fast_math: options.fast_math,
         preserve_bindings: options.preserve_bindings,
         ..Target::new(api, version, pointer_bits, data_layout)
     };

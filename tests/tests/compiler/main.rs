@@ -4,6 +4,7 @@ mod bitcode;
 mod debug_info;
 mod decorations;
 mod differential;
+mod floats;
 mod flow;
 mod histories;
 mod incremental;

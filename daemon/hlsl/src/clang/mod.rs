@@ -107,6 +107,8 @@ const ARGUMENTS: &[&str] = &[
     "-emit-llvm", "-discard-value-names", "-disable-llvm-verifier", "-O2", "-fno-unroll-loops",
     // Arithmetic may be rearranged, as by DXC. But a NaN or an infinity is a value, where fast-math would make it poison.
     "-fno-fast-math", "-mreassociate", "-fno-signed-zeros", "-freciprocal-math", "-fapprox-func", "-ffp-contract=fast",
+    // What becomes of those values is up to the device.
+    "-default-function-attr", "spvd.device-floats",
     // What C++ leaves undefined must not let the optimiser delete code.
     "-fwrapv", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ftrivial-auto-var-init=zero", "-fno-threadsafe-statics",
     // The optimiser would count loops in 64 bits, which a device may lack.

@@ -8,6 +8,7 @@ mod checks;
 mod cooperation;
 mod described;
 mod directives;
+mod floats;
 mod ids;
 mod images;
 mod interface;

@@ -1,6 +1,6 @@
 //! Arithmetic, comparisons and conversions.
 
-use rspirv::spirv::{Decoration, ExecutionMode, FPFastMathMode, Op as Spv};
+use rspirv::spirv::{Decoration, ExecutionMode, FPFastMathMode, Op as Spv, OpenclStd100Op};
 use spvd_ir::{BinaryOp, CastOp, Flags, FloatPredicate, Inst, InstId, IntPredicate, Op, Refusal, Type, refuse};
 
 use super::{Typed, Writer};
@@ -57,6 +57,21 @@ const FAST_MATH: [(Flags, FPFastMathMode); 5] = [
     (Flags::FAST, FPFastMathMode::FAST),
 ];
 
+/// Whether a Vulkan driver may merge the instruction with others, unless it is told not to. No decoration allows fusing
+/// alone.
+fn may_be_rearranged(inst: &Inst) -> bool {
+    match inst.op {
+        Op::Binary(op) => op.is_float(),
+        Op::Cast(op) => op.is_float(),
+        Op::Intrinsic(intrinsic) => inst.ty.is_float() && intrinsic.is_float_arithmetic(),
+        _ => false,
+    }
+}
+
+fn as_held(ty: Type) -> Type {
+    if ty.lane() == Type::BF16 { ty.with_lane(Type::I16) } else { ty }
+}
+
 impl Writer<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, inst: &Inst) -> Result<Typed, Refusal> {
         if op == BinaryOp::SRem && !self.cx.target.is_opencl() {
@@ -66,18 +81,22 @@ impl Writer<'_> {
             let multiple = self.op(Spv::IMul, quotient.ty, words![quotient, divisor]);
             return Ok(self.op(Spv::ISub, quotient.ty, words![dividend, multiple]));
         }
+        if op == BinaryOp::FRem && self.cx.target.is_opencl() {
+            // OpenCL promises that `fmod` is exact, and says nothing of `OpFRem`.
+            let (ty, operands) = (self.cx.ty(inst.ty)?, self.ids(&inst.args)?);
+            return Ok(self.extended(OpenclStd100Op::fmod as u32, ty, operands));
+        }
         self.direct(binary_opcode(op, inst.ty.is_bool()), inst.ty, &inst.args)
     }
 
     /// Passes on what an instruction's flags allow, and forbids what they do not.
     pub(super) fn decorate_flags(&mut self, inst: &Inst, id: Word) {
+        if !self.cx.target.is_opencl() && !inst.flags.contains(Flags::REASSOC) && may_be_rearranged(inst) {
+            self.decorate(id, Decoration::NoContraction, []);
+        }
         let Op::Binary(op) = inst.op else { return };
-        let may_fuse = |inst: &Inst| inst.flags.intersects(Flags::CONTRACT | Flags::REASSOC);
-        if !self.cx.target.is_opencl() {
-            if op.is_float() && !may_fuse(inst) {
-                self.decorate(id, Decoration::NoContraction, []);
-            }
-        } else if op.is_float() {
+        if op.is_float() && self.cx.target.is_opencl() {
+            let may_fuse = |inst: &Inst| inst.flags.intersects(Flags::CONTRACT | Flags::REASSOC);
             // A product can reach a sum through memory or a call, so any strict sum counts.
             let is_strict_product = |&arg| {
                 (self.function.definition(arg))
@@ -89,7 +108,8 @@ impl Writer<'_> {
                 self.cx.needs.mode(Mode::plain(ExecutionMode::ContractionOff));
             }
             let mode: u32 = FAST_MATH.iter().filter(|row| inst.flags.contains(row.0)).map(|row| row.1.bits()).sum();
-            if mode != 0 {
+            // `frem` is a call, which cannot have the decoration.
+            if mode != 0 && op != BinaryOp::FRem {
                 self.decorate(id, Decoration::FPFastMathMode, [mode]);
             }
         } else if self.cx.target.has(Version(4))
@@ -159,7 +179,9 @@ impl Writer<'_> {
     pub(super) fn cast(&mut self, op: CastOp, id: InstId, inst: &Inst) -> Result<Typed, Refusal> {
         let from = self.type_of(inst.args[0]);
         let is_number = |ty: Type| ty.is_int() || ty.is_float();
-        if from == inst.ty || self.is_device_address(inst.ty) {
+        // A `bfloat` is held as an integer.
+        let is_held_alike = op == CastOp::Bitcast && as_held(from) == as_held(inst.ty);
+        if from == inst.ty || is_held_alike || self.is_device_address(inst.ty) {
             self.value(inst.args[0])
         } else if is_number(from) && is_number(inst.ty) {
             self.direct(cast_opcode(op), inst.ty, &inst.args)

@@ -44,7 +44,7 @@ pub(super) fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
             Ok(b.emit(Op::AtomicRmw(RmwOp::FAdd, access), ty, [inst.args[0], negated]))
         }
         Op::AtomicRmw(op, access) => {
-            if op != RmwOp::Xchg && ty.is_float() != op.keyword().starts_with('f') {
+            if op != RmwOp::Xchg && ty.is_float() != op.is_float() {
                 refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), b.pool.show(ty));
             }
             cell(b, access)?.update(b, |b, old| apply(b, api, op, old, inst.args[1]))

@@ -12,44 +12,75 @@ use crate::expansion::{
     Built, FloatFormat, build_lanes, do_while, lane_of, low_bits, negate_if, single_bit, zero_like,
 };
 
-/// Whether the sign bit is set. It reads a 32-bit word, so that halves and doubles need no integer capability.
-fn has_sign(b: &mut Builder, value: Value) -> Built {
+/// The 32-bit word of each lane whose top bit is its sign. So halves and doubles need no integer capability.
+pub(super) fn top_word(b: &mut Builder, value: Value) -> Built {
     let ty = b.type_of(value);
     FloatFormat::of(b.pool, ty)?;
-    let words = match ty.lane() {
-        Type::F32 => b.bitcast(value, ty.with_lane(Type::I32)),
-        _ => build_lanes(b, ty.with_lane(Type::I32), |b, index| {
-            let lane = lane_of(b, value, index);
-            if ty.lane() == Type::F16 {
-                let pair = b.splat(ty.repeated(2), lane);
-                return Ok(b.bitcast(pair, Type::I32));
-            }
-            let words = b.bitcast(lane, Type::I32.repeated(2));
-            Ok(b.extract(words, 1))
-        })?,
-    };
-    Ok(b.icmp(Slt, words, zero_like(b, words)))
+    if ty.lane() == Type::F32 {
+        return Ok(b.bitcast(value, ty.with_lane(Type::I32)));
+    }
+    build_lanes(b, ty.with_lane(Type::I32), |b, index| {
+        let lane = lane_of(b, value, index);
+        if ty.lane_bits() == 16 {
+            let pair = b.splat(ty.repeated(2), lane);
+            return Ok(b.bitcast(pair, Type::I32));
+        }
+        let words = b.bitcast(lane, Type::I32.repeated(2));
+        Ok(b.extract(words, 1))
+    })
+}
+
+/// `value` with another [`top_word`].
+pub(super) fn with_top_word(b: &mut Builder, value: Value, word: Value) -> Built {
+    let ty = b.type_of(value);
+    if ty.lane() == Type::F32 {
+        return Ok(b.bitcast(word, ty));
+    }
+    build_lanes(b, ty, |b, index| {
+        let word = lane_of(b, word, index);
+        if ty.lane_bits() == 16 {
+            let pair = b.bitcast(word, ty.repeated(2));
+            return Ok(b.extract(pair, 1));
+        }
+        let lane = lane_of(b, value, index);
+        let words = b.bitcast(lane, Type::I32.repeated(2));
+        let words = b.emit(Op::Insert(1), Type::I32.repeated(2), [words, word]);
+        Ok(b.bitcast(words, ty.lane()))
+    })
+}
+
+const SIGN: u64 = 1 << 31;
+
+pub(super) fn has_sign(b: &mut Builder, value: Value) -> Built {
+    let word = top_word(b, value)?;
+    Ok(b.icmp(Slt, word, zero_like(b, word)))
 }
 
 pub(super) fn copy_sign(b: &mut Builder, call: &Call) -> Built {
-    let ([magnitude, sign], ty) = (call.args(), call.inst.ty);
-    if ty.lane() == Type::F32 {
-        let [magnitude, sign] = [(magnitude, 0x7fff_ffff), (sign, 0x8000_0000)].map(|(value, mask)| {
-            let bits = b.bitcast(value, ty.with_lane(Type::I32));
-            b.binary_with(BinaryOp::And, bits, mask)
-        });
-        let bits = b.or(magnitude, sign);
-        return Ok(b.bitcast(bits, ty));
-    }
-    let (has, wants) = (has_sign(b, magnitude)?, has_sign(b, sign)?);
-    let flip = b.xor(has, wants);
-    let negated = b.emit(Op::FNeg, ty, [magnitude]);
-    Ok(b.select(flip, negated, magnitude))
+    let [magnitude, sign] = call.args();
+    let (kept, taken) = (top_word(b, magnitude)?, top_word(b, sign)?);
+    let (kept, taken) = (b.binary_with(BinaryOp::And, kept, SIGN - 1), b.binary_with(BinaryOp::And, taken, SIGN));
+    let word = b.or(kept, taken);
+    with_top_word(b, magnitude, word)
+}
+
+pub(super) fn clear_sign(b: &mut Builder, call: &Call) -> Built {
+    let [value] = call.args();
+    let word = top_word(b, value)?;
+    let word = b.binary_with(BinaryOp::And, word, SIGN - 1);
+    with_top_word(b, value, word)
+}
+
+pub(super) fn flip_sign(b: &mut Builder, value: Value) -> Built {
+    let word = top_word(b, value)?;
+    let word = b.binary_with(BinaryOp::Xor, word, SIGN);
+    with_top_word(b, value, word)
 }
 
 /// `minimum` and `maximum`, which pass a NaN on, and their `num` forms, which drop it. All put -0 below +0.
 pub(super) fn min_max(b: &mut Builder, call: &Call) -> Built {
-    let ([left, right], least) = (call.args(), matches!(call.intrinsic, Intrinsic::Minimum | Intrinsic::MinimumNum));
+    let ([left, right], least) =
+        (call.args(), matches!(call.intrinsic, Intrinsic::Minimum | Intrinsic::MinimumNum | Intrinsic::MinNum));
     let mut take_left = b.fcmp(if least { Olt } else { Ogt }, left, right);
     if !call.inst.flags.contains(Flags::NSZ) {
         let equal = b.fcmp(Oeq, left, right);
@@ -57,7 +88,7 @@ pub(super) fn min_max(b: &mut Builder, call: &Call) -> Built {
         take_left = b.select(equal, sign_decides, take_left);
     }
     if !call.inst.flags.contains(Flags::NNAN) {
-        let tested = if matches!(call.intrinsic, Intrinsic::MinimumNum | Intrinsic::MaximumNum) { right } else { left };
+        let tested = if matches!(call.intrinsic, Intrinsic::Minimum | Intrinsic::Maximum) { left } else { right };
         let is_nan = b.fcmp(Uno, tested, tested);
         take_left = b.or(take_left, is_nan);
     }
@@ -142,7 +173,7 @@ pub(super) fn ldexp(b: &mut Builder, call: &Call) -> Built {
 pub(super) fn modf(b: &mut Builder, call: &Call) -> Built {
     let [value] = call.args();
     let ty = b.type_of(value);
-    let whole = b.intrinsic(Intrinsic::Trunc, ty, [value]);
+    let whole = call.other(b, Intrinsic::Trunc, ty, [value])?;
     // An infinity is whole too, but the difference would be a NaN.
     let is_whole = b.fcmp(Oeq, value, whole);
     let difference = b.binary(BinaryOp::FSub, value, whole);
@@ -153,8 +184,9 @@ pub(super) fn modf(b: &mut Builder, call: &Call) -> Built {
 
 pub(super) fn sincos(b: &mut Builder, call: &Call) -> Built {
     let [angle] = call.args();
-    let members = [Intrinsic::Sin, Intrinsic::Cos].map(|function| b.intrinsic(function, b.type_of(angle), [angle]));
-    Ok(b.construct(call.inst.ty, members))
+    let [sine, cosine] =
+        [Intrinsic::Sin, Intrinsic::Cos].map(|function| call.other(b, function, b.type_of(angle), [angle]));
+    Ok(b.construct(call.inst.ty, [sine?, cosine?]))
 }
 
 /// `lround`, `lrint` and their `ll` forms.

@@ -7,15 +7,18 @@ mod arithmetic;
 mod atomics;
 mod bits;
 mod constrained;
+mod elementary;
 mod floats;
 mod masked;
 mod shader;
+mod soft;
+mod strict;
 mod table;
 mod vectors;
 
 use std::{borrow::Cow, fmt::Display};
 
-use spvd_ir::{Builder, Function, Inst, Intrinsic, Op, Pool, Refusal, Signature, Type, Value, refuse};
+use spvd_ir::{Builder, Flags, Function, Inst, Intrinsic, Op, Pool, Refusal, Signature, Type, Value, refuse};
 
 use crate::{
     Api,
@@ -44,7 +47,8 @@ impl Call<'_> {
 
     /// Calls another intrinsic, expanding it in turn if need be.
     fn other(&self, b: &mut Builder, other: Intrinsic, ty: Type, args: impl IntoIterator<Item = Value>) -> Built {
-        call(b, self.api, other, ty, args)
+        let flags = if ty.is_float() { self.inst.flags } else { Flags::empty() };
+        expand(b, self.api, &Inst { flags, ..Inst::new(Op::Intrinsic(other), ty, args, b.origin) })
     }
 }
 
@@ -55,13 +59,29 @@ pub fn expand_intrinsics(pool: &Pool, api: Api, function: &mut Cow<Function>) ->
     let wanted = |function: &Function, inst: &Inst| match inst.op {
         Op::Intrinsic(intrinsic) => expansion(pool, api, function, intrinsic, inst).is_some(),
         Op::Constrained(_) => true,
+        Op::Binary(_) | Op::FNeg => strict::operation(api, inst).is_some(),
         _ => atomics::is_missing(pool, api, function, inst),
     };
-    expand_where(pool, function, wanted, |b, inst| match inst.op {
-        Op::Intrinsic(_) => expand(b, api, inst),
-        Op::Constrained(op) => constrained::expand(b, api, op, inst),
-        _ => atomics::expand(b, api, inst),
+    expand_where(pool, function, wanted, |b, inst| {
+        let first = b.function.insts.len();
+        let result = match inst.op {
+            Op::Intrinsic(_) | Op::Binary(_) | Op::FNeg => expand(b, api, inst),
+            Op::Constrained(op) => constrained::expand(b, api, op, inst),
+            _ => atomics::expand(b, api, inst),
+        };
+        b.function.insts[first..].iter_mut().for_each(|step| inherit_reassociation(step, inst));
+        result
     })
+}
+
+/// The conversions and calls within fast code stay fast. Its sums and products may rely on their order.
+fn inherit_reassociation(step: &mut Inst, whole: &Inst) {
+    match step.op {
+        Op::Cast(op) if op.is_float() => {}
+        Op::Intrinsic(intrinsic) if intrinsic.is_float_arithmetic() => {}
+        _ => return,
+    }
+    step.flags |= whole.flags & Flags::REASSOC;
 }
 
 fn check(pool: &Pool, function: &Function, inst: &Inst) -> Result<(), Refusal> {
@@ -89,6 +109,7 @@ fn expansion(pool: &Pool, api: Api, function: &Function, intrinsic: Intrinsic, c
     let type_of = |position: usize| call.args.get(position).map_or(Type::Void, |&arg| function.type_of(pool, arg));
     match api {
         _ if intrinsic == Intrinsic::Ldexp && type_of(1).lane() != Type::I32 => Some(floats::ldexp),
+        _ if let Some(expansion) = strict::expansion(api, intrinsic, call) => Some(expansion),
         Api::Vulkan if let Some(expansion) = shader::expansion(intrinsic, call, type_of(0)) => Some(expansion),
         _ => table::expansion(intrinsic, call.ty, api),
     }
@@ -99,8 +120,10 @@ fn call(b: &mut Builder, api: Api, intrinsic: Intrinsic, ty: Type, args: impl In
     expand(b, api, &Inst::new(Op::Intrinsic(intrinsic), ty, args, b.origin))
 }
 
-fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
+/// Appends an operation, or its expansion.
+pub(crate) fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
     match inst.op {
+        _ if let Some(expand) = strict::operation(api, inst) => expand(b, api, inst),
         Op::Intrinsic(intrinsic) if let Some(expand) = expansion(b.pool, api, b.function, intrinsic, inst) => {
             expand(b, &Call { intrinsic, inst, api })
         }

@@ -6,7 +6,7 @@ use spvd_ir::{
     Access,
     BinaryOp::{self, FAdd, FMul, FSub},
     Builder, CastOp, Flags,
-    FloatPredicate::{Oeq, Oge, Ogt, Olt, One, Une},
+    FloatPredicate::{Oge, Ogt, Olt, One, Une},
     Inst,
     IntPredicate::{Ne, Sgt, Slt},
     Intrinsic, Op, Ordering, RmwOp, Scope, Traits, Type, Value,
@@ -28,7 +28,6 @@ pub(super) fn expansion(intrinsic: Intrinsic, call: &Inst, first: Type) -> Optio
         Round => round,
         Log10 => log10,
         Exp10 => exp10,
-        Pow if !approximate => pow,
         FDot if !fits || !first.is_vector() => |b, call| Ok(dot(b, call.inst.args[0], call.inst.args[1])),
         Length | Distance if !fits => length,
         Normalize if !fits => normalize,
@@ -92,30 +91,6 @@ fn exp10(b: &mut Builder, call: &Call) -> Built {
     let exponent = times(b, exponent, LOG2_10);
     let power = b.intrinsic(Intrinsic::Exp2, wide, [exponent]);
     Ok(b.cast(CastOp::FpTrunc, power, call.inst.ty))
-}
-
-/// GLSL's `Pow` is undefined for a negative base, and for zero to a power that is not positive.
-fn pow(b: &mut Builder, call: &Call) -> Built {
-    let ([base, exponent], ty) = (call.args(), call.inst.ty);
-    let [zero, one, infinity, nan] = [0.0, 1.0, f64::INFINITY, f64::NAN].map(|value| b.pool.float(ty, value));
-    let is_whole = |b: &mut Builder, value| {
-        let whole = b.intrinsic(Intrinsic::Trunc, ty, [value]);
-        b.fcmp(Oeq, whole, value)
-    };
-    let magnitude = b.intrinsic(Intrinsic::FAbs, ty, [base]);
-    let power = b.intrinsic(Intrinsic::Pow, ty, [magnitude, exponent]);
-    let (of_zero, inverts) = (b.fcmp(Oeq, base, zero), b.fcmp(Olt, exponent, zero));
-    let pole = b.and(of_zero, inverts);
-    let power = b.select(pole, infinity, power);
-    let (of_one, to_zero) = (b.fcmp(Oeq, magnitude, one), b.fcmp(Oeq, exponent, zero));
-    let trivial = b.or(of_one, to_zero);
-    let power = b.select(trivial, one, power);
-
-    let half = times(b, exponent, 0.5);
-    let (whole, even) = (is_whole(b, exponent), is_whole(b, half));
-    let (signed, negative) = (call.other(b, Intrinsic::CopySign, ty, [power, base])?, b.fcmp(Olt, base, zero));
-    let (of_whole, of_fraction) = (b.select(even, power, signed), b.select(negative, nan, power));
-    Ok(b.select(whole, of_whole, of_fraction))
 }
 
 fn dot(b: &mut Builder, left: Value, right: Value) -> Value {

@@ -116,11 +116,12 @@ impl Generator {
     }
 
     fn statement(&mut self) {
-        match self.rng.u32(..20) {
+        match self.rng.u32(..26) {
             0..4 if self.depth > 0 => self.control(),
             4..8 => self.memory(),
             8 => self.aggregate(),
             9 if self.depth < 2 => self.early_return(),
+            20.. => self.floats(),
             _ => self.operation(),
         }
     }

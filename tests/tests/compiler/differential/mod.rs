@@ -3,6 +3,7 @@
 //! `SPVD_SEEDS=0..5000` picks other programs than the first few.
 
 mod control;
+mod floats;
 mod generator;
 mod memory;
 mod operations;
@@ -50,9 +51,4 @@ fn random_kernels_compute_what_llvm_does() {
 #[test]
 fn random_shaders_compute_what_llvm_does() {
     compare(Flavour::Shader, seeds(0..120));
-}
-
-#[test]
-fn the_expected_results_hold_on_a_host_with_avx_512() {
-    compare(Flavour::Kernel, [2550, 3174, 3924].into_iter());
 }

@@ -169,14 +169,14 @@ fn vector(g: &mut Generator, ty: Ints) -> (Ints, String) {
 
 /// Converts to floats and back, with one exactly rounded operation between.
 fn through_floats(g: &mut Generator, ty: Ints) -> (Ints, String) {
-    // Larger numbers would reach infinity, which Vulkan need not keep.
-    let (lane, bits) = if ty.bits > 100 { ("double", 64) } else { g.pick(&[("float", 32), ("double", 64)]) };
+    let (lane, bits) = g.pick(&[("float", 32), ("double", 64)]);
     let (float, (left, right)) = (ty.shaped(lane), operands(g, ty));
     let [left, right] =
         [left, right].map(|value| emit!(g, "{} {ty} {value} to {float}", g.pick(&["uitofp", "sitofp"])));
     let scale = ty.length.map_or("0.25".to_owned(), |_| format!("splat ({lane} 0.25)"));
-    let result = match g.pick(&["bits", "fadd", "fsub", "fcmp", "minimum", "maximum", "copysign", "floor"]) {
+    let result = match g.pick(&["bits", "nothing", "fadd", "fsub", "fcmp", "minimum", "maximum", "copysign", "floor"]) {
         "bits" => return (ty.with_bits(bits), emit!(g, "bitcast {float} {left} to {}", ty.with_bits(bits))),
+        "nothing" => left,
         "fcmp" => {
             let predicate = g.pick(&["oeq", "one", "olt", "ule", "ugt", "oge"]);
             return (ty.with_bits(1), emit!(g, "fcmp {predicate} {float} {left}, {right}"));
@@ -192,8 +192,6 @@ fn through_floats(g: &mut Generator, ty: Ints) -> (Ints, String) {
         op @ ("fadd" | "fsub") => emit!(g, "{op} {float} {left}, {right}"),
         name => emit!(g, "call {float} @llvm.{name}({float} {left}, {float} {right})"),
     };
-    // Mesa drops a conversion to float and straight back, although it rounds.
-    let result = emit!(g, "fmul {float} {result}, {scale}");
     // `lli` saturates to no more than 128 bits.
     let ty = ty.with_bits(ty.bits.min(128));
     (ty, emit!(g, "call {ty} @llvm.{}.sat({float} {result})", g.pick(&["fptosi", "fptoui"])))

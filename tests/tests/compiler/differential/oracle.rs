@@ -176,7 +176,10 @@ define internal i64 @choose(i32 %id, ARGUMENTS) noinline {{
         match flavour {
             Flavour::Kernel => {
                 // The driver's optimiser takes most of the time, and crashes on some of these programs.
-                let program = opencl::Program::with_options(module.words(), c"-cl-opt-disable");
+                let program = opencl::Program::with_options(
+                    module.words(),
+                    c"-cl-opt-disable -cl-fp32-correctly-rounded-divide-sqrt",
+                );
                 program.run("run", &[count], None, &mut [Argument::buffer(&mut cells)]);
             }
             Flavour::Shader => {

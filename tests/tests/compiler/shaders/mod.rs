@@ -38,11 +38,13 @@ fn listing(ir: &str, target: &str) -> String {
     disassemble(compile_with(ir, options).words())
 }
 
-/// The module's capabilities and extensions, besides `Shader`.
+/// The module's capabilities and extensions, besides `Shader` and what any strict float asks for.
 fn demands(listing: &str) -> Vec<&str> {
     let demand = |line| str::strip_prefix(line, "OpCapability ").or(line.strip_prefix("OpExtension "));
     let mut demands: Vec<_> = listing.lines().filter_map(demand).map(|name| name.trim_matches('"')).collect();
-    demands.retain(|&name| name != "Shader");
+    demands.retain(|name| {
+        !["Shader", "SignedZeroInfNanPreserve", "RoundingModeRTE", "SPV_KHR_float_controls"].contains(name)
+    });
     demands.sort();
     demands
 }

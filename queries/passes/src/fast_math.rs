@@ -1,0 +1,122 @@
+//! Settles each floating-point operation's fast-math flags, and what those that lack some need of a Vulkan device.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use spvd_ir::{CastOp, Flags, FloatKind, Function, Inst, Op, Pool, Program, Symbol, Type};
+
+use crate::{Api, Target};
+
+/// The attribute of a function whose source language leaves precision and special values to the device.
+const DEVICE_FLOATS: &str = "spvd.device-floats";
+
+/// What a Vulkan driver assumes of every operation, rearranging aside.
+const DEVICE_FLAGS: Flags = Flags::ORDINARY_VALUES.union(Flags::ARCP).union(Flags::AFN);
+
+/// Something that Vulkan promises only to an entry point that asks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatControl {
+    /// NaNs, infinities and the signs of zeros.
+    SpecialValues,
+    RoundToNearest,
+}
+
+fn is_arithmetic(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Binary(op) if op.is_float())
+}
+
+/// Whether the result depends on how the device treats floats.
+fn computes_with_floats(inst: &Inst) -> bool {
+    match inst.op {
+        Op::FNeg | Op::FCmp(_) | Op::Constrained(_) => true,
+        Op::Cast(op) => op.is_float(),
+        Op::Intrinsic(intrinsic) => intrinsic.is_float_arithmetic() || inst.ty.is_float() && is_matrix_product(inst),
+        // Its uses must agree on whether it is a NaN.
+        Op::Freeze => inst.ty.is_float(),
+        Op::AtomicRmw(op, _) => op.is_float(),
+        _ => is_arithmetic(inst),
+    }
+}
+
+fn is_matrix_product(inst: &Inst) -> bool {
+    inst.op == Op::Intrinsic(spvd_ir::Intrinsic::MatrixMultiply)
+}
+
+/// The operations that came from one function of the source.
+#[derive(Default)]
+struct Operations {
+    /// The flags that any has.
+    flags: Flags,
+    has_arithmetic: bool,
+}
+
+impl Operations {
+    /// Clang leaves flags off some conversions and calls, and its optimiser drops others. A function that it compiled
+    /// with fast math, as it does HLSL, shows that by its attribute and by the flags that are left.
+    fn are_left_to_device(&self, program: &dyn Program, function: Symbol) -> bool {
+        let header = program.header(function);
+        let looks_fast =
+            self.flags.contains(Flags::NNAN | Flags::NINF) || self.flags.is_empty() && !self.has_arithmetic;
+        header.attribute(DEVICE_FLOATS).is_some()
+            || looks_fast && header.attribute("no-signed-zeros-fp-math") == Some("true")
+    }
+}
+
+/// Adds the flags that the options imply, or the function that an operation came from.
+pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &mut Cow<Function>) {
+    if !target.fast_math && target.api != Api::Vulkan {
+        return;
+    }
+    let operations = || function.placed().filter(|(_, inst)| computes_with_floats(inst));
+    let mut sources = FxHashMap::<Symbol, Operations>::default();
+    for (_, inst) in operations().filter(|_| !target.fast_math) {
+        let source = sources.entry(inst.origin.function).or_default();
+        source.flags |= inst.flags;
+        source.has_arithmetic |= is_arithmetic(inst);
+    }
+    sources.retain(|&symbol, source| source.are_left_to_device(program, symbol));
+
+    let implied = |inst: &Inst| match inst.op {
+        _ if target.fast_math => Flags::FAST,
+        _ if !sources.contains_key(&inst.origin.function) => Flags::empty(),
+        _ if inst.flags.is_empty() && !is_arithmetic(inst) => Flags::FAST,
+        // The lack of `reassoc` is meant: it is what HLSL's `precise` comes to.
+        _ => DEVICE_FLAGS,
+    };
+    let changes =
+        operations().filter_map(|(id, inst)| Some((id, implied(inst))).filter(|it| !inst.flags.contains(it.1)));
+    for (id, flags) in changes.collect::<Vec<_>>() {
+        function.to_mut()[id].flags |= flags;
+    }
+}
+
+pub(crate) fn float_controls(pool: &Pool, function: &Function) -> Vec<(FloatControl, u16)> {
+    let mut controls = Vec::new();
+    for (_, inst) in function.placed().filter(|(_, inst)| computes_with_floats(inst)) {
+        let is_exact = matches!(inst.op, Op::FNeg | Op::FCmp(_) | Op::Freeze | Op::Cast(CastOp::FpExt));
+        let rounds = inst.ty.is_float() && !is_exact && !inst.flags.intersects(Flags::AFN | Flags::REASSOC);
+        let needed = [
+            (!inst.flags.contains(Flags::ORDINARY_VALUES)).then_some(FloatControl::SpecialValues),
+            rounds.then_some(FloatControl::RoundToNearest),
+        ];
+        // Functions of narrow floats are computed in 32 bits.
+        let inner = matches!(inst.op, Op::Intrinsic(_) | Op::Constrained(_)).then_some(Type::F32);
+        let types = inst.args.iter().map(|&arg| function.type_of(pool, arg)).chain([inst.ty]).chain(inner);
+        for bits in types.filter_map(width_on_device) {
+            for control in needed.into_iter().flatten() {
+                if !controls.contains(&(control, bits)) {
+                    controls.push((control, bits));
+                }
+            }
+        }
+    }
+    controls
+}
+
+fn width_on_device(ty: Type) -> Option<u16> {
+    match ty.lane() {
+        Type::Float(FloatKind::BFloat) => Some(32),
+        Type::Float(kind) => Some(kind.bits()),
+        _ => None,
+    }
+}
