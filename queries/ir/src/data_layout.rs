@@ -1,6 +1,6 @@
 //! Sizes, alignments and offsets, as `target datalayout` defines them.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
@@ -89,7 +89,7 @@ struct StructLayout {
 pub struct Layout<'a> {
     pub pool: &'a Pool,
     pub rules: &'a DataLayout,
-    structs: RefCell<FxHashMap<Type, Rc<StructLayout>>>,
+    structs: RefCell<FxHashMap<Type, Arc<StructLayout>>>,
 }
 
 impl<'a> Layout<'a> {
@@ -168,10 +168,16 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn structure(&self, ty: Type, fields: &[Type], packed: bool) -> Rc<StructLayout> {
+    fn structure(&self, ty: Type, fields: &[Type], packed: bool) -> Arc<StructLayout> {
         if let Some(known) = self.structs.borrow().get(&ty) {
             return known.clone();
         }
+        let measure = || Arc::new(self.measure(fields, packed));
+        let layout = self.pool.once_if_wide("layout", ty, || self.rules.clone(), measure);
+        self.structs.borrow_mut().entry(ty).or_insert(layout).clone()
+    }
+
+    fn measure(&self, fields: &[Type], packed: bool) -> StructLayout {
         let mut layout = StructLayout { offsets: Vec::with_capacity(fields.len()), size: 0, align: 1 };
         for &field in fields {
             let align = if packed { 1 } else { self.align(field) };
@@ -184,7 +190,7 @@ impl<'a> Layout<'a> {
         if !packed {
             layout.align = layout.align.max(self.rules.aggregate_align);
         }
-        self.structs.borrow_mut().entry(ty).or_insert(Rc::new(layout)).clone()
+        layout
     }
 }
 

@@ -25,6 +25,7 @@ mod types;
 mod value;
 mod verify;
 mod visited;
+mod wide;
 
 pub use builder::Builder;
 pub use builtin::{Builtin, BuiltinCall, ImageExtent, Modifiers};

@@ -2,7 +2,10 @@
 
 use std::ops::Index;
 
-use crate::{Binding, BuiltinCall, Compound, Constant, ConstantKind, Handle, Interner, Note, Origin, Type, Value};
+use crate::{
+    Binding, BuiltinCall, Compound, Constant, ConstantKind, Handle, Interner, Note, Origin, Type, Value,
+    wide::WideStructs,
+};
 
 pub type Name = Handle<Box<str>>;
 pub type Notes = Handle<Box<[Note]>>;
@@ -17,6 +20,7 @@ pub struct Pool {
     bindings: Interner<Binding>,
     builtins: Interner<BuiltinCall>,
     calls: Interner<Origin>,
+    pub(crate) wide: WideStructs,
 }
 
 impl Pool {
@@ -56,7 +60,7 @@ impl Pool {
 
     /// How many values it holds, as a measure of its size.
     pub fn count(&self) -> usize {
-        let Self { types, constants, names, notes, bindings, builtins, calls } = self;
+        let Self { types, constants, names, notes, bindings, builtins, calls, wide: _ } = self;
         types.count()
             + constants.count()
             + names.count()

@@ -266,7 +266,8 @@ impl Pool {
             || match self.compound(ty) {
                 Some(Compound::Array { element, .. }) => self.search(*element, test, visited),
                 Some(Compound::Struct { fields, .. }) if visited.is_new(ty) => {
-                    fields.iter().any(|&field| self.search(field, test, visited))
+                    let distinct = self.distinct_members(ty);
+                    distinct.as_deref().unwrap_or(fields).iter().any(|&field| self.search(field, test, visited))
                 }
                 _ => false,
             }

@@ -67,7 +67,7 @@ impl Context<'_> {
             (_, Some(&Compound::Array { element, length })) => {
                 Global::Array { element: self.ty(element)?, length: Some(length), stride: None }
             }
-            (_, Some(Compound::Struct { fields, packed })) => self.struct_type(fields, *packed && kernel)?,
+            (_, Some(Compound::Struct { fields, packed })) => return self.struct_type(ty, fields, *packed && kernel),
             (Type::Ptr(_), _)
             | (_, Some(Compound::TypedPtr { .. } | Compound::Target { .. } | Compound::Opaque(_))) => {
                 return if kernel { self.kernel_type(ty) } else { self.shader_type(ty) };
@@ -77,13 +77,18 @@ impl Context<'_> {
         Ok(self.key(global))
     }
 
-    fn struct_type(&mut self, fields: &[Type], packed: bool) -> Result<Global, Refusal> {
+    fn struct_type(&mut self, ty: Type, fields: &[Type], packed: bool) -> Result<Key, Refusal> {
         if fields.len() > MAX_MEMBERS {
             refuse!("a struct has {} members, and SPIR-V's limit is {MAX_MEMBERS}", fields.len());
         }
-        let members = fields.iter().map(|&field| self.ty(field)).collect::<Result<_, _>>()?;
-        let decorations = packed.then(|| Decoration::new(spirv::Decoration::CPacked, [])).into_iter().collect();
-        Ok(Global::Struct { members, decorations })
+        let (pool, distinct) = (self.pool, self.pool.distinct_members(ty).unwrap_or_default());
+        let distinct: Vec<Key> = distinct.iter().map(|&field| self.ty(field)).collect::<Result<_, _>>()?;
+        let make = || {
+            let members = fields.iter().map(|&field| self.ty(field)).collect::<Result<_, _>>()?;
+            let decorations = packed.then(|| Decoration::new(spirv::Decoration::CPacked, [])).into_iter().collect();
+            Ok(self.key(Global::Struct { members, decorations }))
+        };
+        pool.once_if_wide("key", ty, || (distinct, packed), make)
     }
 
     pub fn pointer_type(&self, class: StorageClass, pointee: Key) -> Key {

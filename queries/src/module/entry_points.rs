@@ -9,20 +9,19 @@ use spvd_lower::{
 };
 
 use super::{
-    declarations::State,
     layout::{Builder, Node},
+    reach::Reach,
 };
 
 impl Builder<'_> {
     pub fn write_entry_points(&mut self) {
         self.separate_shared_variables();
-        // By id, the last entry point that reached it.
-        let mut reached_by = vec![0; self.nodes.len()];
+        let mut reach = Reach::summarised(self);
         let mut decorated = FxHashSet::default();
         for position in 0..self.functions.len() {
             let (id, outline) = (self.functions[position].id, self.functions[position].outline);
             if let Some(entry_point) = &outline.entry_point {
-                let reached = self.reach(id, &mut reached_by);
+                let reached = reach.from(self, [id]);
                 let mut needs = self.needs_of(&reached);
                 if let Some(stage) = entry_point.stage {
                     if let Err(refusal) =
@@ -66,38 +65,15 @@ impl Builder<'_> {
         let entries = self.functions.iter().filter_map(|it| Some((it.id, it.outline.entry_point.as_ref()?.stage?)));
         let (_, first) = entries.clone().next()?;
         entries.clone().find(|&(_, stage)| stage != first)?;
-        let (mut stages, mut reached_by) = (vec![Stages::NONE; self.nodes.len()], vec![0; self.nodes.len()]);
-        for (entry, stage) in entries {
-            for id in self.reach(entry, &mut reached_by) {
+        let (mut stages, mut reach) = (vec![Stages::NONE; self.nodes.len()], Reach::exact(self));
+        let mut distinct: Vec<Stage> = Vec::new();
+        entries.clone().for_each(|(_, stage)| distinct.extend((!distinct.contains(&stage)).then_some(stage)));
+        for stage in distinct {
+            for id in reach.from(self, entries.clone().filter(|entry| entry.1 == stage).map(|entry| entry.0)) {
                 stages[id as usize] = stages[id as usize].with(stage);
             }
         }
         Some(stages)
-    }
-
-    /// The functions and variables that `entry` uses, however indirectly, in order of first use.
-    fn reach(&self, entry: u32, reached_by: &mut [u32]) -> Vec<u32> {
-        let (mut reached, mut next) = (vec![entry], 0);
-        reached_by[entry as usize] = entry;
-        while let Some(&id) = reached.get(next) {
-            let visit = |id: u32| {
-                let matters = self.state(id).is_none_or(|state| state == State::Written { has_variable: true });
-                if matters && std::mem::replace(&mut reached_by[id as usize], entry) != entry {
-                    reached.push(id);
-                }
-            };
-            match self.nodes[id as usize] {
-                Node::Function(Some(position)) => {
-                    self.function_ids[self.functions[position].placed.ids.clone()].iter().copied().for_each(visit);
-                }
-                Node::Declaration { declaration, .. } => {
-                    declaration.dependencies().map(|key| self.ids.of(key)).for_each(visit)
-                }
-                _ => {}
-            }
-            next += 1;
-        }
-        reached
     }
 
     /// Checks what a shader reaches against its stage, and adds what the stage asks for to `needs`.

@@ -6,6 +6,7 @@ mod entry_points;
 mod ids;
 pub(crate) mod layout;
 pub(crate) mod link;
+mod reach;
 mod recursion;
 mod resources;
 mod sections;

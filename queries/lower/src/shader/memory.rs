@@ -62,7 +62,7 @@ impl Context<'_> {
     }
 
     /// The type of a variable's address, and the shape of what it holds.
-    fn address_type(&mut self, symbol: Symbol) -> Result<(Key, std::rc::Rc<Shape>), Refusal> {
+    fn address_type(&mut self, symbol: Symbol) -> Result<(Key, std::sync::Arc<Shape>), Refusal> {
         let header = self.env.header(symbol);
         let Some(variable) = header.variable() else { refuse!("a shader cannot take the address of a function") };
         let (class, shape) = (class_of_space(header.space), Shapes::new(&self.layout).global(header, variable.ty));

@@ -1,6 +1,6 @@
 //! Walks from a root down to the innermost member that holds a whole access.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 use spvd_ir::{BinaryOp, Builder, IntPredicate, Refusal, Type, Value};
@@ -16,7 +16,7 @@ use crate::{
 /// A position in memory: a member, the indices that lead to it, and an offset into it.
 #[derive(Clone)]
 pub(crate) struct Cursor {
-    pub shape: Rc<Shape>,
+    pub shape: Arc<Shape>,
     pub indices: SmallVec<[Value; 4]>,
     pub offset: Offset,
     /// The bytes that the offset stays within: the member's size, or a root's with the padding at its end.
@@ -49,7 +49,7 @@ enum Descent {
 /// A member that a descent can enter.
 #[derive(Clone, Copy)]
 struct Member<'a> {
-    shape: &'a Rc<Shape>,
+    shape: &'a Arc<Shape>,
     start: i64,
     /// `None` for a root within its own padding.
     index: Option<Value>,
@@ -66,12 +66,12 @@ pub(crate) type Action<'a> = dyn FnMut(&mut Builder, Option<&Cursor>) -> Result<
 
 impl Cursor {
     /// A position in a root whose offsets stay within `extent` bytes.
-    pub fn new(shape: Rc<Shape>, extent: u64, offset: Offset) -> Self {
+    pub fn new(shape: Arc<Shape>, extent: u64, offset: Offset) -> Self {
         Self { shape, indices: SmallVec::new(), offset, extent, route: Route::Direct }
     }
 
     /// The start of a member, which `index` names.
-    pub fn member(&self, shape: &Rc<Shape>, index: Option<Value>) -> Self {
+    pub fn member(&self, shape: &Arc<Shape>, index: Option<Value>) -> Self {
         let indices = self.indices.iter().copied().chain(index).collect();
         Self { shape: shape.clone(), indices, offset: Offset::default(), extent: shape.size, route: self.route }
     }

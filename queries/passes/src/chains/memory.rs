@@ -3,7 +3,7 @@
 //! An access that matches a member is one access chain. Any other is split into members, lanes and at last bytes,
 //! until each piece lies within one scalar.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spvd_ir::{
     Access, BinaryOp, BufferType, Builder, IntPredicate, Layout, Op, Ordering, Refusal, Resource, RmwOp, Scope, Type,
@@ -33,7 +33,7 @@ pub(crate) enum Base {
 pub(crate) struct Memory<'a> {
     pub layout: &'a Layout<'a>,
     pub base: Base,
-    pub shape: Rc<Shape>,
+    pub shape: Arc<Shape>,
     /// The type of pointers into it.
     pub pointer: Type,
     /// Whether it has an explicit layout, so that its arrays and structs are not the types that values have.

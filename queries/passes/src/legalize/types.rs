@@ -62,7 +62,7 @@ impl<'a> TypeMap<'a> {
         if let Some(&known) = self.compounds.borrow().get(&ty) {
             return known;
         }
-        let mapped = match self.pool.compound(ty) {
+        let map = || match self.pool.compound(ty) {
             Some(&Compound::Array { element, length }) if self.changes(element) => {
                 self.pool.array(self.ty(element), length)
             }
@@ -71,6 +71,7 @@ impl<'a> TypeMap<'a> {
             }
             _ => ty,
         };
+        let mapped = self.pool.once_if_wide("legal type", ty, || (self.api, self.stage as u8), map);
         self.compounds.borrow_mut().insert(ty, mapped);
         mapped
     }

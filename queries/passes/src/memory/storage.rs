@@ -46,7 +46,10 @@ impl<'a> Storage<'a> {
                 let element = self.stored(element);
                 Stored { ty: self.pool.array(element.ty, length), ..element }
             }
-            Some(Compound::Struct { fields, packed }) => self.structure(ty, fields, *packed),
+            Some(Compound::Struct { fields, packed }) => {
+                let rules = || self.layout.rules.clone();
+                self.pool.once_if_wide("stored type", ty, rules, || self.structure(ty, fields, *packed))
+            }
             _ => self.padded(ty),
         };
         self.compounds.borrow_mut().insert(ty, stored);

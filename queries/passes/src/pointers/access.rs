@@ -1,6 +1,6 @@
 //! Accesses through a pointer: one for each root that it can have.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spvd_ir::{
     Access, BufferType, Builder, Compound, ConstantKind, IntPredicate, Op, Pool, Refusal, Scope, Type, Value, refuse,
@@ -91,7 +91,7 @@ impl<'r> Rewriter<'r> {
     }
 
     /// A variable's type, its shape and its address space.
-    fn variable_type(&self, b: &Builder, variable: Value) -> Result<(Type, Rc<Shape>, u16), Refusal> {
+    fn variable_type(&self, b: &Builder, variable: Value) -> Result<(Type, Arc<Shape>, u16), Refusal> {
         let ty = match (variable, b.pool.constant_kind(variable)) {
             (Value::Inst(id), _) => super::allocated_type(b.pool, &b.function[id])?,
             (Value::Global(symbol, space), _)

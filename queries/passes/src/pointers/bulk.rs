@@ -2,7 +2,7 @@
 //!
 //! Where the destination's members are known, each is written with its own type. Otherwise a loop moves words.
 
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, sync::Arc};
 
 use spvd_ir::{Access, BinaryOp, Builder, Inst, IntPredicate, Intrinsic, Note, Refusal, Scope, Type, Value, refuse};
 
@@ -184,7 +184,7 @@ impl Rewriter<'_> {
                     Source::Memory(_) => shape.size <= MAX_UNROLLED_BYTES,
                     Source::Fill(word) => word.is_zero(),
                 };
-        let mut member = |b: &mut Builder, inner: &Rc<Shape>, index, at: &Offset, range| {
+        let mut member = |b: &mut Builder, inner: &Arc<Shape>, index, at: &Offset, range| {
             let cursor = cursor.member(inner, Some(index));
             self.write_members(b, transfer, (memory, &cursor), &from.plus(at), range)
         };

@@ -5,6 +5,9 @@ use spvd_ir::{BlockId, Cfg, Dominators, Function, Inst, InstId, Op, Type, Value}
 
 type Blocks = SmallVec<[BlockId; 2]>;
 
+/// A slot that is live in more blocks counts as live in all, or many long-lived ones would take quadratic time.
+const MAX_LIVE_BLOCKS: usize = 256;
+
 /// The parts of local variables that become values.
 pub(super) struct Slots {
     pub types: Vec<Type>,
@@ -25,8 +28,11 @@ impl Slots {
 pub(super) fn promote(function: &mut Function, slots: &Slots) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
-    let phis = place_phis(function, &cfg, &dominators, slots);
+    let (mut phis, may_be_dead) = place_phis(function, &cfg, &dominators, slots);
     let loaded = rename(function, &dominators, slots, &phis);
+    if may_be_dead {
+        drop_dead_phis(function, &loaded, &mut phis);
+    }
 
     let mut is_marker = vec![false; function.insts.len()];
     slots.markers.iter().for_each(|marker| is_marker[marker.index()] = true);
@@ -55,8 +61,13 @@ fn frontiers(function: &Function, cfg: &Cfg, dominators: &Dominators) -> Vec<Blo
     frontiers
 }
 
-/// Makes the phis, still without arguments, and gives each block's with their slots.
-fn place_phis(function: &mut Function, cfg: &Cfg, dominators: &Dominators, slots: &Slots) -> Vec<Vec<(usize, InstId)>> {
+/// Makes the phis, still without arguments, and gives each block's with their slots, and whether some may be dead.
+fn place_phis(
+    function: &mut Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    slots: &Slots,
+) -> (Vec<Vec<(usize, InstId)>>, bool) {
     // For each slot, the blocks that store it, and those that load it before any store.
     let mut stores = vec![Blocks::new(); slots.types.len()];
     let mut early_loads = stores.clone();
@@ -72,6 +83,7 @@ fn place_phis(function: &mut Function, cfg: &Cfg, dominators: &Dominators, slots
 
     let frontiers = frontiers(function, cfg, dominators);
     let mut phis = vec![Vec::new(); function.blocks.len()];
+    let mut may_be_dead = false;
     // A block is in one of these sets while it holds the number of the slot at hand.
     let [mut stored, mut live, mut reached] = [(); 3].map(|()| vec![usize::MAX; function.blocks.len()]);
     for (slot, (mut stores, mut uses)) in stores.into_iter().zip(early_loads).enumerate() {
@@ -79,14 +91,22 @@ fn place_phis(function: &mut Function, cfg: &Cfg, dominators: &Dominators, slots
             continue;
         }
         stores.iter().for_each(|block| stored[block.index()] = slot);
-        while let Some(block) = uses.pop() {
+        let mut live_blocks = 0;
+        while live_blocks < MAX_LIVE_BLOCKS
+            && let Some(block) = uses.pop()
+        {
             if std::mem::replace(&mut live[block.index()], slot) != slot {
+                live_blocks += 1;
                 uses.extend(cfg.predecessors(block).iter().copied().filter(|from| stored[from.index()] != slot));
             }
         }
+        let is_long_lived = !uses.is_empty();
+        may_be_dead |= is_long_lived;
         while let Some(block) = stores.pop() {
             for &join in &frontiers[block.index()] {
-                if live[join.index()] == slot && std::mem::replace(&mut reached[join.index()], slot) != slot {
+                if (is_long_lived || live[join.index()] == slot)
+                    && std::mem::replace(&mut reached[join.index()], slot) != slot
+                {
                     let origin = function[function[join].insts[0]].origin;
                     phis[join.index()]
                         .push((slot, function.add_inst(Inst::new(Op::Phi, slots.types[slot], [], origin))));
@@ -95,7 +115,20 @@ fn place_phis(function: &mut Function, cfg: &Cfg, dominators: &Dominators, slots
             }
         }
     }
-    phis
+    (phis, may_be_dead)
+}
+
+/// Drops the new phis that no load sees, directly or through others.
+fn drop_dead_phis(function: &Function, loaded: &[Option<Value>], phis: &mut [Vec<(usize, InstId)>]) {
+    let mut is_dead = vec![false; function.insts.len()];
+    phis.iter().flatten().for_each(|(_, phi)| is_dead[phi.index()] = true);
+    let mut seen: Vec<InstId> = loaded.iter().flatten().filter_map(|value| value.as_inst()).collect();
+    while let Some(inst) = seen.pop() {
+        if std::mem::take(&mut is_dead[inst.index()]) {
+            seen.extend(function[inst].args.iter().filter_map(|arg| arg.as_inst()));
+        }
+    }
+    phis.iter_mut().for_each(|phis| phis.retain(|(_, phi)| !is_dead[phi.index()]));
 }
 
 /// Fills in the phis, and gives the value that each load of a slot sees.

@@ -1,6 +1,6 @@
 //! The ways in which Clang's versions spell the layout of a cbuffer.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spvd_ir::{Compound, Type};
 
@@ -28,7 +28,7 @@ impl Shapes<'_> {
     }
 
     /// An array whose stride is no multiple of a row, such as Clang 22's matrices, in a form that needs no such stride.
-    pub(super) fn without_short_stride(&self, element: &Rc<Shape>, length: u64, stride: u64) -> Option<Rc<Shape>> {
+    pub(super) fn without_short_stride(&self, element: &Arc<Shape>, length: u64, stride: u64) -> Option<Arc<Shape>> {
         if stride.is_multiple_of(ROW) || !(1..=u32::MAX.into()).contains(&length) {
             return None;
         }
@@ -92,7 +92,7 @@ impl Shapes<'_> {
     }
 
     /// `target("spirv.Layout", struct, size, offsets...)`, in which each element of an array starts a row of 16 bytes.
-    pub(super) fn with_offsets(&self, ty: Type, offsets: &[u32], storage: Storage) -> Rc<Shape> {
+    pub(super) fn with_offsets(&self, ty: Type, offsets: &[u32], storage: Storage) -> Arc<Shape> {
         let Some(Compound::Struct { fields: members, packed }) = self.layout.pool.compound(ty) else {
             return self.shape(ty, storage);
         };
@@ -108,7 +108,7 @@ impl Shapes<'_> {
     }
 
     /// A member under `spirv.Layout`, with the bytes that the host gives it.
-    fn in_rows(&self, ty: Type, storage: Storage) -> (Rc<Shape>, u64) {
+    fn in_rows(&self, ty: Type, storage: Storage) -> (Arc<Shape>, u64) {
         match self.layout.pool.compound(ty) {
             Some(&Compound::Array { element, length }) => {
                 let (shape, size) = self.in_rows(element, storage);

@@ -1,6 +1,6 @@
 //! The shape of memory whose layout the IR describes. It has a field for each member, so their indices agree.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spvd_ir::{Type, interface};
 
@@ -8,7 +8,7 @@ use super::{Field, Shape, ShapeKind, Shapes, node};
 use crate::described::scalar_type;
 
 impl Shapes<'_> {
-    pub(super) fn described(&self, description: &interface::Type) -> Rc<Shape> {
+    pub(super) fn described(&self, description: &interface::Type) -> Arc<Shape> {
         let scalar =
             |scalar: interface::Scalar| node(scalar_type(scalar), scalar.bytes().into(), ShapeKind::Scalar, true);
         let vector = |lane: interface::Scalar, lanes: u8, host_stride: u32| {

@@ -5,7 +5,7 @@ mod constant;
 mod described;
 mod shape;
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, sync::Arc};
 
 use rustc_hash::FxHashMap;
 use spvd_ir::{BufferType, Compound, Header, Layout, Type, interface::Variable};
@@ -37,8 +37,8 @@ enum Storage {
 /// Works out shapes under one data layout.
 pub struct Shapes<'a> {
     pub layout: &'a Layout<'a>,
-    known: RefCell<FxHashMap<(Type, Storage), Rc<Shape>>>,
-    blocks: RefCell<FxHashMap<Type, Rc<Shape>>>,
+    known: RefCell<FxHashMap<(Type, Storage), Arc<Shape>>>,
+    blocks: RefCell<FxHashMap<Type, Arc<Shape>>>,
 }
 
 impl<'a> Shapes<'a> {
@@ -47,7 +47,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// A local, private, workgroup, input or output variable.
-    pub fn variable(&self, ty: Type) -> Rc<Shape> {
+    pub fn variable(&self, ty: Type) -> Arc<Shape> {
         match self.layout.pool.compound(ty) {
             Some(&Compound::Array { element: Type::I8, length }) => self.words(length.div_ceil(4).max(1)),
             _ => self.shape(ty, Storage::Variable),
@@ -55,7 +55,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// A global variable, to which the IR gives the type `ty`.
-    pub fn global(&self, header: &Header, ty: Type) -> Rc<Shape> {
+    pub fn global(&self, header: &Header, ty: Type) -> Arc<Shape> {
         let ty = declared_type(self.layout.pool, header, ty);
         // A long vector is a matrix, and would otherwise take a location for each number.
         let width = [4, 3].into_iter().find(|&width| ty.lanes() > 4 && ty.lanes().is_multiple_of(width));
@@ -75,7 +75,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// The same shape, whose arrays cannot be moved whole: no bitcast gives an array signed integers.
-    fn elementwise(&self, shape: Rc<Shape>) -> Rc<Shape> {
+    fn elementwise(&self, shape: Arc<Shape>) -> Arc<Shape> {
         match shape.kind {
             ShapeKind::Sequence { ref element, length, stride, .. } if !shape.ty.is_vector() => {
                 self.sequence(Type::Void, None, self.elementwise(element.clone()), length, [stride; 2])
@@ -85,7 +85,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// The struct that is declared for a buffer.
-    pub fn buffer(&self, buffer: BufferType) -> Rc<Shape> {
+    pub fn buffer(&self, buffer: BufferType) -> Arc<Shape> {
         match buffer.uniform {
             _ if let Some(Compound::Described(contents)) = self.layout.pool.compound(buffer.contents) => self
                 .blocks
@@ -100,12 +100,14 @@ impl<'a> Shapes<'a> {
     }
 
     /// The struct that is declared for a storage buffer or push constants.
-    fn block(&self, contents: Type) -> Rc<Shape> {
-        self.blocks.borrow_mut().entry(contents).or_insert_with(|| self.most_portable_block(contents)).clone()
+    fn block(&self, contents: Type) -> Arc<Shape> {
+        let (Layout { pool, rules, .. }, choose) = (self.layout, || self.most_portable_block(contents));
+        let block = || pool.once_if_wide("block", contents, || (*rules).clone(), choose);
+        self.blocks.borrow_mut().entry(contents).or_insert_with(block).clone()
     }
 
     /// Tightly packed vectors would need the scalarBlockLayout feature, so they become arrays where that avoids it.
-    fn most_portable_block(&self, contents: Type) -> Rc<Shape> {
+    fn most_portable_block(&self, contents: Type) -> Arc<Shape> {
         let declared = self.wrap(self.shape(contents, Storage::Block));
         if declared.standard_alignment().is_some() {
             return declared;
@@ -118,7 +120,7 @@ impl<'a> Shapes<'a> {
         if scalar.standard_alignment().is_some() { scalar } else { declared }
     }
 
-    fn wrap(&self, shape: Rc<Shape>) -> Rc<Shape> {
+    fn wrap(&self, shape: Arc<Shape>) -> Arc<Shape> {
         match shape.kind {
             ShapeKind::Struct(_) => shape,
             _ => self.structure(Type::Void, vec![Field { shape, offset: 0, host_offset: 0, position: 0 }], false),
@@ -142,16 +144,17 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    fn shape(&self, ty: Type, storage: Storage) -> Rc<Shape> {
+    fn shape(&self, ty: Type, storage: Storage) -> Arc<Shape> {
         if let Some(known) = self.known.borrow().get(&(ty, storage)) {
             return known.clone();
         }
-        let shape = self.build(ty, storage);
+        let inputs = || (self.layout.rules.clone(), storage);
+        let shape = self.layout.pool.once_if_wide("shape", ty, inputs, || self.build(ty, storage));
         self.known.borrow_mut().insert((ty, storage), shape.clone());
         shape
     }
 
-    fn build(&self, ty: Type, storage: Storage) -> Rc<Shape> {
+    fn build(&self, ty: Type, storage: Storage) -> Arc<Shape> {
         let (layout, pool) = (self.layout, self.layout.pool);
         match (ty, pool.compound(ty)) {
             (Type::BOOL, _) if storage == Storage::Variable => node(ty, 1, ShapeKind::Scalar, true),
@@ -218,7 +221,7 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    fn words(&self, length: u64) -> Rc<Shape> {
+    fn words(&self, length: u64) -> Arc<Shape> {
         self.sequence(Type::Void, None, self.shape(Type::I32, Storage::Variable), length, [4; 2])
     }
 
@@ -237,10 +240,10 @@ impl<'a> Shapes<'a> {
         &self,
         source: Type,
         vector: Option<Type>,
-        element: Rc<Shape>,
+        element: Arc<Shape>,
         length: u64,
         strides: [u64; 2],
-    ) -> Rc<Shape> {
+    ) -> Arc<Shape> {
         let (ty, [stride, host_stride]) =
             (vector.unwrap_or_else(|| self.layout.pool.array(element.ty, length)), strides);
         let size = match length {
@@ -253,13 +256,13 @@ impl<'a> Shapes<'a> {
         node(ty, size, ShapeKind::Sequence { element, length, stride, host_stride }, ty == source)
     }
 
-    fn structure(&self, source: Type, fields: Vec<Field>, packed: bool) -> Rc<Shape> {
+    fn structure(&self, source: Type, fields: Vec<Field>, packed: bool) -> Arc<Shape> {
         let ty = self.layout.pool.structure(fields.iter().map(|field| field.shape.ty).collect::<Vec<_>>(), packed);
         let size = fields.last().map_or(0, |last| last.offset.saturating_add(last.shape.size).min(UNBOUNDED));
         node(ty, size, ShapeKind::Struct(fields), ty == source)
     }
 }
 
-fn node(ty: Type, size: u64, kind: ShapeKind, is_plain: bool) -> Rc<Shape> {
-    Rc::new(Shape { ty, size, kind, is_plain })
+fn node(ty: Type, size: u64, kind: ShapeKind, is_plain: bool) -> Arc<Shape> {
+    Arc::new(Shape { ty, size, kind, is_plain })
 }

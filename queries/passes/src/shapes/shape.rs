@@ -1,6 +1,6 @@
 //! How memory is declared in a shader: the IR's type without its padding, in members that Vulkan has.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spvd_ir::{Type, Visited};
 
@@ -22,7 +22,7 @@ pub enum ShapeKind {
     Address,
     /// An array or a vector. `host_stride` is the one to declare.
     Sequence {
-        element: Rc<Shape>,
+        element: Arc<Shape>,
         length: u64,
         stride: u64,
         host_stride: u64,
@@ -32,7 +32,7 @@ pub enum ShapeKind {
 
 #[derive(Debug)]
 pub struct Field {
-    pub shape: Rc<Shape>,
+    pub shape: Arc<Shape>,
     /// Where the IR's pointers find it.
     pub offset: u64,
     /// Where the host puts it. The two differ only in cbuffers.
