@@ -15,8 +15,8 @@ use crate::files;
 
 /// Options that tune the translator's own passes, or that only matter in the other direction.
 /// Each is listed with whether its value may be the next argument.
-const IGNORED: [(&str, bool); 20] = [
-    ("allow-ocl", false),
+const IGNORED: [(&str, bool); 21] = [
+    ("allow-ocl20-atomic-fence", false),
     ("color", false),
     ("emit-opaque-pointers", false),
     ("opaque-pointers", false),
@@ -28,6 +28,7 @@ const IGNORED: [(&str, bool); 20] = [
     ("spirv-erase-cl-md", false),
     ("spirv-expand-step", false),
     ("spirv-force-cooperative-matrix", false),
+    ("spirv-force-joint-matrix", false),
     ("spirv-gen-kernel-arg-name-md", false),
     ("spirv-lower-const-expr", false),
     ("spirv-mem2reg", false),

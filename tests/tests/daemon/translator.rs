@@ -63,12 +63,18 @@ fn clang_builds_a_program_that_runs_right() {
 
 #[test]
 fn the_output_lies_beside_the_input_or_follows_it_down_the_pipe() {
-    let here = with_link(&[("a.ll", &kernel(1))]);
+    let text = kernel(1).replace("%out\n", "%out, align 4\n");
+    let here = with_link(&[("a.ll", &text)]);
     here.run("llvm-as-22 a.ll").succeeds();
     translate(&here, "a.bc").succeeds();
-    here.assert_built_from("a.spv", &kernel(1));
+    here.assert_built_from("a.spv", &text);
     Outcome::of(&mut here.shell("bin/llvm-spirv-19 < a.bc > piped.spv"), "").succeeds();
-    here.assert_built_from("piped.spv", &kernel(1));
+    here.assert_built_from("piped.spv", &text);
+    for program in ["spvd", "spvctl"] {
+        let script = format!("{} build - < a.bc > {program}.spv", tools::programs().join(program).display());
+        Outcome::of(&mut here.shell(&script), "").succeeds();
+        here.assert_built_from(&format!("{program}.spv"), &text);
+    }
     translate(&here, "a.bc -o ./a.bc").exits(2, "would overwrite a.bc");
     translate(&here, "missing.bc").exits(2, "cannot read missing.bc");
 }
@@ -116,7 +122,7 @@ fn an_extension_is_used_only_if_it_is_allowed() {
 
     here.run("spvd build clock.ll").succeeds();
     here.run("spvd build clock.ll --spirv-ext=-all").exits(1, "clock.ll:3:3");
-    here.write("spvd.toml", "[[module]]\nsources = [\"clock.ll\"]\nspirv-ext = \"-all\"\n");
+    here.write("spvd.toml", "out-dir = \"out\"\n[[module]]\nsources = [\"clock.ll\"]\nspirv-ext = \"-all\"\n");
     here.run("spvd build").exits(1, "SPV_KHR_shader_clock");
     here.run("spvd build --spirv-ext=+SPV_KHR_shader_clock").succeeds();
 }

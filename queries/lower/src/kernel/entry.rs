@@ -2,7 +2,7 @@
 
 use rspirv::{
     dr::Operand,
-    spirv::{Capability, ExecutionMode},
+    spirv::{Capability, ExecutionMode, FunctionControl},
 };
 use spvd_ir::{Header, Metadata, Refusal, Symbol, Type, refuse};
 use spvd_passes::{Arguments, nodes_about};
@@ -94,6 +94,22 @@ pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header
         add_mode(context, &mut modes, ExecutionMode::ContractionOff, Some(Vec::new()))?;
     }
     Ok(EntryPoint { stage: None, modes })
+}
+
+/// `OptNone`, for an unoptimised kernel that sets the size of its sub-groups. DPC++ has the driver build such a
+/// kernel with `-cl-opt-disable`, and Intel's then keeps to that size only if the kernel says that it is unoptimised.
+pub(crate) fn entry_control(context: &mut Context, symbol: Symbol, header: &Header) -> FunctionControl {
+    let sets_size = || {
+        let arguments = Arguments::of(context.env, symbol, header);
+        ATTACHED.iter().any(|&(kind, mode)| mode == ExecutionMode::SubgroupSize && arguments.node(kind).is_some())
+    };
+    let allowed = ["SPV_INTEL_optnone", "SPV_EXT_optnone"].into_iter().find(|it| context.target.extensions.allows(it));
+    let Some(extension) = allowed.filter(|_| header.attribute("optnone").is_some() && sets_size()) else {
+        return FunctionControl::NONE;
+    };
+    context.needs.capability(Capability::OptNoneEXT);
+    context.needs.extension(extension);
+    FunctionControl::OPT_NONE_EXT
 }
 
 fn add_mode(

@@ -13,4 +13,8 @@ mod types;
 mod variables;
 
 pub use self::language::source_language;
-pub(crate) use self::{entry::entry_point, pointers::wanted_pointees, variables::memory_decorations};
+pub(crate) use self::{
+    entry::{entry_control, entry_point},
+    pointers::wanted_pointees,
+    variables::memory_decorations,
+};

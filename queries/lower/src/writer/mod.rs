@@ -131,11 +131,13 @@ impl<'a> Writer<'a> {
         let itself = self.cx.key(Global::Function(self.symbol, self.role));
         self.slots.slot(itself);
         let (result, mut params) = self.cx.signature(signature)?;
+        let mut control = FunctionControl::NONE;
         if self.role == Role::Entry && self.cx.target.is_opencl() {
             self.infer_kernel_params(signature, &mut params)?;
+            control = crate::kernel::entry_control(&mut self.cx, self.symbol, header);
         }
         let ty = self.cx.key(Global::FunctionType { result, params: params[..].into() });
-        let control = match (header.attribute("noinline"), header.attribute("alwaysinline")) {
+        control |= match (header.attribute("noinline"), header.attribute("alwaysinline")) {
             (Some(_), _) => FunctionControl::DONT_INLINE,
             (_, Some(_)) => FunctionControl::INLINE,
             _ => FunctionControl::NONE,

@@ -64,6 +64,18 @@ fn sub_groups_shuffle_and_move_blocks() {
 }
 
 #[test]
+fn an_unoptimised_kernel_keeps_the_size_of_its_sub_groups() {
+    let source = "uint __attribute__((overloadable, convergent)) get_sub_group_size(void);
+        __attribute__((intel_reqd_sub_group_size(8))) kernel void test(global uint *out) { *out = get_sub_group_size(); }";
+    let (words, mut size) = (compile_c(&["-O0"], source), [0u32]);
+    assert!(disassemble(&words).contains("OptNone"));
+    Program::with_options(&words, c"-cl-opt-disable").run("test", &[8], Some(&[8]), &mut [Argument::buffer(&mut size)]);
+    assert_eq!(size, [8]);
+    let any_size = compile_c(&["-O0"], &source.replace("__attribute__((intel_reqd_sub_group_size(8)))", ""));
+    assert!(!disassemble(&any_size).contains("OpExtension"));
+}
+
+#[test]
 fn a_shuffle_is_the_vendors_where_the_version_has_none() {
     let ir = "declare i32 @__spirv_SubgroupShuffleINTEL(i32, i32)
         define i32 @f(i32 %x) { %y = call i32 @__spirv_SubgroupShuffleINTEL(i32 %x, i32 0) ret i32 %y }";
