@@ -8,7 +8,8 @@ use std::fmt::Write;
 use rspirv::{
     binary::{Consumer, Disassemble, ParseAction, parse_words},
     dr::{Instruction, ModuleHeader, Operand},
-    spirv::{GlslStd450Op, Op, OpenclStd100Op},
+    grammar::{ExtInstOp, ExtendedInstruction, InstructionTable, OperandKind, ext_inst_table},
+    spirv::Op,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -49,23 +50,37 @@ struct Printer {
     /// The results of `OpSpecConstantOp`.
     computed: FxHashSet<u32>,
     float_widths: FxHashMap<u32, u32>,
-    is_opencl: bool,
+    /// The extended instruction sets, by id.
+    sets: FxHashMap<u32, &'static InstructionTable<ExtInstOp>>,
 }
 
 impl Printer {
-    fn operand(&self, instruction: &Instruction, operand: &Operand) -> String {
+    /// The grammar of an `OpExtInst`'s own instruction, if its set is known.
+    fn extended(&self, instruction: &Instruction) -> Option<&'static ExtendedInstruction<'static>> {
+        let [Operand::IdRef(set), Operand::LiteralExtInstInteger(number), ..] = instruction.operands[..] else {
+            return None;
+        };
+        self.sets.get(&set)?.lookup_opcode(number)
+    }
+
+    fn operand(&self, instruction: &Instruction, position: usize) -> String {
         let is_constant = matches!(instruction.class.opcode, Op::Constant | Op::SpecConstant);
         let width = instruction.result_type.filter(|_| is_constant).and_then(|ty| self.float_widths.get(&ty));
-        match (operand, width) {
+        let extended = self.extended(instruction);
+        match (&instruction.operands[position], width) {
             (&Operand::LiteralBit32(bits), Some(&width)) => float(bits.into(), width),
             (&Operand::LiteralBit64(bits), Some(&width)) => float(bits, width),
             (Operand::LiteralString(text), _) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
-            (&Operand::LiteralExtInstInteger(number), _) => match self.is_opencl {
-                true => OpenclStd100Op::from_u32(number).map(|op| format!("{op:?}")),
-                false => GlslStd450Op::from_u32(number).map(|op| format!("{op:?}")),
+            (Operand::LiteralExtInstInteger(number), _) => extended.map_or(number.to_string(), |it| it.opname.into()),
+            // rspirv takes every operand of an extended instruction for an id.
+            (Operand::IdRef(word), _) if let Some(grammar) = extended.filter(|_| position >= 2) => {
+                match grammar.operands.get(position - 2).or(grammar.operands.last()).map(|operand| operand.kind) {
+                    Some(OperandKind::IdRef | OperandKind::PairIdRefIdRef) | None => format!("%{word}"),
+                    Some(OperandKind::LiteralInteger) => word.to_string(),
+                    Some(_) => format!("!{word}"),
+                }
             }
-            .unwrap_or_else(|| number.to_string()),
-            _ => operand.disassemble(),
+            (operand, _) => operand.disassemble(),
         }
     }
 }
@@ -103,7 +118,9 @@ impl Consumer for Printer {
     fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
         match (instruction.class.opcode, instruction.result_id, instruction.operands.first()) {
             (Op::TypeFloat, Some(id), Some(&Operand::LiteralBit32(width))) => _ = self.float_widths.insert(id, width),
-            (Op::ExtInstImport, _, Some(Operand::LiteralString(name))) => self.is_opencl = name == "OpenCL.std",
+            (Op::ExtInstImport, Some(id), Some(Operand::LiteralString(name))) => {
+                self.sets.extend(ext_inst_table(name).map(|set| (id, set)))
+            }
             _ => {}
         }
         let (name, ty) =
@@ -113,8 +130,8 @@ impl Consumer for Printer {
             Some(id) => write!(self.text, "%{id} = Op{name}{ty}"),
             None => write!(self.text, "Op{name}"),
         };
-        for operand in &instruction.operands {
-            let operand = self.operand(&instruction, operand);
+        for position in 0..instruction.operands.len() {
+            let operand = self.operand(&instruction, position);
             _ = write!(self.text, " {operand}");
         }
         self.text.push('\n');

@@ -11,6 +11,7 @@
 
 mod adapt;
 mod clang;
+mod debug_files;
 mod diagnostic;
 mod interface;
 mod lexer;

@@ -1,11 +1,12 @@
 //! A shader that is ready for Clang, and the way back from Clang's lines to the user's.
 
-use std::fmt::Write;
+use std::{fmt::Write, hash::Hash};
 
 use crate::{
     DebugInfo, Diagnostic, Options, Output, Severity,
     adapt::Adapted,
     clang::{self, Flags, messages},
+    debug_files::{self, NamedFile},
     diagnostic::{Fault, Position, Sources},
     prelude,
 };
@@ -21,6 +22,8 @@ pub struct Unit {
     /// It starts with a comment that lists `flags`.
     pub(crate) text: String,
     pub(crate) flags: Flags,
+    /// What the IR is to say of each of `sources`. There are none without debug information.
+    files: Vec<NamedFile>,
     /// In order. The prelude has none.
     marks: Vec<Mark>,
     prelude_lines: u32,
@@ -43,27 +46,32 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn start_line(&mut self, from: Position) {
-        if let Some(sources) = self.named_files {
-            let name: String = sources.0[from.file as usize].name.bytes().map(escape).collect();
-            _ = write!(self.text, "\n#line {} \"{name}\"", from.line);
+        if self.named_files.is_some() {
+            _ = write!(self.text, "\n#line {} \"{}\"", from.line, debug_files::placeholder(from.file));
             self.lines += 1;
         }
         self.text.push('\n');
         (self.lines, self.line_start) = (self.lines + 1, self.text.len());
     }
 
+    /// Moves to the user's own column, so that the IR names it. If edits have passed it, that takes another line.
+    fn align(&mut self, from: Position) {
+        /// Padding a longer line would be quadratic.
+        const MAX_COLUMN: usize = 256;
+        let Some(sources) = self.named_files else { return };
+        let before = &sources.0[from.file as usize].text.as_bytes()[..from.offset as usize];
+        let column = before.iter().rev().take(MAX_COLUMN).take_while(|byte| !b"\r\n".contains(byte)).count();
+        if column < MAX_COLUMN {
+            if self.text.len() - self.line_start > column {
+                self.start_line(from);
+            }
+            self.text.extend(std::iter::repeat_n(' ', self.line_start + column - self.text.len()));
+        }
+    }
+
     fn print(&mut self, from: Position, parts: &[&str]) {
         self.marks.push(Mark { line: self.lines, column: (self.text.len() - self.line_start) as u32 + 1, from });
         parts.iter().for_each(|part| self.text += part);
-    }
-}
-
-/// A byte of a string literal.
-fn escape(byte: u8) -> String {
-    if byte.is_ascii_alphanumeric() || b"./_- ".contains(&byte) {
-        char::from(byte).into()
-    } else {
-        format!("\\{byte:03o}")
     }
 }
 
@@ -77,6 +85,9 @@ impl Unit {
                 printer.start_line(piece.at);
             } else if !piece.is_joined {
                 printer.text.push(' ');
+            }
+            if !piece.is_joined {
+                printer.align(piece.at);
             }
             printer.print(piece.at, &[piece.before, piece.text, piece.after]);
         }
@@ -94,6 +105,7 @@ impl Unit {
             text: head + &printer.text + "\n",
             flags,
             marks: printer.marks,
+            files: debug_files::describe(&sources, options.debug_info),
             home: symbols.last().map(|symbol| symbol.1).unwrap_or_default(),
             symbols,
             sources,
@@ -102,9 +114,14 @@ impl Unit {
     }
 
     /// With [`Clang::identity`](crate::Clang::identity), this wholly decides the [`Output`]. It does not depend on
-    /// where the files are, on comments, or on macros that change nothing. It is also the text that Clang is given.
-    pub fn key(&self) -> &[u8] {
-        self.text.as_bytes()
+    /// where the files are. Nor does it on comments, or on macros that change nothing, unless the source is embedded.
+    pub fn key(&self) -> impl Hash + Eq {
+        (&self.text, &self.files)
+    }
+
+    /// Clang's output, with the user's files in its debug information.
+    pub(crate) fn complete(&self, output: Output) -> Output {
+        Output { ir: output.ir.map(|ir| debug_files::name_files(ir, &self.files)), ..output }
     }
 
     /// The warnings and errors of preparing and compiling it. There is an error if the output has no IR.

@@ -147,7 +147,7 @@ pub struct DebugMember {
     /// In bits, as is the size. They differ from the type's in a bit-field.
     pub offset: u64,
     pub bits: u64,
-    pub line: u32,
+    pub position: Option<Position>,
 }
 
 impl DebugType {

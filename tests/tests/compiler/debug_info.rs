@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use spvd_queries::{Compiler, DebugFormat, Module, Options, Request};
 use spvd_tests::{
-    compile, compile_with, disassemble,
+    assemble, compile, compile_with, disassemble,
     opencl::{self, Argument},
     tools, validate,
     vulkan::{self, Resources},
@@ -139,10 +139,13 @@ fn a_shader_names_its_variables_with_their_types_and_lines() {
 
 #[test]
 fn a_member_gets_its_value_by_its_index() {
-    // Without the call, nothing keeps the struct in memory: Clang takes it apart, or else spvd does.
-    let source = SHADER.replace("widen(span, turn);", "span.last = 7;");
-    for level in ["-O0", "-O2"] {
-        let listing = Listing::of(&debugged(&shader_ir(level, &source)));
+    // Without the call, nothing keeps the struct in memory: LLVM takes it apart, or else spvd does.
+    let whole = shader_ir("-O0", &SHADER.replace("widen(span, turn);", "span.last = 7;"));
+    // LLVM loses the parts of a variable whose record names an address space.
+    let plain = whole.replace("DW_OP_constu, 0, DW_OP_swap, DW_OP_xderef", "").replace("optnone", "");
+    let flags = ["--target=spirv-unknown-vulkan1.3-compute", "-x", "ir", "-emit-llvm", "-O2"];
+    for (level, ir) in [("-O0", whole), ("-O2", String::from_utf8(clang("clang-23", &flags, &plain)).unwrap())] {
+        let listing = Listing::of(&debugged(&ir));
         let values = listing.described("DebugValue", "span");
         assert!(values.contains(&("1", &["0".to_owned()])), "{level}: {values:?}");
         assert!(values.contains(&("7", &["1".to_owned()])), "{level}: {values:?}");
@@ -237,12 +240,14 @@ fn a_moved_line_lowers_nothing() {
 #[test]
 fn a_long_source_continues_and_a_line_outside_it_stays_valid() {
     let source = format!(
-        "{}\n{}",
+        "{}\n{}\n",
         format!("// {}\n", "é".repeat(100)).repeat(1500),
         SHADER.replace("  Span span", "#line 90000\n  Span span")
     );
     let module = debugged(&shader_ir("-O0", &source));
-    assert_eq!(Listing::of(&module).all("DebugSourceContinued").count(), 1);
+    let names = Vec::from_iter(Listing::of(&module).instructions.into_iter().map(|it| it.1));
+    let continued = Vec::from_iter(names.windows(2).filter(|pair| pair[1] == "DebugSourceContinued"));
+    assert!(!continued.is_empty() && continued.iter().all(|pair| pair[0] == "DebugSource"), "{continued:?}");
 }
 
 #[test]
@@ -251,6 +256,18 @@ fn before_vulkan_1_3_it_takes_an_extension() {
     options.target_env = "vulkan1.1".parse().ok();
     let module = compile_with(&shader_ir("-O2", SHADER), options);
     assert!(disassemble(module.words()).contains("SPV_KHR_non_semantic_info"));
+}
+
+#[test]
+fn the_assembly_reads_back() {
+    let kernel =
+        kernel_ir("clang-23", "-O2", &KERNEL.replace("link.weight", "vloada_half2(0, (global half *)cells).x"));
+    let shader = shader_ir("-O2", &SHADER.replace("weights.y", "sin(weights.x)"));
+    for module in [debugged(&kernel), compile_with(&kernel, options(DebugFormat::NonSemantic)), debugged(&shader)] {
+        let words = assemble(&module.disassemble(), &module.target_env().to_string());
+        assert_eq!(disassemble(&words).lines().count(), disassemble(module.words()).lines().count());
+        assert!(module.disassemble().contains(" DebugLocalVariable "));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod client;
+mod debugging;
 mod durability;
 mod foreign;
 mod freshness;

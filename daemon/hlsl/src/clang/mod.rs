@@ -89,7 +89,7 @@ impl Clang {
 
     /// Compiles until it is done, `limit` has passed, or the other end of `cancelled` is dropped. Any thread may call it.
     pub fn compile(&self, unit: &Unit, limit: Duration, cancelled: &Receiver<()>) -> Result<Output, ClangError> {
-        self.pool.compile(unit.flags, &unit.text, limit, cancelled)
+        self.pool.compile(unit.flags, &unit.text, limit, cancelled).map(|output| unit.complete(output))
     }
 }
 
@@ -104,7 +104,7 @@ pub(crate) struct Flags {
 const ARGUMENTS: &[&str] = &[
     // Each entry point names its own stage. A `library` would leave its static variables' initializers to the module.
     "-cc1", "-triple", "spirv1.6-unknown-vulkan1.3-compute", "-hlsl-entry", "__hlsl_none", "-x", "hlsl",
-    "-emit-llvm", "-discard-value-names", "-disable-llvm-verifier", "-O2", "-fno-unroll-loops",
+    "-emit-llvm", "-discard-value-names", "-disable-llvm-verifier", "-fno-unroll-loops",
     // Arithmetic may be rearranged, as by DXC. But a NaN or an infinity is a value, where fast-math would make it poison.
     "-fno-fast-math", "-mreassociate", "-fno-signed-zeros", "-freciprocal-math", "-fapprox-func", "-ffp-contract=fast",
     // What becomes of those values is up to the device.
@@ -124,11 +124,11 @@ const ARGUMENTS: &[&str] = &[
 
 pub(crate) fn arguments(flags: Flags) -> Vec<&'static str> {
     let narrow = ["-fnative-half-type", "-fnative-int16-type"].into_iter().filter(|_| flags.native_16bit_types);
-    // Lines are always there, for the places of the compiler's own errors.
-    let debug = if flags.debug_info == DebugInfo::Full {
-        "-debug-info-kind=limited"
-    } else {
-        "-debug-info-kind=line-tables-only"
+    let debug = match flags.debug_info {
+        // The optimiser would lose every variable that is a struct or an array.
+        DebugInfo::Full => ["-O0", "-debug-info-kind=limited"],
+        // Lines are always there, for the places of the compiler's own errors.
+        DebugInfo::None | DebugInfo::Lines => ["-O2", "-debug-info-kind=line-tables-only"],
     };
-    ARGUMENTS.iter().copied().chain(narrow).chain([debug]).collect()
+    ARGUMENTS.iter().copied().chain(narrow).chain(debug).collect()
 }

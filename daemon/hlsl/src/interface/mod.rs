@@ -99,6 +99,8 @@ pub(crate) struct Generated {
     pub symbols: Vec<(String, Position)>,
     /// Statements that keep unused resources in the module.
     preserving: String,
+    /// Whether the code that wraps an entry point stays out of the debug information.
+    hides_wrappers: bool,
 }
 
 /// The address spaces of Clang's SPIR-V target. One of them keeps a variable out of Clang's own `$Globals`.

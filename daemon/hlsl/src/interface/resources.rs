@@ -13,7 +13,7 @@ use super::{
     section,
 };
 use crate::{
-    Layout, Options,
+    DebugInfo, Layout, Options,
     adapt::Edits,
     diagnostic::{Result, fail},
     scopes::{Member, Scopes},
@@ -45,8 +45,12 @@ impl<'a> Globals<'a> {
         edits: &mut Edits,
     ) -> Result<Generated> {
         let bindings = bindings::assign(&self.all, counted, options.register_shift)?;
-        let mut generator =
-            Generator { scopes, options, generated: Generated::default(), symbols: FxHashSet::default() };
+        let mut generator = Generator {
+            scopes,
+            options,
+            generated: Generated { hides_wrappers: options.debug_info == DebugInfo::Full, ..Generated::default() },
+            symbols: FxHashSet::default(),
+        };
         for (index, (global, binding)) in self.all.iter().zip(bindings).enumerate() {
             let is_preserved = matches!(global.role, Role::Resource | Role::Block { .. } | Role::PushConstants);
             if !(global.is_used || is_preserved && options.preserve_bindings) {

@@ -88,10 +88,12 @@ pub(crate) fn wrap_entry(function: &Function, stage: Stage, scopes: &Scopes, gen
     let result = if head.ty == Type::Void { String::new() } else { format!("{} result = ", spell(head)?) };
     let call = format!("{result}{}::{name}({}); ", function.path, arguments.join(", "));
     let body = format!("{modes}{}{locals}{reads}{call}{writes}", generated.preserving);
+    let hidden = if generated.hides_wrappers { "__attribute__((nodebug)) " } else { "" };
     generated.symbols.push(((*name).to_owned(), *at));
-    generated
-        .lines
-        .push((*at, format!("namespace __hlsl_entry {{ [shader(\"{stage}\")] {threads}void {name}() {{ {body}}} }}")));
+    generated.lines.push((
+        *at,
+        format!("namespace __hlsl_entry {{ [shader(\"{stage}\")] {threads}{hidden}void {name}() {{ {body}}} }}"),
+    ));
     Ok(())
 }
 

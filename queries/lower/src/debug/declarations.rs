@@ -135,6 +135,17 @@ impl<'a> Declarations<'a> {
         [self.source(file).into(), self.number(line), self.number(column)]
     }
 
+    /// Whether a file lacks the text that the function's own has. A debugger could show nothing of it.
+    pub fn is_hidden(&self, file: SourceFile) -> bool {
+        self.sources.text(file.node).is_none() && self.sources.text(self.function.0.position.file.node).is_some()
+    }
+
+    /// The place that a debugger is shown: this one, or else the first call around it that is not hidden.
+    pub fn shown<'l>(&self, location: &'l DebugLocation) -> Option<&'l DebugLocation> {
+        let mut frames = std::iter::successors(Some(location), |frame| frame.inlined_at.as_deref());
+        frames.find(|frame| !self.is_hidden(frame.position.file))
+    }
+
     fn unit(&mut self, unit: CompileUnit) -> Key {
         let language = match (unit.language, self.cx.target.is_opencl()) {
             (Language::Rust, _) => SourceLanguage::Rust,
@@ -143,14 +154,15 @@ impl<'a> Declarations<'a> {
             (Language::Cpp, true) => SourceLanguage::CPP_for_OpenCL,
         };
         let version = if self.format == DebugFormat::NonSemantic { 100 } else { 1 << 16 };
-        let source = self.source(unit.file);
+        let source = self.source(if self.is_hidden(unit.file) { self.function.0.position.file } else { unit.file });
         let operands = words![self.number(version), self.number(DWARF_VERSION), source, self.number(language as u32)];
         self.declare(Debug::DebugCompilationUnit, operands)
     }
 
     pub fn scope(&mut self, scope: &Arc<DebugScope>) -> Key {
         self.once(scope, |it| {
-            let [source, line, column] = it.position(scope.position);
+            // A block that only changes the file has no line, and Intel's driver then drops all debug information.
+            let [source, line, column] = it.position(Position { line: scope.position.line.max(1), ..scope.position });
             match &scope.kind {
                 ScopeKind::Block { parent } => {
                     let parent = it.scope(parent);
@@ -180,7 +192,8 @@ impl<'a> Declarations<'a> {
 
     /// The call that `location` is inlined at. `outer` is where the whole of its function is.
     pub fn inlined_at(&mut self, location: &DebugLocation, outer: Option<Key>) -> Option<Key> {
-        location.inlined_at.as_ref().map(|call| self.call_site(call, outer)).or(outer)
+        let call = location.inlined_at.as_ref().and_then(|call| self.shown(call));
+        call.map(|call| self.call_site(call, outer)).or(outer)
     }
 
     pub fn call_site(&mut self, call: &DebugLocation, outer: Option<Key>) -> Key {
@@ -238,7 +251,8 @@ impl<'a> Declarations<'a> {
                 }
             }
             TypeKind::Struct { ref members, position, is_union } => {
-                let position = position.unwrap_or(Position { file: it.function.0.unit.file, line: 0, column: 0 });
+                let position = position.filter(|position| !it.is_hidden(position.file));
+                let position = position.unwrap_or(Position { line: 0, column: 0, ..it.function.0.position });
                 it.composite(ty, members, position, if is_union { UNION } else { STRUCT })
             }
         })
@@ -257,8 +271,8 @@ impl<'a> Declarations<'a> {
         let parent = (self.format == DebugFormat::OpenCl).then_some(declaration.into());
         let mut operands = [&head[..], &[self.number(PUBLIC)]].concat();
         for member in members.iter().take(MAX_MEMBERS) {
-            let (ty, [source, line, column]) =
-                (self.ty(&member.ty), self.position(Position { line: member.line, ..position }));
+            let position = member.position.filter(|own| !self.is_hidden(own.file)).unwrap_or(position);
+            let (ty, [source, line, column]) = (self.ty(&member.ty), self.position(position));
             let place = words![self.constant(member.offset), self.constant(member.bits), self.number(PUBLIC)];
             let described =
                 words![self.string(member.name), ty, source, line, column].into_iter().chain(parent).chain(place);

@@ -41,7 +41,8 @@ pub struct SourceText {
 impl SourceText {
     pub fn new(pool: &spvd_ir::Pool, mut text: &str) -> Self {
         const MAX_BYTES: usize = 4 * (Code::MAX_INSTRUCTION - 3) - 1;
-        let (line_lengths, mut pieces) = (text.split('\n').map(|line| line.len() as u32).collect(), Vec::new());
+        let (line_lengths, mut pieces) =
+            (text.split_terminator('\n').map(|line| line.len() as u32).collect(), Vec::new());
         while !text.is_empty() {
             let (piece, rest) = text.split_at(text.floor_char_boundary(MAX_BYTES));
             pieces.push(pool.name(piece));
@@ -118,8 +119,8 @@ pub fn annotate(
 ) -> Result<Option<Fragment>, Refusal> {
     let (Some(format), Some(first)) = (target.debug_info, fragment.marks.first()) else { return Ok(None) };
     let location = |origin: Origin| sources.function(origin.function).locations.get(origin.index as usize)?.as_ref();
-    // The entry point that Clang puts round an HLSL function has no debug information of its own.
-    let inlined = || fragment.marks.iter().find_map(|mark| Some(location(mark.origin)?.outermost_function()));
+    // The entry point round an HLSL function has no debug information of its own, and starts with initializers.
+    let inlined = || fragment.marks.iter().rev().find_map(|mark| Some(location(mark.origin)?.outermost_function()));
     let Some(function) = sources.function(symbol).subprogram.as_ref().or_else(inlined) else { return Ok(None) };
 
     let mut slots = Slots::with_capacity(2 * fragment.outline.keys.len());
@@ -161,8 +162,16 @@ struct Annotator<'a> {
     /// The current scope, and the call that it is inlined at.
     scope: Option<(Key, Option<Key>)>,
     line: Option<Position>,
-    /// The `DebugInlinedAt` of each call that spvd itself has inlined.
-    call_sites: FxHashMap<Handle<Origin>, Option<Key>>,
+    /// Each call that spvd itself has inlined. One that is hidden or has no line stands for the call around it.
+    call_sites: FxHashMap<Handle<Origin>, Option<CallSite<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+struct CallSite<'a> {
+    location: &'a DebugLocation,
+    /// Its `DebugInlinedAt`, and that of the function that holds it.
+    key: Key,
+    outer: Option<Key>,
 }
 
 impl<'a> Annotator<'a> {
@@ -186,6 +195,7 @@ impl<'a> Annotator<'a> {
         for &key in &outline.keys {
             if let Global::Variable(symbol) = *self.declarations.cx.global(key)
                 && let Some(variable) = self.declarations.sources.variable(symbol)
+                && !self.declarations.is_hidden(variable.position.file)
             {
                 self.declarations.keep_global(variable, key);
             }
@@ -236,6 +246,9 @@ impl<'a> Annotator<'a> {
     }
 
     fn describe(&mut self, op: Debug, record: &DebugRecord, origin: Origin, operand: Word, path: &[u32]) {
+        if self.declarations.is_hidden(record.variable.position.file) {
+            return;
+        }
         self.move_to(&record.location, origin);
         let (variable, expression) = (self.declarations.local(&record.variable), self.declarations.empty_expression());
         let indices: Vec<Word> = path.iter().map(|&index| self.declarations.constant(index.into()).into()).collect();
@@ -243,7 +256,12 @@ impl<'a> Annotator<'a> {
     }
 
     fn move_to(&mut self, location: &DebugLocation, origin: Origin) {
-        let outer = self.call_site(origin.inlined_at);
+        let site = self.call_site(origin.inlined_at);
+        let (location, outer) = match (self.declarations.shown(location), site) {
+            (Some(shown), site) => (shown, site.map(|site| site.key)),
+            (None, Some(site)) => (site.location, site.outer),
+            (None, None) => return self.set_line(None),
+        };
         let (scope, call) = (self.declarations.scope(&location.scope), self.declarations.inlined_at(location, outer));
         self.enter(scope, call);
         self.set_line(Some(location.position).filter(|position| position.line > 0));
@@ -274,17 +292,22 @@ impl<'a> Annotator<'a> {
         }
     }
 
-    /// The `DebugInlinedAt` of a call that spvd has inlined. One without a line stands for the call around it.
-    fn call_site(&mut self, innermost: Option<Handle<Origin>>) -> Option<Key> {
+    fn call_site(&mut self, innermost: Option<Handle<Origin>>) -> Option<CallSite<'a>> {
         let (pool, sources) = (self.declarations.cx.pool, self.declarations.sources);
         let calls = std::iter::successors(innermost, |&call| pool[call].inlined_at);
         let new: Vec<_> = calls.take_while(|call| !self.call_sites.contains_key(call)).collect();
         for &call in new.iter().rev() {
             let Origin { function, index, inlined_at } = pool[call];
-            let outer = inlined_at.and_then(|outer| self.call_sites[&outer]);
+            let around = inlined_at.and_then(|around| self.call_sites[&around]);
+            let outer = around.map(|around| around.key);
             let location = sources.function(function).locations.get(index as usize).and_then(Option::as_ref);
-            let site = location.map(|location| self.declarations.call_site(location, outer)).or(outer);
-            self.call_sites.insert(call, site);
+            let location = location.and_then(|location| self.declarations.shown(location));
+            let site = location.map(|location| CallSite {
+                location,
+                key: self.declarations.call_site(location, outer),
+                outer,
+            });
+            self.call_sites.insert(call, site.or(around));
         }
         self.call_sites[&innermost?]
     }

@@ -71,7 +71,8 @@ fn rewrite_pointers(tracer: Tracer, function: &mut Function) -> Result<Vec<Bindi
     // In the entry block, a variable dominates its uses however control flow is structured.
     for &id in &rewriter.allocas {
         let shape = shapes.variable(allocated_type(pool, &function[id])?);
-        function[id] = Inst::new(Op::Alloca(shape.ty, 0), Type::Ptr(0), [Value::i32(1)], function[id].origin);
+        let variable = Inst::new(Op::Alloca(shape.ty, 0), Type::Ptr(0), [Value::i32(1)], function[id].origin);
+        function[id] = Inst { notes: function[id].notes, ..variable };
     }
     function[BlockId::ENTRY].insts.splice(0..0, rewriter.allocas);
     function.remove_unused(|inst| inst.op.is_pure() || matches!(inst.op, Op::Resource(..)));

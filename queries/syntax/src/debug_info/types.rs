@@ -109,6 +109,6 @@ impl<'a> NodeReader<'a> {
             tag::MEMBER => (self.name(&node, "name"), node.number("size")),
             _ => (ty.name, ty.bits),
         };
-        Some(DebugMember { name, ty, offset: node.number("offset"), bits, line: node.number("line") as u32 })
+        Some(DebugMember { name, ty, offset: node.number("offset"), bits, position: self.position(&node, None) })
     }
 }
