@@ -86,6 +86,9 @@ pub struct Options {
     /// Let the driver treat all floating point as fast.
     #[serde(default, with = "added")]
     pub fast_math: bool,
+    /// Have a panic in Rust print its file and line with `debugPrintf`.
+    #[serde(default, with = "added")]
+    pub report_panics: bool,
     /// Which extensions of SPIR-V may be used: lists such as `-all,+SPV_KHR_shader_clock`, applied in turn after the
     /// manifest's. All are allowed at first.
     #[serde(default, with = "added")]

@@ -70,6 +70,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if let Some(command) = spvd_rust::rustc::wrapped_command() {
+        return spvd_rust::rustc::wrap(&command);
+    }
     platform::prepare_signals();
     let is_translator = env::args_os().next().is_some_and(|program| translator::is_its_name(&program));
     let status = if is_translator { translator::run(env::args_os()) } else { run(Command::parse()) };

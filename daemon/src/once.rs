@@ -88,7 +88,7 @@ fn run(plan: Plan, project: &Project, mut console: Console, print_after: Option<
 fn print_ir(job: &Job, sources: &mut Sources, pass: Pass) {
     for recipe in job.recipes() {
         sources.supply(recipe);
-        if let Ok(text) = sources.texts.compiler.print_after(&recipe.request(), pass) {
+        if let Ok(text) = sources.texts.compiler.print_after(&sources.texts.request(recipe), pass) {
             let _ = writeln!(io::stderr(), "; {}\n{text}", recipe.name);
         }
     }

@@ -25,6 +25,7 @@
 
 mod build;
 mod compiler;
+mod conventions;
 mod database;
 mod debug_info;
 mod diagnostic;

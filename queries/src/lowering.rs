@@ -8,9 +8,10 @@ use spvd_ir::{
     Value,
 };
 use spvd_lower::{Declaration, Environment, Fragment, Global, Key, Keys, Outline, Role, Target};
-use spvd_passes::Held;
+use spvd_passes::{Convention, Held};
 
 use crate::{
+    conventions,
     database::Db,
     debug_info, handles,
     items::{self, Content},
@@ -205,6 +206,12 @@ impl Program for World<'_> {
         self.link.is_some_and(|link| self.header(link::definition(self.db, link, declared)).defined)
     }
 
+    fn definition(&self, symbol: Symbol) -> Result<Symbol, NeedsLink> {
+        let header = self.header(symbol);
+        let is_final = header.defined && matches!(header.linkage, Linkage::Internal | Linkage::External);
+        Ok(if is_final { symbol } else { link::definition(self.db, self.link.ok_or(NeedsLink)?, symbol) })
+    }
+
     fn initializer(&self, symbol: Symbol) -> Option<Value> {
         if let Content::Initializer(value) = self.content(symbol)? { Some(*value) } else { None }
     }
@@ -223,6 +230,11 @@ impl Program for World<'_> {
 impl Environment for World<'_> {
     fn keys(&self) -> &Keys {
         self.db.keys()
+    }
+
+    fn convention(&self, target: &Target, function: Symbol) -> Result<Convention, NeedsLink> {
+        let (link, item) = (self.link.ok_or(NeedsLink)?, self.item(self.definition(function)?));
+        Ok(conventions::convention(self.db, TargetId::new(self.db, target.clone()), item, link).clone())
     }
 
     fn held_by(&self, target: &Target, mut variable: Symbol) -> Result<Vec<Held>, NeedsLink> {

@@ -37,6 +37,8 @@ pub struct Options {
     pub debug_lines: bool,
     /// Keeps resources that are declared but not used.
     pub preserve_bindings: bool,
+    /// Has a panic in a shader print its file and line with `debugPrintf`.
+    pub report_panics: bool,
     /// Writes the source's lines, scopes, types and variables, as far as the IR has them.
     pub debug_info: bool,
     /// How a kernel's debug information is written. One that needs an extension that is not allowed gives way to the

@@ -66,6 +66,9 @@ pub struct CompileArguments {
     /// Let the driver treat all floating point as fast
     #[arg(long)]
     fast_math: bool,
+    /// Have a panic in Rust print its file and line with `debugPrintf`
+    #[arg(long)]
+    report_panics: bool,
     /// Allow or forbid extensions of SPIR-V, as in -all,+SPV_KHR_shader_clock [default: +all]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     spirv_ext: Vec<String>,
@@ -99,6 +102,7 @@ impl CompileArguments {
             source: source.options(),
             debug_info: self.debug_info,
             fast_math: self.fast_math,
+            report_panics: self.report_panics,
             spirv_ext: self.spirv_ext,
         };
         Project { inputs, manifest, options, jobs, ..Project::default() }

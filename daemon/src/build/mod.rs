@@ -237,7 +237,7 @@ impl Builder {
         }
         self.sources.texts.make_room();
         chosen.iter().for_each(|at| self.sources.supply(&batch.tasks[*at].recipe));
-        let requests: Vec<_> = chosen.iter().map(|at| batch.tasks[*at].recipe.request()).collect();
+        let requests: Vec<_> = chosen.iter().map(|at| self.sources.texts.request(&batch.tasks[*at].recipe)).collect();
         let refused = Mutex::new(Vec::new());
         self.sources.texts.compiler.build_many(&requests, cancel, |progress| match progress {
             Progress::Built { index, build: Build { result: Ok(module), executed, recomputed, .. } } => {

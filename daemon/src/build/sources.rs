@@ -17,7 +17,7 @@ use crate::{
     digest::Digest,
     disk::{Look, Version},
     files::{self, Contents},
-    frontend::{Finished, Lane, Order, Produces, Product, Reading, Runner},
+    frontend::{Finished, Lane, Order, Produces, Product, Reading, Runner, Translator},
     plan::{Input, Plan, Recipe, UserPath},
     platform::Stamp,
 };
@@ -296,6 +296,10 @@ impl Sources {
     pub fn supply(&mut self, recipe: &Recipe) {
         for input in recipe.inputs() {
             if let Some(State::Translated(product, order)) = self.entries.get(&input.name).map(|source| &source.state) {
+                if let Translator::Cargo(_) = order.frontend.translator {
+                    self.texts.lend_parts(&input.name, &spvd_rust::files_of(&product.bytes));
+                    continue;
+                }
                 let is_one_of_many = order.frontend.translator.rule().is_none() || !recipe.permutation.is_empty();
                 self.texts.lend(&input.name, &product.bytes, is_one_of_many);
             }
@@ -304,8 +308,9 @@ impl Sources {
 
     /// One of the compiler's diagnostics, at the place in the user's source if the front end can tell it.
     pub fn locate(&self, fault: &spvd_queries::Diagnostic) -> Diagnostic {
-        let traced = match self.state(&fault.file) {
-            Some(State::Translated(product, order)) => order.trace(product, fault, &self.runner.workshop),
+        let (input, part) = self.texts.owner(&fault.file);
+        let traced = match self.state(input) {
+            Some(State::Translated(product, order)) => order.trace(product, part, fault, &self.runner.workshop),
             _ => None,
         };
         traced.unwrap_or_else(|| diagnostic::from_compiler(fault))

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use hashlink::LinkedHashMap;
 use rustc_hash::FxHashMap;
-use spvd_queries::Compiler;
+use spvd_queries::{Compiler, Request};
 
 use crate::plan::Recipe;
 
 /// The passing texts are dropped, oldest first, while there are more than both of these.
 const PASSING_COUNT: usize = 16;
 const PASSING_BYTES: usize = 4 << 20;
+const PART_SEPARATOR: char = '#';
 
 #[derive(Default)]
 pub struct Texts {
@@ -22,6 +23,8 @@ pub struct Texts {
     lasting: FxHashMap<Arc<str>, usize>,
     passing: LinkedHashMap<Arc<str>, usize>,
     passing_bytes: usize,
+    /// For each input that is several linked files, their names.
+    parts: FxHashMap<Arc<str>, Vec<Arc<str>>>,
     /// The length of the texts that are gone, but whose memos are not.
     pub dropped_bytes: usize,
     /// Whether the memos were dropped since this was last cleared.
@@ -47,7 +50,35 @@ impl Texts {
         }
     }
 
+    /// Sets the linked files that one input stands for, each with a name of its own.
+    pub fn lend_parts(&mut self, name: &Arc<str>, parts: &[(&str, &[u8])]) {
+        let names: Vec<Arc<str>> =
+            parts.iter().map(|(part, _)| format!("{name}{PART_SEPARATOR}{part}").into()).collect();
+        names.iter().zip(parts).for_each(|(name, (_, text))| self.lend(name, text, false));
+        let before = self.parts.insert(name.clone(), names.clone()).unwrap_or_default();
+        before.iter().filter(|old| !names.contains(old)).for_each(|old| self.remove(old));
+    }
+
+    /// The input that one of the compiler's files is, or is a part of, and the part's name.
+    pub fn owner<'a>(&self, file: &'a str) -> (&'a str, Option<&'a str>) {
+        let split = file.rsplit_once(PART_SEPARATOR).filter(|(input, _)| self.parts.contains_key(*input));
+        split.map_or((file, None), |(input, part)| (input, Some(part)))
+    }
+
+    /// What the compiler is asked for a recipe, once it has its texts.
+    pub fn request(&self, recipe: &Recipe) -> Request {
+        let mut request = recipe.request();
+        for names in [&mut request.sources, &mut request.libraries] {
+            let parts_of = |name: String| {
+                self.parts.get(&*name).map_or(vec![name], |parts| parts.iter().map(Arc::to_string).collect())
+            };
+            *names = names.drain(..).flat_map(parts_of).collect();
+        }
+        request
+    }
+
     pub fn remove(&mut self, name: &str) {
+        self.parts.remove(name).into_iter().flatten().for_each(|part| self.remove(&part));
         let passing = self.passing.remove(name).unwrap_or(0);
         self.passing_bytes -= passing;
         self.dropped_bytes += passing + self.lasting.remove(name).unwrap_or(0);
@@ -56,7 +87,9 @@ impl Texts {
 
     /// Whether the compiler has some text of each of the recipe's inputs.
     pub fn cover(&self, recipe: &Recipe) -> bool {
-        recipe.inputs().all(|input| self.lasting.contains_key(&input.name) || self.passing.contains_key(&input.name))
+        let has =
+            |name| self.lasting.contains_key(name) || self.passing.contains_key(name) || self.parts.contains_key(name);
+        recipe.inputs().all(|input| has(&input.name))
     }
 
     /// Drops the oldest passing texts, and the memos once most of them are of texts that are gone.

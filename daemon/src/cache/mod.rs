@@ -2,6 +2,7 @@
 //!
 //! Each entry is one file, named by its key and opened by a checksum. Whatever goes wrong with one makes it a miss.
 
+mod builds;
 pub mod command;
 mod trim;
 

@@ -7,7 +7,7 @@ use std::{
     fs::{self, File},
     io::{self, ErrorKind, Write},
     path::PathBuf,
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use super::Cache;
@@ -31,7 +31,7 @@ impl Cache {
     }
 
     pub fn clear(&self) -> io::Result<()> {
-        self.trim_to(0)
+        self.trim_to(0).and(self.remove_builds(Duration::ZERO))
     }
 
     /// Removes the entries that were used longest ago, if the cache is over its limit.

@@ -79,7 +79,7 @@ impl Housekeeping {
             // Warm the compiler again now, so that the next save need not.
             let recipes = users.watches.iter().flat_map(|watch| watch.recipes());
             let is_sound = |recipe: &&Recipe| sources.texts.cover(recipe) && sources.failures(recipe).is_empty();
-            let requests: Vec<_> = recipes.filter(is_sound).map(Recipe::request).collect();
+            let requests: Vec<_> = recipes.filter(is_sound).map(|recipe| sources.texts.request(recipe)).collect();
             alarm.guard(Trigger::Anything, |cancellation| {
                 if is_quiet() {
                     sources.texts.compiler.build_many(&requests, cancellation, drop);

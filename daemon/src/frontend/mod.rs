@@ -2,6 +2,7 @@
 //!
 //! Each gives a [`Translation`]: its product, and a [`Reading`] of every file that decided it.
 
+mod cargo;
 mod clang;
 mod hlsl;
 mod includes;
@@ -12,16 +13,23 @@ mod recall;
 mod rule;
 mod runner;
 
-use std::{path::PathBuf, sync::Arc, thread, time::SystemTime};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread,
+    time::SystemTime,
+};
 
 use crossbeam_channel::Receiver;
 pub use hlsl::{Purpose, Role};
+use parking_lot::Mutex;
 pub use products::Product;
 use products::Products;
 pub use reading::Reading;
 pub use rule::{Produces, Rule};
 pub use runner::{Finished, Lane, Runner};
 use spvd_client::{Diagnostic, SourceOptions, protocol::Caller};
+use tempfile::TempDir;
 
 use crate::{diagnostic, disk::Disk, environment, files};
 
@@ -42,13 +50,19 @@ pub struct Frontend {
 pub enum Translator {
     Rule(Arc<Rule>),
     Hlsl(hlsl::Purpose),
+    Cargo(spvd_rust::cargo::DebugInfo),
 }
 
 impl Translator {
+    /// The front end for a crate, if `file` is the manifest of one.
+    pub fn for_crate(file: &Path, options: &spvd_queries::Options) -> Option<Self> {
+        file.ends_with(cargo::MANIFEST).then(|| Self::Cargo(cargo::debug_info(options)))
+    }
+
     /// A hash of those of the caller's variables that can matter to it.
     pub fn environment(&self, caller: &Caller) -> u64 {
         match self {
-            Self::Rule(_) => files::hash(environment::lasting(caller)),
+            Self::Rule(_) | Self::Cargo(_) => files::hash(environment::lasting(caller)),
             Self::Hlsl(_) => files::hash(hlsl::environment(caller)),
         }
     }
@@ -101,6 +115,8 @@ pub struct Workshop {
     scratch: PathBuf,
     products: Products,
     clangs: clang::Clangs,
+    /// Where crates are built if the cache is off.
+    crates: Mutex<Option<TempDir>>,
 }
 
 /// What a run is given besides its order.
@@ -114,7 +130,14 @@ struct Bench<'a> {
 
 impl Workshop {
     pub fn new(scratch: PathBuf) -> Self {
-        Self { disk: Disk::default(), scratch, products: Products::default(), clangs: clang::Clangs::default() }
+        let (disk, products, clangs, crates) = Default::default();
+        Self { disk, scratch, products, clangs, crates }
+    }
+
+    /// Ends what runs have left waiting, and removes what they have left on disk.
+    fn clear(&self) {
+        self.clangs.dismiss();
+        self.crates.lock().take();
     }
 }
 
@@ -124,6 +147,7 @@ impl Order {
         let translate = || match &self.frontend.translator {
             Translator::Rule(rule) => Some(rule.translate(self, bench)),
             Translator::Hlsl(purpose) => hlsl::translate(self, *purpose, bench),
+            Translator::Cargo(debug_info) => cargo::translate(self, *debug_info, bench),
         };
         diagnostic::contain(&self.input.to_string_lossy(), || Ok(translate())).unwrap_or_else(|panic| {
             Some(Translation::failure(panic, self.previous.afresh(&self.input, &bench.workshop.disk)))
@@ -131,14 +155,18 @@ impl Order {
     }
 
     /// Moves one of the compiler's diagnostics from its place in a product to the source's, if that is known.
+    ///
+    /// `part` names one of the product's linked files, if it has several.
     pub fn trace(
         &self,
         product: &Product,
+        part: Option<&str>,
         fault: &spvd_queries::Diagnostic,
         workshop: &Workshop,
     ) -> Option<Diagnostic> {
         match &self.frontend.translator {
             Translator::Rule(_) => None,
+            Translator::Cargo(debug_info) => cargo::trace(self, *debug_info, (product, part?), fault, workshop),
             Translator::Hlsl(purpose) => thread::scope(|scope| {
                 let trace = || hlsl::trace(self, *purpose, product, fault, workshop);
                 thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, trace).ok()?.join().ok()?

@@ -145,7 +145,7 @@ impl Runner {
         let mut queues = self.pool.queues.lock();
         queues.lanes.values_mut().for_each(|queue| queue.waiting.clear());
         self.pool.has_drained.wait_while(&mut queues, |queues| queues.running > 0);
-        self.workshop.clangs.dismiss();
+        self.workshop.clear();
     }
 }
 

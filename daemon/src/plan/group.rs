@@ -72,6 +72,7 @@ impl Group {
         options.preserve_bindings = given.preserve_bindings || manifest.preserve_bindings;
         options.debug_info = given.debug_info || manifest.debug_info;
         options.fast_math = given.fast_math || manifest.fast_math;
+        options.report_panics = given.report_panics || manifest.report_panics;
         let mut lists = manifest.spirv_ext.iter().chain(&given.spirv_ext);
         lists.try_for_each(|list| options.extensions.apply(list)).map_err(|error| usage(error.to_string()))?;
         let emit = given.emit.or(manifest.emit).unwrap_or_default();
@@ -204,6 +205,11 @@ impl Plan {
                     || own_rule.is_none() && !IR_EXTENSIONS.contains(&&*extension));
         let translator = match if is_hlsl { self.rules.get("hlsl") } else { own_rule } {
             Some(rule) => Some(Translator::Rule(rule.clone())),
+            None if let Origin::File(file) = &origin
+                && let Some(cargo) = Translator::for_crate(&file.path, &group.settings.options) =>
+            {
+                Some(cargo)
+            }
             None => is_hlsl.then_some(Translator::Hlsl(Purpose::new(&group.settings.options, role))),
         };
         let frontend = translator.map(|translator| {
@@ -216,7 +222,7 @@ impl Plan {
             if !is_hlsl {
                 (options.register_shift, options.hlsl_layout, options.hlsl_16bit_types) = Default::default();
             }
-            let known = &self.environments[usize::from(translator.rule().is_some())];
+            let known = &self.environments[usize::from(!matches!(translator, Translator::Hlsl(_)))];
             let environment = *known.get_or_init(|| translator.environment(&self.caller));
             Arc::new(Frontend { translator, options, environment })
         });
@@ -235,6 +241,12 @@ fn name(group: &Group, source: &Input, below: &Path, rivals: &[&Group], permutat
     }
     let below = if source.file.is_some() { below } else { Path::new(&typed) };
     let translator = source.frontend.as_ref().map(|frontend| &frontend.translator);
+    // A crate is named after its directory.
+    let directory = source.file.as_ref().and_then(|file| Some(Path::new(file.path.parent()?.file_name()?)));
+    let directory = below.parent().filter(|parent| parent.file_name().is_some()).or(directory);
+    let of_crate =
+        directory.filter(|_| matches!(translator, Some(Translator::Cargo(_)))).map(|it| it.with_added_extension("rs"));
+    let below = of_crate.as_deref().unwrap_or(below);
     let is_shader_source = translator.is_some_and(|it| it.rule().is_none() || it.produces() == Produces::Spirv);
     let is_varied = !group.axes.is_empty() || group.source.language.is_some() || !group.source.entries.is_empty();
     if group.name.is_none() && !is_shader_source && !is_varied {

@@ -77,6 +77,8 @@ struct ModuleTable {
     debug_info: bool,
     #[serde(default)]
     fast_math: bool,
+    #[serde(default)]
+    report_panics: bool,
     spirv_ext: Option<Spanned<String>>,
     #[serde(default)]
     strip: bool,
@@ -189,6 +191,7 @@ impl ManifestParser<'_> {
         let mut options = Options::default();
         options.debug_info = table.debug_info;
         options.fast_math = table.fast_math;
+        options.report_panics = table.report_panics;
         options.spirv_ext.extend(table.spirv_ext.map(Spanned::into_inner));
         (options.target_env, options.emit) = (table.target_env.map(Spanned::into_inner), table.emit);
         (options.preserve_bindings, options.debug_lines) = (table.preserve_bindings, table.debug_lines);

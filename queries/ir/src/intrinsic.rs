@@ -203,6 +203,9 @@ intrinsics! {
     ExpandLoad = "masked.expandload": [Vector, Pointer, BOOLS, Vector];
     CompressStore = "masked.compressstore": [VOID, Vector, Pointer, BOOLS];
     PtrMask = "ptrmask": [Pointers, Pointers, AnyWidth];
+    LoadRelative = "load.relative": [Pointer, Pointer, Integer];
+    /// A logical pointer as a number.
+    AddressBits = "spvd.address.bits": [Integer, Pointer], INTERNAL;
     ObjectSize = "objectsize": [INT, Pointer, Immediate, Rest];
     LifetimeStart = "lifetime.start": [VOID, Rest];
     LifetimeEnd = "lifetime.end": [VOID, Rest];
@@ -211,6 +214,10 @@ intrinsics! {
 
     // Control, and what speaks to optimisers, debuggers and profilers.
     Trap = "trap" | "ubsantrap": [VOID, Rest];
+    /// The callee, and the arguments.
+    CallIndirect = "spvd.call.indirect": [Any, Pointer, Rest], INTERNAL;
+    /// An operation's name, and where its result and its arguments are.
+    Apply = "spv.apply": [VOID, Pointer, Rest];
     IsConstant = "is.constant": [BOOL, Any];
     AllowCheck = "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition": [BOOL, Rest];
     /// Gives its first argument.

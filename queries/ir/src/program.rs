@@ -15,6 +15,10 @@ pub trait Program {
     fn body(&self, symbol: Symbol) -> Result<Option<&Function>, NeedsLink>;
     /// Whether a declared function is known to be defined in another of the module's files.
     fn is_linked(&self, declared: Symbol) -> bool;
+    /// The function or variable that a symbol is linked to, which is itself if no file has a better one.
+    fn definition(&self, symbol: Symbol) -> Result<Symbol, NeedsLink> {
+        Ok(symbol)
+    }
     fn initializer(&self, symbol: Symbol) -> Option<Value>;
     fn named_type(&self, symbol: Symbol) -> Option<Type>;
     /// The operands of `!name` in the file that holds `near`.

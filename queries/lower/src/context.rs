@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvd_ir::{Binding, Layout, Name, NeedsLink, Origin, Pool, Program, Symbol, Value};
-use spvd_passes::Held;
+use spvd_passes::{Convention, Held};
 
 use crate::{Global, Key, Keys, Needs, Target, types::KnownTypes};
 
@@ -11,6 +11,8 @@ pub trait Environment: Program {
     fn keys(&self) -> &Keys;
     /// The file, line and column that an instruction's `!dbg` names.
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)>;
+    /// How a function that was compiled for the host is called.
+    fn convention(&self, target: &Target, function: Symbol) -> Result<Convention, NeedsLink>;
     /// The handles that a global variable can hold.
     fn held_by(&self, target: &Target, variable: Symbol) -> Result<Vec<Held>, NeedsLink>;
 }

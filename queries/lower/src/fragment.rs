@@ -91,8 +91,9 @@ pub fn run_passes<'f>(
     passes: &[Pass],
 ) -> Result<Prepared<'f>, Failure> {
     let (layout, held_by) = (&Layout::new(env.pool(), &target.data_layout), &|variable| env.held_by(target, variable));
+    let convention_of = &|function| env.convention(target, function);
     prepare(
-        &Input { program: env, target, layout, held_by, symbol, header, is_entry: role == Role::Entry },
+        &Input { program: env, target, layout, held_by, convention_of, symbol, header, is_entry: role == Role::Entry },
         body,
         passes,
     )
@@ -130,7 +131,7 @@ fn write(
     let name = match header.entry_point().filter(|entry| !entry.name.is_empty()) {
         _ if is_copy => format!("{}.called", header.name).into(),
         Some(entry) => entry.name.as_str().into(),
-        None => header.name.clone(),
+        None => target.name_of(header),
     };
     let mut writer = Writer::new(context, prepared, (symbol, role));
     let ty = writer.write(header, signature)?;

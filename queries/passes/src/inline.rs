@@ -20,7 +20,25 @@ pub(crate) fn must_inline(pool: &Pool, header: &Header) -> bool {
 }
 
 pub(crate) fn inline(program: &dyn Program, layout: &Layout, function: &mut Cow<Function>) -> Result<(), Failure> {
-    let mut callees = function.placed().filter_map(|(_, inst)| inlined_callee(program, function, inst).transpose());
+    // The call's own types tell, so no other callee is asked for.
+    inline_where(program, layout, function, &|caller, call, _| {
+        let (pool, call) = (program.pool(), &caller[call]);
+        Ok(call.args.iter().map(|&arg| caller.type_of(pool, arg)).chain([call.ty]).any(|ty| holds_address(pool, ty)))
+    })
+}
+
+/// Whether to inline a call, given its function and its callee.
+type Choice<'a> = dyn Fn(&Function, InstId, Symbol) -> Result<bool, NeedsLink> + 'a;
+
+/// Inlines each call that `is_chosen`, also in what it has inlined.
+pub(crate) fn inline_where(
+    program: &dyn Program,
+    layout: &Layout,
+    function: &mut Cow<Function>,
+    is_chosen: &Choice,
+) -> Result<(), Failure> {
+    let mut callees =
+        function.placed().filter_map(|(id, _)| inlined_callee(program, function, id, is_chosen).transpose());
     let first = callees.next().transpose()?;
     drop(callees);
     if first.is_none() {
@@ -30,6 +48,7 @@ pub(crate) fn inline(program: &dyn Program, layout: &Layout, function: &mut Cow<
     let mut inliner = Inliner {
         program,
         layout,
+        is_chosen,
         limit: function.insts.len() + MAX_INLINED_INSTRUCTIONS,
         sites: Vec::new(),
         pending: function.block_ids().rev().map(|block| (block, None)).collect(),
@@ -53,15 +72,15 @@ pub(crate) fn inline(program: &dyn Program, layout: &Layout, function: &mut Cow<
     Ok(())
 }
 
-/// The function that `inst` calls, if it must be inlined. The call's own types tell, so no other callee is asked for.
+/// The function that `call` calls, if it is to be inlined.
 fn inlined_callee<'p>(
     program: &'p dyn Program,
     caller: &Function,
-    inst: &Inst,
+    call: InstId,
+    is_chosen: &Choice,
 ) -> Result<Option<(Symbol, &'p Function)>, NeedsLink> {
-    let (Op::Call(callee), pool) = (inst.op, program.pool()) else { return Ok(None) };
-    let mut types = inst.args.iter().map(|&arg| caller.type_of(pool, arg)).chain([inst.ty]);
-    let body = if types.any(|ty| holds_address(pool, ty)) { program.body(callee)? } else { None };
+    let Op::Call(callee) = caller[call].op else { return Ok(None) };
+    let body = if is_chosen(caller, call, callee)? { program.body(callee)? } else { None };
     Ok(body.map(|body| (callee, body)))
 }
 
@@ -75,6 +94,7 @@ struct Site {
 struct Inliner<'a> {
     program: &'a dyn Program,
     layout: &'a Layout<'a>,
+    is_chosen: &'a Choice<'a>,
     limit: usize,
     sites: Vec<Site>,
     /// Blocks that may still hold calls, each with the site that it was copied for.
@@ -93,7 +113,7 @@ impl Inliner<'_> {
         let insts = std::mem::take(&mut function[block].insts);
         let mut b = Builder { pool: self.program.pool(), function, block, origin };
         for id in insts {
-            match inlined_callee(self.program, b.function, &b.function[id])? {
+            match inlined_callee(self.program, b.function, id, self.is_chosen)? {
                 Some((callee, body)) => {
                     b.origin = b.function[id].origin;
                     self.sites.push(Site { callee, parent: site });

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use spvd_ir::{Binding, Failure, Function, Header, Layout, Program, Symbol, print};
 
 use crate::{
-    Api, Dialect, FloatControl, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, bfloat, builtins, described,
-    device, fast_math, interface, intrinsics, legalize, loop_hints, memory, pointers, promote, provenance, spir,
-    structurize, traps,
+    Api, ConventionOf, Dialect, FloatControl, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, bfloat,
+    builtins, described, device, fast_math, host, interface, intrinsics, legalize, loop_hints, memory, pointers,
+    promote, provenance, spir, structurize, traps,
 };
 
 /// A function to prepare, and its surroundings.
@@ -16,6 +16,7 @@ pub struct Input<'a> {
     pub target: &'a Target,
     pub layout: &'a Layout<'a>,
     pub held_by: &'a HeldBy<'a>,
+    pub convention_of: &'a ConventionOf<'a>,
     pub symbol: Symbol,
     /// With the attributes that [`Program::header`] hides from other functions.
     pub header: &'a Header,
@@ -59,9 +60,10 @@ pub const PASSES: &[Pass] = &[
             Ok(())
         },
     },
+    Pass { name: "adapt-host", applies: |target| target.dialect == Dialect::Host, run: host::adapt },
     Pass {
         name: "promote",
-        applies: is_logical,
+        applies: |target| is_logical(target) && target.dialect != Dialect::Host,
         run: |input, it| promote::inline_and_promote(input.program, input.layout, &mut it.function),
     },
     Pass {
@@ -136,7 +138,12 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: "legalize",
         applies: |_| true,
-        run: |input, it| Ok(legalize::legalize(input.layout.pool, input.target.api, &mut it.function)?),
+        run: |input, it| Ok(legalize::legalize(input.layout.pool, input.target, &mut it.function)?),
+    },
+    Pass {
+        name: "narrow-integers",
+        applies: |target| target.dialect == Dialect::Host,
+        run: |input, it| Ok(host::narrow_integers(input.layout.pool, &mut it.function)?),
     },
     Pass {
         name: "loop-hints",

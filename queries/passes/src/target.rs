@@ -13,6 +13,8 @@ pub enum Dialect {
     Spir,
     /// What Clang writes for HLSL.
     Hlsl,
+    /// What any front end writes for a CPU. It marks entry points as HLSL does.
+    Host,
 }
 
 impl Dialect {
@@ -22,7 +24,7 @@ impl Dialect {
         header.defined
             && header.function().is_some_and(|function| match self {
                 Self::Spir => function.kernel,
-                Self::Hlsl => function.entry_point.is_some() || header.attribute("hlsl.shader").is_some(),
+                Self::Hlsl | Self::Host => function.entry_point.is_some() || header.attribute("hlsl.shader").is_some(),
             })
     }
 }
@@ -138,6 +140,8 @@ pub struct Target {
     pub fast_math: bool,
     /// Whether resources that are declared but not used stay in the module.
     pub preserve_bindings: bool,
+    /// Whether a panic prints its place before it ends the invocation.
+    pub reports_panics: bool,
 }
 
 impl Target {
@@ -162,7 +166,13 @@ impl Target {
             contraction_off: false,
             fast_math: false,
             preserve_bindings: false,
+            reports_panics: false,
         }
+    }
+
+    /// A global's name in the module.
+    pub fn name_of(&self, header: &Header) -> Box<str> {
+        if self.dialect == Dialect::Host { crate::source_name(&header.name).into() } else { header.name.clone() }
     }
 
     pub fn is_opencl(&self) -> bool {

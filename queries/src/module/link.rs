@@ -3,9 +3,9 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{Compound, Header, HeaderKind, Linkage, Param, ParamFlags, Pool, Symbol, Value};
+use spvd_ir::{Compound, Header, HeaderKind, Linkage, Param, ParamFlags, Pool, Symbol, Type, Value};
 use spvd_lower::{Global, Role};
-use spvd_passes::Target;
+use spvd_passes::{Dialect, Target};
 
 use crate::{
     database::Db,
@@ -118,7 +118,14 @@ fn can_link(pool: &Pool, user: &Header, owner: &Header) -> bool {
         (HeaderKind::Variable(used), HeaderKind::Variable(owned)) => {
             // C declares an array without its length, and Clang defines one as a struct if its initializer is short.
             let is_struct = |ty| matches!(pool.compound(ty), Some(Compound::Struct { .. }));
+            // Rust defines every static as bytes.
+            let is_bytes = |ty| matches!(pool.compound(ty), Some(Compound::Array { element: Type::I8, .. }));
             let is_view = match pool.compound(used.ty) {
+                _ if spvd_passes::source_name(&owner.name) != *owner.name
+                    && (is_bytes(owned.ty) || is_struct(owned.ty)) =>
+                {
+                    true
+                }
                 Some(Compound::Array { length: 0, .. }) => true,
                 Some(Compound::Array { .. } | Compound::Struct { .. }) => pool.contains(owned.ty, &is_struct),
                 _ => false,
@@ -137,7 +144,8 @@ pub(crate) fn definition<'db>(db: &'db dyn Db, link: Link<'db>, symbol: Symbol) 
 
 /// What a module holds even if nothing in it uses it: its entry points and, unless it is a shader, its exports.
 pub(crate) fn roots<'db>(db: &'db dyn Db, link: Link<'db>, target: &Target) -> impl Iterator<Item = Global> {
-    let (dialect, has_exports) = (target.dialect, target.is_opencl());
+    let has_exports = target.is_opencl();
+    let dialect = if target.dialect == Dialect::Host { Dialect::Hlsl } else { target.dialect };
     link.sources(db).iter().flat_map(move |&file| items::visible(db, file)).filter_map(move |global| {
         let is_exported = has_exports && global.defined && matches!(global.linkage, Linkage::External | Linkage::Weak);
         match global.is_function {

@@ -33,18 +33,27 @@ struct Triple {
     pointer_bits: Option<u16>,
     version: Option<Version>,
     vulkan: Option<TargetEnv>,
+    is_host: bool,
+}
+
+/// The CPUs whose IR can be a shader, with the width of their pointers.
+const HOSTS: [(&str, u16); 5] = [("x86_64", 64), ("amd64", 64), ("aarch64", 64), ("arm64", 64), ("wasm32", 32)];
+
+fn for_another_target(triple: &str) -> String {
+    let shown: String = triple.split('-').next().unwrap_or("").escape_debug().take(40).collect();
+    format!("this IR is for `{shown}`; have the front end target `spirv64` or `spirv-unknown-vulkan1.3`")
 }
 
 fn parse_triple(text: &str) -> Result<Triple, String> {
     let architecture = text.split('-').next().unwrap_or("");
+    if let Some(&(_, bits)) = HOSTS.iter().find(|row| row.0 == architecture) {
+        return Ok(Triple { api: Some(Api::Vulkan), pointer_bits: Some(bits), is_host: true, ..Triple::default() });
+    }
     let families =
         [("spirv32", Some(32)), ("spirv64", Some(64)), ("spirv", None), ("spir64", Some(64)), ("spir", Some(32))];
     let family = families.iter().find_map(|&(name, bits)| Some((architecture.strip_prefix(name)?, bits)));
     let Some((suffix, pointer_bits)) = family else {
-        let shown: String = architecture.escape_debug().take(40).collect();
-        return Err(format!(
-            "this IR is for `{shown}`; have the front end target `spirv64` or `spirv-unknown-vulkan1.3`"
-        ));
+        return Err(for_another_target(text));
     };
     let minor = suffix.trim_start_matches('v').strip_prefix("1.").and_then(|minor| minor.parse().ok());
     let vulkan = match text.split('-').find(|part| part.starts_with("vulkan")) {
@@ -53,7 +62,13 @@ fn parse_triple(text: &str) -> Result<Triple, String> {
         None => None,
     };
     let api = if vulkan.is_some() { Some(Api::Vulkan) } else { pointer_bits.map(|_| Api::OpenCl) };
-    Ok(Triple { api, pointer_bits, version: minor.map(Version).filter(|&minor| minor <= Version::LATEST), vulkan })
+    Ok(Triple {
+        api,
+        pointer_bits,
+        version: minor.map(Version).filter(|&minor| minor <= Version::LATEST),
+        vulkan,
+        is_host: false,
+    })
 }
 
 /// `target NAME = "..."` as `parse` reads it, unless the file has none or an empty one.
@@ -110,13 +125,23 @@ fn debug_format(db: &dyn Db, unit: Unit, api: Api) -> Option<DebugFormat> {
 pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db>, Problem> {
     let options = unit.options(db);
     let agree = |a: &Triple, b: &Triple| {
-        a.api.zip(b.api).is_none_or(|(a, b)| a == b) && a.pointer_bits.zip(b.pointer_bits).is_none_or(|(a, b)| a == b)
+        a.is_host == b.is_host
+            && a.api.zip(b.api).is_none_or(|(a, b)| a == b)
+            && a.pointer_bits.zip(b.pointer_bits).is_none_or(|(a, b)| a == b)
     };
     let triple = common_setting(db, unit, "triple", parse_triple, agree)?.unwrap_or_default();
     let has_shader =
         |&file: &File| items::visible(db, file).iter().any(|global| global.entry_point == Some(Dialect::Hlsl));
     let by_content = || if unit.link(db).sources(db).iter().any(has_shader) { Api::Vulkan } else { Api::OpenCl };
     let api = options.target_env.and_then(|env| env.api).or(triple.api).unwrap_or_else(by_content);
+    // Only an entry point tells a shader from IR that was made for the wrong target.
+    if triple.is_host && !(api == Api::Vulkan && unit.link(db).sources(db).iter().any(has_shader)) {
+        let files = unit.link(db).files(db);
+        let found =
+            files.filter_map(|file| setting(db, file, "triple", |text| Ok(for_another_target(text))).ok()?).next();
+        let (message, location) = found.expect("some file has the triple");
+        return Err(Problem::new(location, message + ", or describe a shader's entry point in a function's section"));
+    }
     let max_version = options.max_version.map_or(Version::LATEST, |latest| latest.0);
     let (env, version) = match (options.target_env, api) {
         (Some(env), _) => (Some(env), env.version),
@@ -132,7 +157,10 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
     let parse_layout = |text: &str| DataLayout::parse(&format!("{text}-p:{pointer_bits}:{pointer_bits}"));
     let data_layout = common_setting(db, unit, "datalayout", parse_layout, DataLayout::eq)?;
     let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
+    let plain = Target::new(api, version, pointer_bits, data_layout);
     let target = Target {
+        dialect: if triple.is_host { Dialect::Host } else { plain.dialect },
+        reports_panics: options.report_panics,
         opencl: env.and_then(TargetEnv::opencl),
         max_version,
         extensions: options.extensions.clone(),
@@ -142,7 +170,7 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
         contraction_off: options.contraction_off,
         fast_math: options.fast_math,
         preserve_bindings: options.preserve_bindings,
-        ..Target::new(api, version, pointer_bits, data_layout)
+        ..plain
     };
     Ok(Chosen { id: TargetId::new(db, target), env })
 }

@@ -132,9 +132,8 @@ impl Context<'_> {
             self.needs.extension(MESH_EXTENSION);
         }
         let mut declaration = Declaration::variable(pointer, class, initializer).decorated(decorations);
-        declaration.details_mut().name = Some(
-            header.description().map(Variable::name).filter(|name| !name.is_empty()).unwrap_or(&header.name).into(),
-        );
+        let given = header.description().map(Variable::name).filter(|name| !name.is_empty());
+        declaration.details_mut().name = Some(given.map_or_else(|| self.target.name_of(header), Box::from));
         Ok(declaration)
     }
 }

@@ -10,5 +10,5 @@ pub(crate) use self::{
     descend::{Cursor, Route},
     memory::{Base, Memory},
     texel::{Datum, Texel},
-    words::from_words,
+    words::{from_words, to_words},
 };

@@ -86,6 +86,7 @@ fn inherit_reassociation(step: &mut Inst, whole: &Inst) {
 
 fn check(pool: &Pool, function: &Function, inst: &Inst) -> Result<(), Refusal> {
     match inst.op {
+        Op::Intrinsic(Intrinsic::CallIndirect) => refuse!("an indirect call cannot be expressed in SPIR-V"),
         Op::Intrinsic(intrinsic) => check_signature(pool, function, inst, intrinsic.signatures(), intrinsic),
         Op::UnknownIntrinsic(name) => refuse!("`llvm.{}` is not supported", &pool[name]),
         _ => Ok(()),

@@ -23,9 +23,10 @@ use std::borrow::Cow;
 use spvd_ir::{CastOp, Function, Op, Pool, Refusal, Type, Value};
 
 use self::types::{Stage, TypeMap};
-use crate::Api;
+use crate::{Api, Dialect, Target};
 
-pub fn legalize(pool: &Pool, api: Api, function: &mut Cow<Function>) -> Result<(), Refusal> {
+pub fn legalize(pool: &Pool, target: &Target, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    let api = target.api;
     if has_only_simple_types(pool, api, function) {
         return booleans::expand(pool, function);
     }
@@ -41,7 +42,8 @@ pub fn legalize(pool: &Pool, api: Api, function: &mut Cow<Function>) -> Result<(
         remove_unused(function.to_mut());
     }
     let half_types = TypeMap::new(pool, api, Stage::Halves);
-    if api == Api::Vulkan && halves::are_enough(&half_types, function) {
+    // The host's integers have a pass of their own.
+    if api == Api::Vulkan && target.dialect != Dialect::Host && halves::are_enough(&half_types, function) {
         integers::widen(&half_types, function.to_mut())?;
         remove_unused(function.to_mut());
     }

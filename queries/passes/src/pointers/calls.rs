@@ -48,6 +48,7 @@ impl<'r> Rewriter<'r> {
             (Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, ..) => {
                 self.transfer(b, intrinsic, inst).map(|()| NOTHING)
             }
+            (Intrinsic::AddressBits, _, &[pointer]) => self.address_bits(b, pointer, inst.ty),
             (Intrinsic::EmitMeshTasks, _, &[x, y, z, payload]) => match &self.tracer.pointer(payload)?.places[..] {
                 [Place { root: Root::Variable(variable @ Value::Global(_, spaces::TASK_PAYLOAD)), offset, .. }]
                     if offset.is_zero() =>

@@ -16,7 +16,36 @@ fn has_open_index(place: &Place) -> bool {
     !matches!(place.index, Value::Int(..))
 }
 
+/// How many of the low bits of an address of type `ty` are its offset. The others tell its root.
+pub(crate) fn offset_bits(ty: Type) -> u64 {
+    if ty == Type::I64 { 32 } else { 24 }
+}
+
 impl Rewriter<'_> {
+    /// A number for a pointer, which means something only within the function. It is 0 for null.
+    pub fn address_bits(&mut self, b: &mut Builder, pointer: Value, ty: Type) -> Result<Value, Refusal> {
+        const TAG_BITS: u64 = 12;
+        let (pointer, mut bits) = (self.tracer.pointer(pointer)?, None);
+        for place in &pointer.places {
+            let tag = if place.root == Root::Null { 0 } else { self.tag_of(place.root) + 1 };
+            if tag >> TAG_BITS.min(u64::from(ty.lane_bits()) - offset_bits(ty)) != 0
+                || ty != Type::I64 && !place.index.is_zero()
+            {
+                refuse!(
+                    "this function has too many variables or resources to tell them apart in the bits of a pointer"
+                );
+            }
+            let index = to_i32(b, place.index);
+            let index = b.binary_with(BinaryOp::Shl, index, TAG_BITS);
+            let (root, offset) = (b.or(index, Value::i32(tag)), place.offset.in_units(b, 1));
+            let [root, offset] = [root, offset].map(|word| b.resize(word, ty, false));
+            let base = b.binary_with(BinaryOp::Shl, root, offset_bits(ty));
+            let (here, is_here) = (b.add(base, offset), self.is_at(b, &pointer, place));
+            bits = Some(bits.map_or(here, |other| b.select(is_here, here, other)));
+        }
+        Ok(bits.unwrap_or(Value::zero(ty)))
+    }
+
     /// The number that stands for `root` in this function.
     pub fn tag_of(&mut self, root: Root) -> u32 {
         let next = self.tags.len() as u32;

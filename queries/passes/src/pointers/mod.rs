@@ -18,6 +18,7 @@ use spvd_ir::{
     Step, Type, Value, refuse, rewrite,
 };
 
+pub(crate) use self::merge::offset_bits;
 use crate::{
     HeldBy, Shapes,
     address::{holds_address, is_address, is_handle},

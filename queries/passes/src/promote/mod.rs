@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use spvd_ir::{CastOp, Failure, Function, Inst, InstId, Intrinsic, Layout, Op, Pool, Program, Type, Value};
 
+pub(crate) use self::simplify::simplify;
 use self::ssa::Slots;
 use crate::{
     address::{holds_address, keeps_address, walk_indices},
@@ -24,8 +25,13 @@ pub fn inline_and_promote(program: &dyn Program, layout: &Layout, function: &mut
     let (pool, size) = (program.pool(), function.insts.len());
     inline(program, layout, function)?;
     if function.insts.len() != size {
-        simplify::simplify(pool, function.to_mut())?;
+        simplify(pool, function.to_mut())?;
     }
+    promote(program, layout, function)
+}
+
+pub(crate) fn promote(program: &dyn Program, layout: &Layout, function: &mut Cow<Function>) -> Result<(), Failure> {
+    let pool = program.pool();
     for round in 0..MAX_ROUNDS {
         if !function.placed().any(|(_, inst)| may_change(pool, function, inst)) {
             break;
@@ -39,7 +45,7 @@ pub fn inline_and_promote(program: &dyn Program, layout: &Layout, function: &mut
         let function = function.to_mut();
         record_stores(pool, function, &slots.noted_stores);
         ssa::promote(function, &slots);
-        simplify::simplify(pool, function)?;
+        simplify(pool, function)?;
     }
     Ok(())
 }
@@ -64,11 +70,11 @@ fn accessed_type(pool: &Pool, function: &Function, inst: &Inst) -> Option<Type> 
 }
 
 /// The pointers that lie a constant number of bytes into a local or global variable.
-struct Addresses(Vec<Option<(Value, i64)>>);
+pub(crate) struct Addresses(Vec<Option<(Value, i64)>>);
 
 impl Addresses {
     /// Unless `is_exact`, an index that is known only at run time counts as 0, which leads to a part of the same type.
-    fn new(layout: &Layout, function: &Function, is_exact: bool) -> Self {
+    pub fn new(layout: &Layout, function: &Function, is_exact: bool) -> Self {
         let mut addresses = Self(vec![None; function.insts.len()]);
         for (id, inst) in function.placed().filter(|(_, inst)| matches!(inst.ty, Type::Ptr(_))) {
             addresses.0[id.index()] = match inst.op {
@@ -85,7 +91,7 @@ impl Addresses {
         addresses
     }
 
-    fn get(&self, pointer: Value) -> Option<(Value, i64)> {
+    pub fn get(&self, pointer: Value) -> Option<(Value, i64)> {
         match pointer {
             Value::Inst(id) => *self.0.get(id.index())?,
             Value::Global(..) => Some((pointer, 0)),
@@ -93,7 +99,7 @@ impl Addresses {
         }
     }
 
-    fn local(&self, pointer: Value) -> Option<(InstId, i64)> {
+    pub fn local(&self, pointer: Value) -> Option<(InstId, i64)> {
         self.get(pointer).and_then(|(variable, offset)| Some((variable.as_inst()?, offset)))
     }
 }

@@ -5,7 +5,7 @@ use spvd_ir::{BlockId, Cfg, Function, Inst, InstId, Op, Pool, Refusal, Rewrite, 
 /// A folded branch can make a phi constant, and that another branch. Drivers fold what is left after this many walks.
 const MAX_WALKS: usize = 4;
 
-pub(super) fn simplify(pool: &Pool, function: &mut Function) -> Result<(), Refusal> {
+pub(crate) fn simplify(pool: &Pool, function: &mut Function) -> Result<(), Refusal> {
     for _ in 0..MAX_WALKS {
         let mut edges_changed = false;
         rewrite(pool, function, |b, step| {

@@ -7,7 +7,7 @@ mod program;
 use std::{fs, path::Path};
 
 use spvd_ir::{DataLayout, Failure, Layout, Program, print};
-use spvd_passes::{Api, Input, PASSES, Target, Version, prepare};
+use spvd_passes::{Api, Convention, Dialect, Facts, Input, PASSES, Target, Version, prepare};
 
 use self::program::OneFile;
 
@@ -15,6 +15,7 @@ fn target(name: &str) -> Target {
     let (api, version) = match name {
         "opencl" => (Api::OpenCl, None),
         "vulkan" => (Api::Vulkan, Some(Version(5))),
+        "host" => return Target { dialect: Dialect::Host, ..target("vulkan") },
         _ => panic!("`{name}` is no target"),
     };
     Target::new(api, version, 64, DataLayout::parse("e-i64:64").unwrap())
@@ -25,10 +26,13 @@ fn run(pass: &str, target: &Target, text: &str) -> String {
     let position = PASSES.iter().position(|known| known.name == pass).expect("the file is named after a pass");
     let program = &OneFile::new(text);
     let (layout, held_by) = (&Layout::new(program.pool(), &target.data_layout), &|_| Ok(Vec::new()));
+    let facts_of = |(symbol, _)| (symbol, Facts::of(program, layout, symbol, program.header(symbol)).unwrap());
+    let facts: Vec<_> = program.functions().into_iter().map(facts_of).collect();
+    let convention_of = &|symbol| Ok(Convention::of(symbol, &|it| facts.iter().find(|row| row.0 == it)?.1.as_ref()));
     let (mut refusals, mut functions) = (String::new(), Vec::new());
     for (symbol, body) in program.functions() {
         let header = program.header(symbol);
-        let input = Input { program, target, layout, held_by, symbol, header, is_entry: false };
+        let input = Input { program, target, layout, held_by, convention_of, symbol, header, is_entry: false };
         match prepare(&input, body, &PASSES[position..=position]) {
             Ok(prepared) => functions.push((symbol, prepared.function)),
             Err(Failure::Refused(refusal)) => refusals += &format!("; @{}: {}\n", header.name, refusal.message),
@@ -66,7 +70,7 @@ fn every_pass_has_a_case() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/alone/cases");
     for pass in PASSES {
         let has_case = |target| cases.join(format!("{}.{target}.ll", pass.name)).exists();
-        assert!(has_case("opencl") || has_case("vulkan"), "{}", pass.name);
+        assert!(has_case("opencl") || has_case("vulkan") || has_case("host"), "{}", pass.name);
     }
 }
 

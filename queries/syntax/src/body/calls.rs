@@ -22,6 +22,7 @@ pub(super) enum Callee<'a> {
     Intrinsic(Op),
     /// One that is declared, so that it can be imported.
     UnknownIntrinsic(Op, Symbol, &'a Header),
+    Indirect(Value),
     DebugIntrinsic(RecordKind),
     Unsupported(&'static str),
 }
@@ -29,9 +30,16 @@ pub(super) enum Callee<'a> {
 impl<'a> Body<'a> {
     /// What follows `call` and its flags.
     pub(super) fn call(&mut self) -> Parsed<Option<InstId>> {
+        let start = self.parser.token.span;
         self.parser.param_attributes(Type::Void)?;
         let result = self.call_result()?;
-        let callee = self.callee()?;
+        // Only a host's pointers to functions are followed, and those have no address space.
+        let callee = match self.parser.token.kind {
+            Kind::Local if !self.parser.slice(self.parser.since(start)).contains("addrspace") => {
+                Callee::Indirect(self.value(Type::Ptr(0))?)
+            }
+            _ => self.callee()?,
+        };
         let mut args = Args::new();
         if let Callee::DebugIntrinsic(kind) = callee {
             self.debug_record(kind)?;
@@ -53,6 +61,10 @@ impl<'a> Body<'a> {
                 Some(self.inst_of(op, result, args))
             }
             Callee::Function(symbol, header) => Some(self.direct_call((symbol, header), result, args)),
+            Callee::Indirect(pointer) => {
+                args.insert(0, pointer);
+                Some(self.inst_of(Op::Intrinsic(Intrinsic::CallIndirect), result, args))
+            }
             Callee::Unsupported(what) => Some(self.unsupported(what, result, Args::new())),
         })
     }

@@ -1,0 +1,106 @@
+//! The words of `#[spirv(...)]`, each with SPIR-V's name for it.
+
+pub type Table = [(&'static str, &'static str)];
+
+pub fn find(table: &Table, word: &str) -> Option<&'static str> {
+    table.iter().find(|row| row.0 == word).map(|row| row.1)
+}
+
+pub const STAGES: &Table = &[
+    ("vertex", "Vertex"),
+    ("fragment", "Fragment"),
+    ("compute", "GLCompute"),
+    ("geometry", "Geometry"),
+    ("tessellation_control", "TessellationControl"),
+    ("tessellation_evaluation", "TessellationEvaluation"),
+    ("task_ext", "TaskEXT"),
+    ("mesh_ext", "MeshEXT"),
+];
+
+/// Those that take no number.
+pub const MODES: &Table = &[
+    ("origin_upper_left", "OriginUpperLeft"),
+    ("early_fragment_tests", "EarlyFragmentTests"),
+    ("depth_replacing", "DepthReplacing"),
+    ("depth_greater", "DepthGreater"),
+    ("depth_less", "DepthLess"),
+    ("depth_unchanged", "DepthUnchanged"),
+    ("spacing_equal", "SpacingEqual"),
+    ("spacing_fractional_even", "SpacingFractionalEven"),
+    ("spacing_fractional_odd", "SpacingFractionalOdd"),
+    ("vertex_order_cw", "VertexOrderCw"),
+    ("vertex_order_ccw", "VertexOrderCcw"),
+    ("point_mode", "PointMode"),
+    ("input_points", "InputPoints"),
+    ("input_lines", "InputLines"),
+    ("input_lines_adjacency", "InputLinesAdjacency"),
+    ("triangles", "Triangles"),
+    ("input_triangles_adjacency", "InputTrianglesAdjacency"),
+    ("quads", "Quads"),
+    ("isolines", "Isolines"),
+    ("output_points", "OutputPoints"),
+    ("output_line_strip", "OutputLineStrip"),
+    ("output_triangle_strip", "OutputTriangleStrip"),
+    ("output_lines_ext", "OutputLinesEXT"),
+    ("output_triangles_ext", "OutputTrianglesEXT"),
+];
+
+pub const COUNTED_MODES: &Table = &[
+    ("invocations", "Invocations"),
+    ("output_vertices", "OutputVertices"),
+    ("output_primitives_ext", "OutputPrimitivesEXT"),
+];
+
+pub const BUILTINS: &Table = &[
+    ("position", "Position"),
+    ("point_size", "PointSize"),
+    ("clip_distance", "ClipDistance"),
+    ("cull_distance", "CullDistance"),
+    ("primitive_id", "PrimitiveId"),
+    ("invocation_id", "InvocationId"),
+    ("layer", "Layer"),
+    ("viewport_index", "ViewportIndex"),
+    ("tess_level_outer", "TessLevelOuter"),
+    ("tess_level_inner", "TessLevelInner"),
+    ("tess_coord", "TessCoord"),
+    ("patch_vertices", "PatchVertices"),
+    ("frag_coord", "FragCoord"),
+    ("point_coord", "PointCoord"),
+    ("front_facing", "FrontFacing"),
+    ("sample_id", "SampleId"),
+    ("sample_position", "SamplePosition"),
+    ("sample_mask", "SampleMask"),
+    ("frag_depth", "FragDepth"),
+    ("helper_invocation", "HelperInvocation"),
+    ("num_workgroups", "NumWorkgroups"),
+    ("workgroup_id", "WorkgroupId"),
+    ("local_invocation_id", "LocalInvocationId"),
+    ("global_invocation_id", "GlobalInvocationId"),
+    ("local_invocation_index", "LocalInvocationIndex"),
+    ("subgroup_size", "SubgroupSize"),
+    ("num_subgroups", "NumSubgroups"),
+    ("subgroup_id", "SubgroupId"),
+    ("subgroup_local_invocation_id", "SubgroupLocalInvocationId"),
+    ("vertex_index", "VertexIndex"),
+    ("instance_index", "InstanceIndex"),
+    ("subgroup_eq_mask", "SubgroupEqMask"),
+    ("subgroup_ge_mask", "SubgroupGeMask"),
+    ("subgroup_gt_mask", "SubgroupGtMask"),
+    ("subgroup_le_mask", "SubgroupLeMask"),
+    ("subgroup_lt_mask", "SubgroupLtMask"),
+    ("base_vertex", "BaseVertex"),
+    ("base_instance", "BaseInstance"),
+    ("draw_index", "DrawIndex"),
+    ("device_index", "DeviceIndex"),
+    ("view_index", "ViewIndex"),
+    ("frag_stencil_ref_ext", "FragStencilRefEXT"),
+    ("fully_covered_ext", "FullyCoveredEXT"),
+    ("bary_coord", "BaryCoordKHR"),
+    ("bary_coord_no_persp", "BaryCoordNoPerspKHR"),
+    ("primitive_shading_rate", "PrimitiveShadingRateKHR"),
+    ("shading_rate", "ShadingRateKHR"),
+    ("primitive_point_indices_ext", "PrimitivePointIndicesEXT"),
+    ("primitive_line_indices_ext", "PrimitiveLineIndicesEXT"),
+    ("primitive_triangle_indices_ext", "PrimitiveTriangleIndicesEXT"),
+    ("cull_primitive_ext", "CullPrimitiveEXT"),
+];

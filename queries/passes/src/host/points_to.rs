@@ -1,0 +1,222 @@
+//! What each value can hold the address of, whether it is a pointer or has become bits. This changes no function.
+//!
+//! It is Andersen's analysis within one function: it tells the fields of a variable apart, but not the order of stores.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spvd_ir::{
+    BinaryOp, CastOp, ConstantKind, Function, Inst, InstId, Intrinsic, Layout, Op, Pool, Program, Type, Value,
+    interface::Variable,
+};
+
+use crate::{address::walk_indices, provenance::gcd, spaces};
+
+/// The addresses `offset` bytes, and any multiple of `step`, into `root`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Target {
+    /// An `alloca`, a buffer's base, a global, a literal or null.
+    pub root: Value,
+    offset: i64,
+    step: i64,
+    /// Whether it stands for a handle that is loaded from there, rather than for the address.
+    pub is_handle: bool,
+}
+
+pub(super) type Targets = SmallVec<[Target; 1]>;
+
+impl Target {
+    fn at(root: Value) -> Self {
+        Self { root, offset: 0, step: 0, is_handle: false }
+    }
+
+    pub fn moved(&self, bytes: i64, step: i64) -> Self {
+        let (offset, step) = ((self.offset.wrapping_add(bytes) as i32).into(), gcd(self.step, step));
+        Self { offset: if step == 0 { offset } else { offset.rem_euclid(step) }, step, ..*self }
+    }
+
+    pub fn exact_offset(&self) -> Option<i64> {
+        (self.step == 0).then_some(self.offset)
+    }
+
+    pub fn is_aligned(&self, bytes: i64) -> bool {
+        gcd(self.offset, self.step) % bytes == 0
+    }
+
+    /// Whether `size` bytes here can share one with `other_size` bytes there.
+    pub fn overlaps(&self, size: u64, other: &Self, other_size: u64) -> bool {
+        let (distance, step) = (self.offset - other.offset, gcd(self.step, other.step));
+        let reaches = |distance: i64| distance < other_size as i64 && -distance < size as i64;
+        self.root == other.root
+            && if step == 0 {
+                reaches(distance)
+            } else {
+                [0, step].iter().any(|back| reaches(distance.rem_euclid(step) - back))
+            }
+    }
+}
+
+/// Gives whether `known` grew.
+fn join(known: &mut Targets, more: &[Target]) -> bool {
+    let mut grew = false;
+    for target in more {
+        match known.iter_mut().find(|it| (it.root, it.is_handle) == (target.root, target.is_handle)) {
+            Some(same) => {
+                let wider = same.moved(0, gcd(target.step, target.offset - same.offset));
+                grew |= std::mem::replace(same, wider) != wider;
+            }
+            None => {
+                known.push(*target);
+                grew = true;
+            }
+        }
+    }
+    grew
+}
+
+/// Memory in which addresses may have been stored.
+#[derive(Clone)]
+struct Cell {
+    at: Target,
+    size: u64,
+    holds: Targets,
+}
+
+pub(super) struct PointsTo<'a> {
+    pool: &'a Pool,
+    /// By instruction.
+    values: Vec<Targets>,
+    /// By root.
+    memory: FxHashMap<Value, Vec<Cell>>,
+}
+
+impl<'a> PointsTo<'a> {
+    pub fn new(program: &dyn Program, layout: &Layout<'a>, function: &Function) -> Self {
+        let values = vec![Targets::new(); function.insts.len()];
+        let mut found = Self { pool: layout.pool, values, memory: FxHashMap::default() };
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (id, inst) in function.placed() {
+                changed |= match (inst.op, &inst.args[..]) {
+                    (Op::Store(_), &[to, value]) => {
+                        found.store(to, layout.store_size(function.type_of(layout.pool, value)), value)
+                    }
+                    (Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove), &[to, from, length, ..]) => {
+                        found.copy(program, to, from, length.as_unsigned().unwrap_or(u64::MAX).min(i32::MAX as u64))
+                    }
+                    _ => {
+                        let targets = found.result(program, layout, id, inst);
+                        join(&mut found.values[id.index()], &targets)
+                    }
+                };
+            }
+        }
+        found
+    }
+
+    pub fn of(&self, value: Value) -> Targets {
+        match value {
+            Value::Inst(id) => self.values.get(id.index()).cloned().unwrap_or_default(),
+            Value::Global(..) | Value::Zero(Type::Ptr(_)) => [Target::at(value)].into(),
+            _ if let Some(ConstantKind::Literal { .. }) = self.pool.constant_kind(value) => [Target::at(value)].into(),
+            _ => Targets::new(),
+        }
+    }
+
+    pub fn holds_address(&self, at: &Target, size: u64) -> bool {
+        self.cells(at, size).next().is_some()
+    }
+
+    fn cells<'s>(&'s self, at: &'s Target, size: u64) -> impl Iterator<Item = &'s Cell> {
+        self.memory.get(&at.root).into_iter().flatten().filter(move |cell| at.overlaps(size, &cell.at, cell.size))
+    }
+
+    fn all_of(&self, values: &[Value]) -> Targets {
+        let mut all = Targets::new();
+        values.iter().for_each(|&value| _ = join(&mut all, &self.of(value)));
+        all
+    }
+
+    fn result(&self, program: &dyn Program, layout: &Layout, id: InstId, inst: &Inst) -> Targets {
+        use BinaryOp::*;
+        let moved = |targets: Targets, bytes, step| targets.iter().map(|target| target.moved(bytes, step)).collect();
+        match (inst.op, &inst.args[..]) {
+            _ if inst.ty.is_bool() => Targets::new(),
+            (Op::Alloca(..) | Op::Intrinsic(Intrinsic::GetBasePointer), _) => [Target::at(Value::Inst(id))].into(),
+            (Op::Gep(ty), [base, indices @ ..]) => {
+                let mut step = 0;
+                let bytes = walk_indices(layout, ty, indices, |index| step = gcd(step, index.stride));
+                moved(self.of(*base), bytes, step)
+            }
+            (Op::Load(_), &[from]) => {
+                let mut loaded = Targets::new();
+                for source in &self.of(from) {
+                    join(&mut loaded, handle_at(program, source).as_slice());
+                    self.cells(source, layout.store_size(inst.ty)).for_each(|cell| _ = join(&mut loaded, &cell.holds));
+                }
+                loaded
+            }
+            (Op::Binary(Sub), &[_, right]) if !self.of(right).is_empty() => Targets::new(),
+            (Op::Binary(Add | Sub | And | Xor), args) => moved(self.all_of(args), 0, 1),
+            (Op::Intrinsic(Intrinsic::PtrMask), args) => moved(self.all_of(args), 0, 1),
+            (Op::Cast(CastOp::FpToSi | CastOp::FpToUi | CastOp::SiToFp | CastOp::UiToFp), _) => Targets::new(),
+            // These only take a value's bits apart and put them together.
+            (
+                Op::Binary(Or | Shl | LShr | AShr)
+                | Op::Cast(_)
+                | Op::Freeze
+                | Op::Phi
+                | Op::Select
+                | Op::Extract(_)
+                | Op::Insert(_)
+                | Op::Construct
+                | Op::ExtractElement
+                | Op::InsertElement
+                | Op::Shuffle
+                | Op::Intrinsic(Intrinsic::Identity),
+                args,
+            ) => self.all_of(args),
+            _ => Targets::new(),
+        }
+    }
+
+    fn add(&mut self, Cell { at, size, holds }: Cell) -> bool {
+        let cells = self.memory.entry(at.root).or_default();
+        match cells.iter_mut().find(|cell| (cell.at, cell.size) == (at, size)) {
+            Some(cell) => join(&mut cell.holds, &holds),
+            None => {
+                cells.push(Cell { at, size, holds });
+                true
+            }
+        }
+    }
+
+    fn store(&mut self, to: Value, size: u64, value: Value) -> bool {
+        let holds = self.of(value);
+        !holds.is_empty()
+            && self.of(to).into_iter().fold(false, |grew, at| self.add(Cell { at, size, holds: holds.clone() }) || grew)
+    }
+
+    fn copy(&mut self, program: &dyn Program, to: Value, from: Value, length: u64) -> bool {
+        let mut grew = false;
+        for source in self.of(from) {
+            let handles =
+                handle_at(program, &source).map(|handle| Cell { at: source, size: length, holds: [handle].into() });
+            for cell in self.cells(&source, length).cloned().chain(handles).collect::<Vec<_>>() {
+                for target in self.of(to) {
+                    let step = gcd(cell.at.step, source.step);
+                    // Copies within one variable would otherwise shift a cell along by one turn at a time.
+                    let step = if target.root == source.root { gcd(step, target.offset - source.offset) } else { step };
+                    grew |= self.add(Cell { at: target.moved(cell.at.offset - source.offset, step), ..cell.clone() });
+                }
+            }
+        }
+        grew
+    }
+}
+
+/// What a load from `source` gives, if that is in a resource's variable.
+fn handle_at(program: &dyn Program, source: &Target) -> Option<Target> {
+    let Value::Global(symbol, spaces::BUFFER) = source.root else { return None };
+    let is_resource = matches!(program.header(symbol).description()?, Variable::Resource(_));
+    is_resource.then_some(Target { is_handle: true, ..Target::at(source.root) })
+}
