@@ -69,6 +69,26 @@ const ARGUMENTS: &str = "i64 %a, i64 %b, i64 %c, ptr addrspace(BUFFER) %cell";
 const HOST: &str = "
 declare i64 @read(i32, ptr, i64)
 declare i64 @write(i32, ptr, i64)
+; Debian's libgcc lacks these two. A `half` is returned as a `bfloat` would be.
+define half @__truncsfbf2(float %x) {
+  %wide = fpext float %x to double
+  %result = call half @__truncdfbf2(double %wide)
+  ret half %result
+}
+define half @__truncdfbf2(double %x) {
+  %parts = call { double, i32 } @llvm.frexp(double %x)
+  %exponent = extractvalue { double, i32 } %parts, 1
+  %normal = call i32 @llvm.smax(i32 %exponent, i32 -125)
+  %up = sub i32 8, %normal
+  %down = sub i32 0, %up
+  %scaled = call double @llvm.ldexp(double %x, i32 %up)
+  %whole = call double @llvm.rint(double %scaled)
+  %rounded = call double @llvm.ldexp(double %whole, i32 %down)
+  %exact = fptrunc double %rounded to float
+  %halves = bitcast float %exact to <2 x half>
+  %result = extractelement <2 x half> %halves, i32 1
+  ret half %result
+}
 define i32 @main() {
 entry:
   %cell = alloca [4 x i64], align 16
