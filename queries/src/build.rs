@@ -8,7 +8,7 @@ use std::sync::{
 use rustc_hash::FxHashSet;
 use spvd_ir::Symbol;
 use spvd_lower::{Code, Global, Role};
-use spvd_passes::Target;
+use spvd_passes::{ModuleFacts, Target};
 
 use crate::{
     Cancellation, Diagnostic, Module, Pass, Progress, Request,
@@ -156,7 +156,9 @@ impl<'a> Job<'a> {
             // The layout is about to refuse the module.
             Work::Lower(_) if least_ids.load(Ordering::Relaxed) > Code::MAX_BOUND as usize => {}
             Work::Lower(function) => {
-                let Ok((_, uses)) = lowering::instantiate(db, function, target, link) else { return };
+                let Ok((_, uses)) = lowering::instantiate(db, function, target, link, ModuleFacts::NONE) else {
+                    return;
+                };
                 least_ids.fetch_add(uses.outline.least_ids as usize, Ordering::Relaxed);
                 let used = uses.outline.keys[1..].iter().map(|&key| &db.keys()[key]);
                 let total = lower(db, &mut used.filter(|it| matches!(it, Global::Function(..))).cloned(), queue);

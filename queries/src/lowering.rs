@@ -4,11 +4,11 @@ use std::{cell::Cell, sync::Arc};
 
 use rustc_hash::FxHashSet;
 use spvd_ir::{
-    Failure, Function, Header, Linkage, Metadata, Name, NeedsLink, Op, Origin, Pool, Program, Refusal, Symbol, Type,
-    Value,
+    Failure, Function, Header, HeaderKind, Linkage, Metadata, Name, NeedsLink, Op, Origin, Pool, Program, Refusal,
+    Symbol, Type, Value,
 };
 use spvd_lower::{Declaration, Environment, Fragment, Global, Key, Keys, Outline, Role, Target};
-use spvd_passes::{Convention, Held};
+use spvd_passes::{Convention, Held, ModuleFacts};
 
 use crate::{
     conventions,
@@ -35,6 +35,7 @@ pub(crate) struct Instance<'db> {
     pub target: TargetId<'db>,
     #[returns(copy)]
     link: Option<Link<'db>>,
+    facts: ModuleFacts,
 }
 
 #[salsa::tracked]
@@ -47,8 +48,17 @@ pub(crate) fn lower<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Fra
     };
     let target = instance.target(db);
     let debugged = Some(target).filter(|target| target.target(db).debug_info.is_some());
-    let world = World { debugged, ..World::new(db, Some(symbol), instance.link(db)) };
-    spvd_lower::lower(&world, target.target(db), (symbol, instance.role(db)), header, world.own_body(item))
+    let world = World { debugged, facts: instance.facts(db), ..World::new(db, Some(symbol), instance.link(db)) };
+    let (target, role) = (target.target(db), instance.role(db));
+    match items::signature(db, item) {
+        _ if matches!(role, Role::Initializer | Role::Finalizer) => {
+            spvd_lower::lower_start_up(&world, target, (symbol, role))
+        }
+        &Ok(items::Signature { address: Value::Global(aliasee, _), .. }) if header.kind == HeaderKind::Alias => {
+            spvd_lower::lower_alias(&world, target, symbol, aliasee)
+        }
+        _ => spvd_lower::lower(&world, target, (symbol, role), header, world.own_body(item)),
+    }
 }
 
 /// A function as it goes into a module: lowered, and with its debug information if the target has any.
@@ -94,19 +104,30 @@ fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Failure> 
 pub(crate) fn instantiate<'db>(
     db: &'db dyn Db,
     (symbol, role): (Symbol, Role),
-    target: TargetId<'db>,
+    mut target: TargetId<'db>,
     link: Link<'db>,
+    facts: &ModuleFacts,
 ) -> Result<(Instance<'db>, &'db Uses), &'db Refusal> {
-    let mut instance = Instance::new(db, symbol, role, target, None);
+    let asked = target.target(db);
+    if (asked.debug_lines || asked.debug_info.is_some()) && is_generated(db, (symbol, role)) {
+        target = TargetId::new(db, Target { debug_lines: false, debug_info: None, ..asked.clone() });
+    }
+    let mut instance = Instance::new(db, symbol, role, target, None, facts);
     let is_linking = target.target(db).is_opencl() && link.files(db).nth(1).is_some();
     if matches!(uses(db, instance), Err(Failure::NeedsLink)) || is_linking && hides_linked_callee(db, instance, link) {
-        instance = Instance::new(db, symbol, role, target, Some(link));
+        instance = Instance::new(db, symbol, role, target, Some(link), facts);
     }
     match uses(db, instance) {
         Ok(uses) => Ok((instance, uses)),
         Err(Failure::Refused(refusal)) => Err(refusal),
         Err(Failure::NeedsLink) => unreachable!("a function that has a link does not ask for one"),
     }
+}
+
+/// Whether the function has no text of its own for a debugger to show.
+fn is_generated(db: &dyn Db, (symbol, role): (Symbol, Role)) -> bool {
+    matches!(role, Role::Initializer | Role::Finalizer)
+        || World::new(db, None, None).header(symbol).kind == HeaderKind::Alias
 }
 
 /// Whether a function that was lowered alone may have taken for a builtin what another file defines.
@@ -151,13 +172,14 @@ pub(crate) struct World<'db> {
     link: Option<Link<'db>>,
     /// The target, if bodies come with their debug records.
     debugged: Option<TargetId<'db>>,
+    facts: &'db ModuleFacts,
     /// The last header asked for among symbols with these low bits, since calls tend to repeat a few.
     recent: [Cell<Option<(Symbol, &'db Header)>>; 16],
 }
 
 impl<'db> World<'db> {
     pub fn new(db: &'db dyn Db, subject: Option<Symbol>, link: Option<Link<'db>>) -> Self {
-        Self { db, subject, link, debugged: None, recent: Default::default() }
+        Self { db, subject, link, debugged: None, facts: ModuleFacts::NONE, recent: Default::default() }
     }
 
     fn item(&self, symbol: Symbol) -> crate::sources::Item {
@@ -235,6 +257,10 @@ impl Environment for World<'_> {
     fn convention(&self, target: &Target, function: Symbol) -> Result<Convention, NeedsLink> {
         let (link, item) = (self.link.ok_or(NeedsLink)?, self.item(self.definition(function)?));
         Ok(conventions::convention(self.db, TargetId::new(self.db, target.clone()), item, link).clone())
+    }
+
+    fn facts(&self) -> &ModuleFacts {
+        self.facts
     }
 
     fn held_by(&self, target: &Target, mut variable: Symbol) -> Result<Vec<Held>, NeedsLink> {

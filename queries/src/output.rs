@@ -15,6 +15,8 @@ pub struct Module {
     pub(crate) is_shader: bool,
     pub(crate) is_empty: bool,
     pub(crate) interface: Arc<Interface>,
+    /// The reflection, if it must also tell what the functions need of a device.
+    pub(crate) with_code: Arc<OnceLock<Option<Arc<Reflection>>>>,
 }
 
 impl Module {
@@ -51,7 +53,15 @@ impl Module {
     /// Computed on first use, and again only after an edit of the module's declarations or entry points.
     pub fn reflection(&self) -> Arc<Reflection> {
         let Interface { words, reflection } = &*self.interface;
-        reflection.get_or_init(|| Arc::new(spvd_reflection::reflect(&words()))).clone()
+        let declared = reflection.get_or_init(|| Arc::new(spvd_reflection::reflect(&words())));
+        let with_code = || {
+            (self.is_shader && spvd_reflection::code_has_requirements(&self.words)).then(|| {
+                let mut whole = Reflection::clone(declared);
+                whole.vulkan = spvd_reflection::reflect(&self.words).vulkan;
+                Arc::new(whole)
+            })
+        };
+        self.with_code.get_or_init(with_code).as_ref().unwrap_or(declared).clone()
     }
 }
 

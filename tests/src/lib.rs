@@ -2,6 +2,7 @@
 //!
 //! Everything here panics on failure, with a message that says what to do. Nothing skips.
 
+mod environment;
 pub mod example;
 pub mod opencl;
 mod spirv;

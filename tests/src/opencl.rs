@@ -41,6 +41,10 @@ impl<'a> Argument<'a> {
     pub fn value<T: Pod>(value: &'a T) -> Self {
         Self::Value(bytemuck::bytes_of(value))
     }
+
+    pub fn bytes(bytes: &'a [u8]) -> Self {
+        Self::Value(bytes)
+    }
 }
 
 /// Builds the module and runs one of its kernels on `items` work-items in a row.

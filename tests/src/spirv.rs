@@ -2,7 +2,7 @@
 
 use spvd_queries::{Compiler, Module, Options, Request};
 
-use crate::tools;
+use crate::{environment, tools};
 
 /// Compiles IR that must be accepted, and validates the module.
 #[track_caller]
@@ -34,13 +34,14 @@ pub fn validate(words: &[u32], env: &str) {
     }
 }
 
-/// What `spirv-val` has against the module. Vulkan modules may use the scalar layout, as HLSL's buffers do.
+/// What `spirv-val`, or the rules that it lacks, have against the module. Vulkan modules may use the scalar layout, as HLSL's buffers do.
 pub fn try_validate(words: &[u32], env: &str) -> Result<(), String> {
     let mut validator = tools::command("spirv-val");
     validator.args(["--target-env", env]).args(env.starts_with("vulkan").then_some("--scalar-block-layout"));
     let output = tools::output(validator.arg("-"), bytemuck::cast_slice(words));
     if output.status.success() {
-        Ok(())
+        // Other compilers sign their modules.
+        if words[2] == 0 { environment::check(words, env) } else { Ok(()) }
     } else {
         Err(String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned())
     }

@@ -115,6 +115,7 @@ fn fold_binary(op: BinaryOp, left: Value, right: Value) -> Option<Value> {
 fn fold_comparison(predicate: IntPredicate, left: Value, right: Value) -> Option<Value> {
     use IntPredicate::*;
     let order = match predicate.is_signed() {
+        _ if matches!((left, right), (Value::Zero(Type::Ptr(_)), Value::Zero(_))) => std::cmp::Ordering::Equal,
         true => left.as_signed()?.cmp(&right.as_signed()?),
         false => left.as_unsigned()?.cmp(&right.as_unsigned()?),
     };

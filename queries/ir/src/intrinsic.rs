@@ -29,6 +29,8 @@ pub enum StageUse {
     Discard,
     /// Synchronising at the scope of the workgroup.
     Workgroup,
+    /// Reading from the other invocations of a quad. Every stage can, but one with workgroups must form its quads.
+    Quads,
     /// Anything else that concerns a framebuffer: reading an attachment, or how depths are tested.
     Pixels,
     EmitsVertices,
@@ -79,6 +81,8 @@ const INT: Slot = IntsOrBools;
 const BOOLS: Slot = Each(Type::BOOL);
 const FLOAT2: Slot = Is(Type::Vector(Scalar::Float(crate::FloatKind::Float), 2));
 const BALLOT: Slot = Is(Type::Vector(Scalar::Int(32), 4));
+/// The last argument is the number of bits after the point.
+const FIXED_POINT: [Slot; 4] = [INT, INT, INT, Immediate];
 /// The image, the sampler, the coordinate, and what the image's type decides.
 const SAMPLING: [Slot; 5] = [Any, AnyHandle, AnyHandle, Any, Rest];
 /// The set and the binding or the order and the set, the count, the index, and a name, a non-uniform flag or both.
@@ -112,6 +116,21 @@ intrinsics! {
     BSwap = "bswap": [INT; 2];
     FShl = "fshl": [INT; 4];
     FShr = "fshr": [INT; 4];
+    CarrylessMultiply = "clmul": [INT; 3];
+    ExtractBits = "pext": [INT; 3];
+    DepositBits = "pdep": [INT; 3];
+    SMulFix = "smul.fix": FIXED_POINT;
+    UMulFix = "umul.fix": FIXED_POINT;
+    SMulFixSat = "smul.fix.sat": FIXED_POINT;
+    UMulFixSat = "umul.fix.sat": FIXED_POINT;
+    SDivFix = "sdiv.fix": FIXED_POINT;
+    UDivFix = "udiv.fix": FIXED_POINT;
+    SDivFixSat = "sdiv.fix.sat": FIXED_POINT;
+    UDivFixSat = "udiv.fix.sat": FIXED_POINT;
+    MaskedSDiv = "masked.sdiv": [INT, INT, INT, BOOLS];
+    MaskedUDiv = "masked.udiv": [INT, INT, INT, BOOLS];
+    MaskedSRem = "masked.srem": [INT, INT, INT, BOOLS];
+    MaskedURem = "masked.urem": [INT, INT, INT, BOOLS];
 
     // Floats.
     Sqrt = "sqrt": [Floats; 2], ELEMENTWISE;
@@ -143,6 +162,9 @@ intrinsics! {
     FromFp16 = "convert.from.fp16": [Floats, AnyWidth];
     PowI = "powi": [Floats, Floats, Integer];
     SinCos = "sincos": [PairWith(&Same), Floats];
+    SinCosPi = "sincospi": [PairWith(&Same), Floats];
+    GetRounding = "get.rounding" | "flt.rounds": [Integer];
+    SetRounding = "set.rounding": [VOID, Integer];
     Pow = "pow": [Floats; 3], ELEMENTWISE | TRANSCENDENTAL;
     Exp = "exp": [Floats; 2], ELEMENTWISE | TRANSCENDENTAL;
     Exp2 = "exp2": [Floats; 2], ELEMENTWISE | TRANSCENDENTAL;
@@ -182,8 +204,19 @@ intrinsics! {
     VectorReverse = "vector.reverse" | "experimental.vector.reverse": [Vector; 2];
     Splice = "vector.splice" | "vector.splice.left" | "experimental.vector.splice": [Vector, Vector, Vector, Immediate];
     SpliceRight = "vector.splice.right": [Vector, Vector, Vector, Immediate];
-    Interleave = "vector.interleave2" | "experimental.vector.interleave2": [AnyLength, Vector, Vector];
-    Deinterleave = "vector.deinterleave2" | "experimental.vector.deinterleave2": [Any, Vector];
+    Interleave = "vector.interleave2" | "vector.interleave3" | "vector.interleave4" | "vector.interleave5"
+        | "vector.interleave6" | "vector.interleave7" | "vector.interleave8" | "experimental.vector.interleave2":
+        [AnyLength, Vector, Vector, Rest];
+    Deinterleave = "vector.deinterleave2" | "vector.deinterleave3" | "vector.deinterleave4" | "vector.deinterleave5"
+        | "vector.deinterleave6" | "vector.deinterleave7" | "vector.deinterleave8" | "experimental.vector.deinterleave2":
+        [Any, Vector];
+    PartialReduce = "vector.partial.reduce.add" | "vector.partial.reduce.fadd" | "experimental.vector.partial.reduce.add":
+        [Scalars, Scalars, AnyLength];
+    ActiveLaneMask = "get.active.lane.mask": [INT, Integer, Integer];
+    FirstActiveLane = "experimental.cttz.elts": [Integer, INT, Immediate];
+    LastActive = "experimental.vector.extract.last.active": [Lane, Vector, BOOLS, Lane];
+    Compress = "experimental.vector.compress": [Vector, Vector, BOOLS, Vector];
+    Match = "experimental.vector.match": [BOOLS, INT, AnyLength, BOOLS];
     StepVector = "stepvector" | "experimental.stepvector": [INT];
     MatrixTranspose = "matrix.transpose": [Vector, Vector, Immediate, Immediate];
     MatrixMultiply = "matrix.multiply": [Vector, AnyLength, AnyLength, Immediate, Immediate, Immediate];
@@ -194,6 +227,7 @@ intrinsics! {
     Memcpy = "memcpy" | "memcpy.inline": [VOID, Pointer, Pointer, Integer, Immediate];
     Memmove = "memmove": [VOID, Pointer, Pointer, Integer, Immediate];
     Memset = "memset" | "memset.inline": [VOID, Pointer, Integer, Integer, Immediate];
+    MemsetPattern = "experimental.memset.pattern": [VOID, Pointer, Any, Integer, Immediate];
     MaskedLoad = "masked.load": [Vector, Pointer, BOOLS, Vector] | [Vector, Pointer, Immediate, BOOLS, Vector];
     MaskedStore = "masked.store": [VOID, Vector, Pointer, BOOLS] | [VOID, Vector, Pointer, Immediate, BOOLS];
     MaskedGather = "masked.gather":
@@ -207,13 +241,27 @@ intrinsics! {
     /// A logical pointer as a number.
     AddressBits = "spvd.address.bits": [Integer, Pointer], INTERNAL;
     ObjectSize = "objectsize": [INT, Pointer, Immediate, Rest];
+    /// The reader makes instructions of these two, unless they are ill-formed.
+    StructuredAlloca = "structured.alloca": [Pointer];
+    StructuredGep = "structured.gep": [Pointer, Pointer, Rest];
+    VaStart = "va_start": [VOID, Pointer];
+    VaCopy = "va_copy": [VOID, Pointer, Pointer];
+    /// The instruction `va_arg`.
+    VaArg = "spvd.va_arg": [Any, Pointer], INTERNAL;
     LifetimeStart = "lifetime.start": [VOID, Rest];
     LifetimeEnd = "lifetime.end": [VOID, Rest];
     /// Its result only feeds a [`Self::DoNothing`].
     StackSave = "stacksave" | "invariant.start": [Pointer, Rest];
 
     // Control, and what speaks to optimisers, debuggers and profilers.
-    Trap = "trap" | "ubsantrap": [VOID, Rest];
+    Trap = "trap" | "ubsantrap" | "spv.abort": [VOID, Rest];
+    /// Tells a shader's callers that it returns because of a trap.
+    SetTrapped = "spvd.set.trapped": [VOID], INTERNAL;
+    HasTrapped = "spvd.has.trapped": [BOOL], INTERNAL;
+    /// LLVM lets a target that has no answer give zero.
+    Unanswered = "readcyclecounter" | "readsteadycounter" | "returnaddress" | "frameaddress" | "get.dynamic.area.offset"
+        | "allow.sanitize.address" | "allow.sanitize.hwaddress" | "allow.sanitize.memory" | "allow.sanitize.thread":
+        [Any, Rest];
     /// The callee, and the arguments.
     CallIndirect = "spvd.call.indirect": [Any, Pointer, Rest], INTERNAL;
     /// An operation's name, and where its result and its arguments are.
@@ -222,12 +270,14 @@ intrinsics! {
     AllowCheck = "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition": [BOOL, Rest];
     /// Gives its first argument.
     Identity = "ssa.copy" | "annotation" | "arithmetic.fence" | "expect" | "expect.with.probability"
-        | "launder.invariant.group" | "ptr.annotation" | "strip.invariant.group" | "threadlocal.address":
+        | "launder.invariant.group" | "preserve.static.offset" | "ptr.annotation" | "strip.invariant.group" | "threadlocal.address":
         [Same, Same, Rest];
     DoNothing = "donothing" | "assume" | "codeview.annotation" | "debugtrap" | "experimental.noalias.scope.decl"
         | "fake.use" | "instrprof.callsite" | "instrprof.cover" | "instrprof.increment" | "instrprof.increment.step"
         | "instrprof.timestamp" | "instrprof.value.profile" | "invariant.end" | "prefetch" | "pseudoprobe"
-        | "sideeffect" | "stackrestore" | "var.annotation": [VOID, Rest];
+        | "sideeffect" | "stackrestore" | "var.annotation"
+        | "clear_cache" | "pcmarker" | "reloc.none" | "reset.fpenv" | "reset.fpmode" | "va_end" | "xray.customevent"
+        | "xray.typedevent": [VOID, Rest];
     ConvergenceEntry = "experimental.convergence.entry": [Is(Type::Token)], CONVERGENT;
     ConvergenceAnchor = "experimental.convergence.anchor": [Is(Type::Token)], CONVERGENT;
     ConvergenceLoop = "experimental.convergence.loop": [Is(Type::Token)], CONVERGENT;
@@ -316,10 +366,10 @@ intrinsics! {
     WavePrefixCountBits = "spv.subgroup.prefix.bit.count": [I32, BOOL], CONVERGENT;
     WaveReadLane = "spv.wave.readlane": [Scalars, Scalars, I32], CONVERGENT | ELEMENTWISE;
     WaveReadFirstLane = "spv.wave.readlane.first": [Scalars; 2], CONVERGENT | ELEMENTWISE;
-    QuadReadLane = "spv.quad.readlane": [Scalars, Scalars, I32], CONVERGENT | ELEMENTWISE;
-    QuadReadAcrossX = "spv.quad.read.across.x": [Scalars; 2], CONVERGENT | ELEMENTWISE;
-    QuadReadAcrossY = "spv.quad.read.across.y": [Scalars; 2], CONVERGENT | ELEMENTWISE;
-    QuadReadAcrossDiagonal = "spv.quad.read.across.diagonal": [Scalars; 2], CONVERGENT | ELEMENTWISE;
+    QuadReadLane = "spv.quad.readlane": [Scalars, Scalars, I32], CONVERGENT | ELEMENTWISE => Quads;
+    QuadReadAcrossX = "spv.quad.read.across.x": [Scalars; 2], CONVERGENT | ELEMENTWISE => Quads;
+    QuadReadAcrossY = "spv.quad.read.across.y": [Scalars; 2], CONVERGENT | ELEMENTWISE => Quads;
+    QuadReadAcrossDiagonal = "spv.quad.read.across.diagonal": [Scalars; 2], CONVERGENT | ELEMENTWISE => Quads;
 
     // Derivatives, `discard`, barriers and atomics.
     Ddx = "spv.ddx": [Floats; 2], CONVERGENT | ELEMENTWISE => Derivatives;
@@ -409,6 +459,8 @@ intrinsics! {
 
     // Kernels.
     GenericCastToPtrExplicit = "spv.generic.cast.to.ptr.explicit": [Pointer; 2];
+    /// Stores a variable's initializer in it.
+    Initialize = "spvd.initialize": [VOID, Pointer], INTERNAL;
     /// A sampler from the flags of OpenCL C.
     ConstantSampler = "spvd.constant.sampler": [AnyHandle, I32], INTERNAL;
 }

@@ -19,6 +19,11 @@ pub trait Program {
     fn definition(&self, symbol: Symbol) -> Result<Symbol, NeedsLink> {
         Ok(symbol)
     }
+
+    /// Whether any of the module's files defines a function or variable.
+    fn is_defined(&self, symbol: Symbol) -> Result<bool, NeedsLink> {
+        Ok(self.header(symbol).defined || self.header(self.definition(symbol)?).defined)
+    }
     fn initializer(&self, symbol: Symbol) -> Option<Value>;
     fn named_type(&self, symbol: Symbol) -> Option<Type>;
     /// The operands of `!name` in the file that holds `near`.

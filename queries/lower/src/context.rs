@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use spvd_ir::{Binding, Layout, Name, NeedsLink, Origin, Pool, Program, Symbol, Value};
-use spvd_passes::{Convention, Held};
+use spvd_passes::{Convention, Held, ModuleFacts};
 
 use crate::{Global, Key, Keys, Needs, Target, types::KnownTypes};
 
 /// The world outside the function or global at hand.
 pub trait Environment: Program {
     fn keys(&self) -> &Keys;
+
+    fn facts(&self) -> &ModuleFacts;
     /// The file, line and column that an instruction's `!dbg` names.
     fn source_line(&self, origin: Origin) -> Option<(Name, u32, u32)>;
     /// How a function that was compiled for the host is called.

@@ -167,6 +167,14 @@ impl Context<'_> {
                     .decorated([Decoration::new(spirv::Decoration::BuiltIn, [builtin as u32])])
                     .decorated(constant)
             }
+            Global::Trapped => {
+                let ty = self.ty(Type::BOOL)?;
+                Declaration::variable(
+                    self.pointer_type(StorageClass::Private, ty),
+                    StorageClass::Private,
+                    Some(self.key(Global::Scalar { ty, bits: 0 })),
+                )
+            }
             Global::Maths => string(Op::ExtInstImport, if kernel { "OpenCL.std" } else { "GLSL.std.450" }),
             Global::String(text) => string(Op::String, &self.pool[text]),
             Global::SourceContinued { set, text, .. } => {

@@ -16,6 +16,10 @@ use crate::{
 pub enum Role {
     Entry,
     Callee,
+    /// The kernel that runs before all others. It has no symbol of its own, and borrows that of its first step.
+    Initializer,
+    /// The same, after all others.
+    Finalizer,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,7 +97,17 @@ pub fn run_passes<'f>(
     let (layout, held_by) = (&Layout::new(env.pool(), &target.data_layout), &|variable| env.held_by(target, variable));
     let convention_of = &|function| env.convention(target, function);
     prepare(
-        &Input { program: env, target, layout, held_by, convention_of, symbol, header, is_entry: role == Role::Entry },
+        &Input {
+            program: env,
+            target,
+            layout,
+            held_by,
+            convention_of,
+            facts: env.facts(),
+            symbol,
+            header,
+            is_entry: role != Role::Callee,
+        },
         body,
         passes,
     )
@@ -106,7 +120,8 @@ fn write(
     prepared: &Prepared,
 ) -> Result<Fragment, Refusal> {
     let target = context.target;
-    let Some(signature) = prepared.signatures.get(&symbol).or(header.function()) else {
+    let Some(signature) = prepared.entry_signature.as_ref().or(prepared.signatures.get(&symbol)).or(header.function())
+    else {
         refuse!("`@{}` is called, but is no function", header.name);
     };
     let is_exported = matches!(header.linkage, Linkage::External | Linkage::Weak) && !signature.kernel;
@@ -120,11 +135,13 @@ fn write(
     };
     let entry_point = match (role, target.api) {
         (Role::Callee, _) => None,
+        (Role::Initializer | Role::Finalizer, _) => Some(kernel::start_up_entry_point(&mut context, role)?),
         (Role::Entry, Api::OpenCl) => Some(kernel::entry_point(&mut context, symbol, header)?),
         (Role::Entry, Api::Vulkan) => Some(shader::entry_point(&mut context, header)?),
     };
     let declared = prepared.declared.iter().map(|&binding| context.key(Global::Resource(binding))).collect();
     context.needs.non_uniform_escapes = prepared.non_uniform_escapes;
+    context.needs.traps = prepared.traps;
     prepared.float_controls.iter().for_each(|&(control, bits)| context.ask_for_float_control(control, bits));
     // Some drivers find a kernel by its debug name, so its callable copy must not share that.
     let is_copy = role == Role::Callee && target.dialect.is_entry_point(header);
@@ -138,6 +155,7 @@ fn write(
     let retyped = writer.retyped_functions(ty)?;
     if target.is_opencl() {
         writer.allow_half_arithmetic();
+        writer.keep_vector_compute(header)?;
     }
     Ok(writer.finish(|keys, needs, least_ids| Outline {
         name,

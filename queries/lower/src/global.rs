@@ -106,6 +106,8 @@ pub enum Global {
         builtin: BuiltIn,
         ty: Key,
     },
+    /// Whether a shader's invocation has trapped.
+    Trapped,
     Function(Symbol, Role),
 
     /// The flavour's extended instruction set.

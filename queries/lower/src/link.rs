@@ -32,3 +32,9 @@ fn mentioned_type(context: &mut Context, symbol: Symbol) -> Result<Key, Refusal>
     let (result, params) = context.signature(function)?;
     Ok(context.key(Global::FunctionType { result, params: params.into() }))
 }
+
+/// The key that stands for a weak variable that nothing defines.
+pub fn null_key(env: &dyn Environment, target: &Target, variable: Symbol) -> Option<Key> {
+    let mut context = Context::new(env, target);
+    mentioned_type(&mut context, variable).ok().map(|ty| context.key(Global::Null(ty)))
+}

@@ -7,7 +7,7 @@ use rspirv::{
     spirv::{Capability, ExecutionMode},
 };
 use smallvec::SmallVec;
-use spvd_ir::{Refusal, StageUse, refuse};
+use spvd_ir::{Binding, Refusal, StageUse, Symbol, refuse};
 use spvd_passes::unsupported_extension;
 
 use crate::{Target, Version};
@@ -34,6 +34,17 @@ pub struct Needs {
     pub orders_resources: bool,
     /// Whether a value that is marked as non-uniform goes where its function cannot follow it.
     pub non_uniform_escapes: bool,
+    /// Whether a function has a trap, which its callers must then heed.
+    pub traps: bool,
+    /// Whether a shader has a compare-exchange, which a helper invocation must not wait on.
+    pub compares_and_exchanges: bool,
+    /// Whether a pointer to constant memory is cast to or from another kind. The code is not valid until those are one.
+    pub casts_constants: bool,
+    /// A function whose address is taken.
+    pub addressed_function: Option<Symbol>,
+    /// The storage images that a shader reads, and those that it writes.
+    pub read_images: Vec<Binding>,
+    pub written_images: Vec<Binding>,
     /// The capabilities that it needs if some code of the module does that.
     pub(crate) if_non_uniform: Vec<Capability>,
 }
@@ -83,7 +94,7 @@ pub(crate) fn unsupported(what: impl Display, capabilities: &[Capability]) -> Re
     }
 }
 
-fn add<T: PartialEq>(set: &mut Vec<T>, member: T) {
+pub(crate) fn add<T: PartialEq>(set: &mut Vec<T>, member: T) {
     if !set.contains(&member) {
         set.push(member);
     }
@@ -130,6 +141,12 @@ impl Needs {
         other.stage_uses.iter().for_each(|&used| self.stage_use(used));
         other.if_non_uniform.iter().for_each(|&capability| self.capability_if_non_uniform(capability));
         self.orders_resources |= other.orders_resources;
+        self.traps |= other.traps;
+        self.compares_and_exchanges |= other.compares_and_exchanges;
+        self.casts_constants |= other.casts_constants;
+        self.addressed_function = self.addressed_function.or(other.addressed_function);
+        other.read_images.iter().for_each(|&image| add(&mut self.read_images, image));
+        other.written_images.iter().for_each(|&image| add(&mut self.written_images, image));
         self.non_uniform_escapes |= other.non_uniform_escapes;
         self.version(other.version);
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use spvd_ir::{
-    BinaryOp, Builder, Function, Inst, Note, Op, Pool, Refusal, Rewrite, Step, Type, Value, refuse, rewrite,
+    BinaryOp, BlockId, Builder, Function, Inst, Note, Op, Pool, Refusal, Rewrite, Step, Type, Value, refuse, rewrite,
 };
 
 /// The most instructions that expansion may grow a function to.
@@ -143,6 +143,21 @@ pub(crate) fn do_while<const N: usize>(
     b.branch(again, header, after);
     b.block = after;
     Ok(next)
+}
+
+/// Puts what `build` appends, which must not branch, at the start of the function, once `map` has changed the arguments
+/// of all else.
+pub(crate) fn prepend<R>(
+    pool: &Pool,
+    function: &mut Function,
+    build: impl FnOnce(&mut Builder) -> R,
+    map: impl Fn(&R, Value) -> Value,
+) {
+    let (origin, block) = (function[function.terminator(BlockId::ENTRY)].origin, function.add_block());
+    let built = build(&mut Builder { pool, function, block, origin });
+    let first = function.blocks.pop().expect("it was added above").insts;
+    function.map_args(|arg| map(&built, arg));
+    function[BlockId::ENTRY].insts.splice(0..0, first);
 }
 
 /// The alignment that a call promises for one of its pointers.

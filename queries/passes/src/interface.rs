@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use spvd_ir::{
-    Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Traits, Type,
+    Compound, Function, Header, Inst, Intrinsic, Metadata, Op, Pool, Refusal, Traits, Type,
     interface::{Variable, Varying},
 };
 
 use crate::{
     expansion::{NOTHING, expand_where},
-    spaces::{INPUT, OUTPUT},
+    spaces::{INPUT, OUTPUT, WORKGROUP},
 };
 
 /// SPIR-V's numbers for the decoration BuiltIn, and for FrontFacing, HelperInvocation and FullyCoveredEXT.
@@ -39,8 +39,27 @@ pub fn builtin_input(pool: &Pool, header: &Header) -> Option<u32> {
 pub fn declared_type(pool: &Pool, header: &Header, ty: Type) -> Type {
     match builtin_input(pool, header) {
         Some(builtin) if BOOLEAN_BUILTINS.contains(&builtin) && matches!(ty, Type::Int(_)) => Type::BOOL,
+        _ if header.space == WORKGROUP && pool.contains(ty, &|ty| is_array_of_words(pool, ty)) => {
+            floats_as_words(pool, ty)
+        }
         _ if matches!(header.space, INPUT | OUTPUT) && ty.is_bool() => ty.with_lane(Type::I32),
         _ => ty,
+    }
+}
+
+fn is_array_of_words(pool: &Pool, ty: Type) -> bool {
+    matches!(pool.compound(ty), Some(Compound::Array { element, .. }) if element.lane() == Type::I32)
+}
+
+/// The index of an atomic operation may leave its array, and only an integer can take the operation.
+fn floats_as_words(pool: &Pool, ty: Type) -> Type {
+    match pool.compound(ty) {
+        _ if !pool.contains(ty, &|ty| ty.lane() == Type::F32) => ty,
+        Some(&Compound::Array { element, length }) => pool.array(floats_as_words(pool, element), length),
+        Some(Compound::Struct { fields, packed }) => {
+            pool.structure(fields.iter().map(|&field| floats_as_words(pool, field)).collect::<Vec<_>>(), *packed)
+        }
+        _ => ty.with_lane(Type::I32),
     }
 }
 

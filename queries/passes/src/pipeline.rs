@@ -2,13 +2,28 @@
 
 use std::borrow::Cow;
 
-use spvd_ir::{Binding, Failure, Function, Header, Layout, Program, Symbol, print};
+use spvd_ir::{Binding, Failure, Function, FunctionHeader, Header, Layout, Program, Symbol, print};
 
 use crate::{
     Api, ConventionOf, Dialect, FloatControl, HeldBy, PointerModel, Shapes, Signatures, Target, allocas, bfloat,
-    builtins, described, device, fast_math, host, interface, intrinsics, legalize, loop_hints, memory, pointers,
-    promote, provenance, spir, structurize, traps,
+    builtins, described, device, fast_math, freeze, host, interface, intrinsics, legalize, library_atomics, loop_hints,
+    memory, pointers, promote, provenance, spir, structurize, traps, weak,
 };
+
+/// What only the whole module can tell a function. Most are told nothing, and so are shared between modules.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ModuleFacts {
+    /// The functions that it calls which may trap.
+    pub trapping: Vec<Symbol>,
+    /// Whether it runs in a pixel shader, whose helper invocations do not write memory.
+    pub runs_in_helpers: bool,
+    /// For a module's initializer or finalizer: the variables to fill and the functions to call, in order.
+    pub steps: Vec<Symbol>,
+}
+
+impl ModuleFacts {
+    pub const NONE: &Self = &Self { trapping: Vec::new(), runs_in_helpers: false, steps: Vec::new() };
+}
 
 /// A function to prepare, and its surroundings.
 pub struct Input<'a> {
@@ -17,6 +32,7 @@ pub struct Input<'a> {
     pub layout: &'a Layout<'a>,
     pub held_by: &'a HeldBy<'a>,
     pub convention_of: &'a ConventionOf<'a>,
+    pub facts: &'a ModuleFacts,
     pub symbol: Symbol,
     /// With the attributes that [`Program::header`] hides from other functions.
     pub header: &'a Header,
@@ -29,6 +45,10 @@ pub struct Prepared<'f> {
     /// Each pass first looks whether it has work, so some functions are never copied.
     pub function: Cow<'f, Function>,
     pub signatures: Signatures,
+    /// A kernel's signature as the host sees it, if that is not its own.
+    pub entry_signature: Option<FunctionHeader>,
+    /// Whether it has a trap of its own.
+    pub traps: bool,
     /// The resources that it binds, whether or not it uses them.
     pub declared: Vec<Binding>,
     /// Whether a non-uniform value goes where the function cannot follow it.
@@ -52,6 +72,11 @@ fn is_logical(target: &Target) -> bool {
 
 pub const PASSES: &[Pass] = &[
     Pass { name: "check-allocas", applies: |_| true, run: |_, it| Ok(allocas::check_allocas(&it.function)?) },
+    Pass {
+        name: "inline-trapping",
+        applies: |target| target.api == Api::OpenCl,
+        run: |input, it| traps::inline_trapping(input.program, input.layout, &input.facts.trapping, &mut it.function),
+    },
     Pass {
         name: "type-handles",
         applies: |target| target.dialect == Dialect::Spir,
@@ -77,10 +102,41 @@ pub const PASSES: &[Pass] = &[
         run: |input, it| Ok(builtins::recognise_builtins(input.program, input.target, &mut it.function)?),
     },
     Pass {
+        name: "weak-symbols",
+        applies: |_| true,
+        run: |input, it| weak::resolve_weak_symbols(input.program, &mut it.function),
+    },
+    Pass {
+        name: "library-atomics",
+        applies: |_| true,
+        run: |input, it| Ok(library_atomics::replace_calls(input.program, input.target.api, &mut it.function)?),
+    },
+    Pass {
+        name: "variadics",
+        applies: |target| target.api == Api::OpenCl,
+        run: |input, it| spir::pass_variadics_in_memory(input, &mut it.signatures, &mut it.function),
+    },
+    Pass {
+        name: "kernel-parameters",
+        applies: |target| target.api == Api::OpenCl,
+        run: |input, it| {
+            it.entry_signature = spir::wrap_kernel_parameters(input, &it.signatures, &mut it.function);
+            Ok(())
+        },
+    },
+    Pass {
         name: "copy-constants",
         applies: |target| !is_logical(target),
         run: |input, it| {
             spir::copy_private_constants(input.program, input.layout, (input.symbol, input.is_entry), &mut it.function)
+        },
+    },
+    Pass {
+        name: "traps",
+        applies: |_| true,
+        run: |input, it| {
+            it.traps = traps::unwind(input, &mut it.function)?;
+            Ok(())
         },
     },
     Pass {
@@ -107,6 +163,7 @@ pub const PASSES: &[Pass] = &[
         applies: |_| true,
         run: |input, it| Ok(bfloat::widen(input.layout.pool, input.target.api, &mut it.function)?),
     },
+    Pass { name: "freeze", applies: |_| true, run: |input, it| Ok(freeze::contain_poison(input, &mut it.function)?) },
     Pass {
         name: "lay-out-memory",
         applies: |target| target.api == Api::OpenCl,
@@ -170,7 +227,16 @@ pub const PASSES: &[Pass] = &[
 impl<'f> Prepared<'f> {
     pub fn new(function: Cow<'f, Function>) -> Self {
         let (signatures, declared, non_uniform_escapes, has_checked_calls) = Default::default();
-        Self { function, float_controls: Vec::new(), signatures, declared, non_uniform_escapes, has_checked_calls }
+        Self {
+            function,
+            float_controls: Vec::new(),
+            entry_signature: None,
+            traps: false,
+            signatures,
+            declared,
+            non_uniform_escapes,
+            has_checked_calls,
+        }
     }
 
     /// A function that the module imports, which has only a signature.

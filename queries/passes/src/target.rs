@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spvd_ir::{DataLayout, Header, Scalar, Space, Type};
+use spvd_ir::{DataLayout, Header, Scalar, Space, Symbol, Type};
 
 use crate::{Extensions, spaces};
 
@@ -138,6 +138,10 @@ pub struct Target {
     pub contraction_off: bool,
     /// Whether every floating-point operation counts as having all fast-math flags.
     pub fast_math: bool,
+    /// Whether a kernel's constant memory is global memory, because a generic pointer must reach it.
+    pub constants_are_global: bool,
+    /// The variables that the module's initializer fills, because their values lead back to them.
+    pub late_variables: Vec<Symbol>,
     /// Whether resources that are declared but not used stay in the module.
     pub preserve_bindings: bool,
     /// Whether a panic prints its place before it ends the invocation.
@@ -165,6 +169,8 @@ impl Target {
             imported_intrinsics: Vec::new(),
             contraction_off: false,
             fast_math: false,
+            constants_are_global: false,
+            late_variables: Vec::new(),
             preserve_bindings: false,
             reports_panics: false,
         }

@@ -6,14 +6,14 @@ impl Reflection {
     /// Whether a new pipeline is all that it takes to go from one module to the other.
     ///
     /// Entry points (by name, in any order), workgroup sizes, stage variables, kernel arguments, bindings, layouts,
-    /// push constants and specialization constants count. Other names, builtins, capabilities and extensions do not.
+    /// push constants and specialization constants count. Other names, builtins, capabilities and requirements do not.
     /// A reflection that holds [`Type::Elided`] is the same as none, since a change could hide there.
     pub fn same_interface(&self, other: &Self) -> bool {
         self.essentials().is_some_and(|essentials| Some(essentials) == other.essentials())
     }
 
     fn essentials(&self) -> Option<Self> {
-        let mut kept = Self { capabilities: Vec::new(), extensions: Vec::new(), ..self.clone() };
+        let mut kept = Self { capabilities: Vec::new(), extensions: Vec::new(), vulkan: None, ..self.clone() };
         kept.entry_points.sort_by(|a, b| (&a.name, a.stage as u8).cmp(&(&b.name, b.stage as u8)));
         for entry in &mut kept.entry_points {
             entry.builtins.clear();

@@ -10,7 +10,7 @@ mod types;
 mod value;
 
 #[cfg(feature = "read")]
-pub use read::reflect;
+pub use read::{code_has_requirements, reflect};
 use serde::{Deserialize, Serialize};
 pub use types::{Access, AddressSpace, Dimension, Image, Member, Scalar, Type};
 pub use value::Value;
@@ -31,6 +31,24 @@ pub struct Reflection {
     pub capabilities: Vec<String>,
     /// Such as `SPV_KHR_maximal_reconvergence`. Sorted.
     pub extensions: Vec<String>,
+    /// What a shader needs of its device. `None` for kernels, and in JSON from before this was reflected.
+    #[serde(default)]
+    pub vulkan: Option<Requirements>,
+}
+
+/// What a Vulkan device must have to run a module, by Vulkan's own names. Each list is sorted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Requirements {
+    /// The least version of Vulkan that takes the module, such as `[1, 3]`.
+    pub version: [u32; 2],
+    /// The device extensions to enable, without those that are part of that version.
+    pub extensions: Vec<String>,
+    /// The features to enable, such as `shaderInt64`.
+    pub features: Vec<String>,
+    /// The properties that must be true, such as `shaderRoundingModeRTEFloat32`, or have a flag, as in
+    /// `subgroupSupportedOperations=VK_SUBGROUP_FEATURE_VOTE_BIT`.
+    pub properties: Vec<String>,
 }
 
 /// A shader or kernel that the host can start.

@@ -2,7 +2,7 @@
 //!
 //! No fixed grouping could: an array type needs a constant, and an initializer may need a variable.
 
-use spvd_ir::{Refusal, Symbol};
+use spvd_ir::Symbol;
 use spvd_lower::{Declaration, Global, Key, Word, spirv::Op};
 
 use super::layout::{Builder, Node};
@@ -108,8 +108,8 @@ impl<'db> Builder<'db> {
         let cut = stack.iter().rposition(|frame| frame.declaration.op == Op::TypePointer || frame.id == met)?;
         let Some(class) = stack[cut].declaration.class().filter(|_| stack[cut].declaration.op == Op::TypePointer)
         else {
-            let refusal = Refusal::new("this initializer leads back to its own variable, which SPIR-V cannot express");
-            self.refuse(stack.last()?.user, &refusal);
+            // An initializer leads back to its own variable, which must then be filled when the module is loaded.
+            self.findings.late_variables.push(stack.last()?.user);
             return None;
         };
         for abandoned in stack.drain(cut + 1..) {

@@ -28,6 +28,7 @@ pub(crate) fn emit<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Module, Vec<
         is_shader: !chosen.id.target(db).is_opencl(),
         is_empty: layout.is_empty,
         interface: interface(db, unit).clone(),
+        with_code: Arc::default(),
     })
 }
 

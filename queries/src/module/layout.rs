@@ -14,9 +14,11 @@ use spvd_lower::{
 
 use super::{
     Unit,
+    findings::Findings,
     ids::Ids,
     link::{self, Link, Resolution},
     sections::Sections,
+    start_up::StartUp,
     target,
 };
 use crate::{
@@ -61,22 +63,32 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
     if !resolution.problems.is_empty() {
         return Err(resolution.problems.clone());
     }
-    let mut builder = Builder {
-        db,
-        link,
-        target_id,
-        target: target_id.target(db),
-        resolution,
-        ids: Ids::default(),
-        nodes: vec![Node::Unusable],
-        pending_functions: Vec::new(),
-        functions: Vec::new(),
-        function_ids: Vec::new(),
-        needs: Needs::default(),
-        sections: Sections::default(),
-        problems: Vec::new(),
-    };
-    builder.build()
+    let mut findings = Findings::default();
+    loop {
+        let target_id = findings.target(db, target_id);
+        let mut builder = Builder {
+            db,
+            link,
+            target_id,
+            target: target_id.target(db),
+            resolution,
+            findings,
+            start_up: StartUp::default(),
+            ids: Ids::default(),
+            nodes: vec![Node::Unusable],
+            pending_functions: Vec::new(),
+            functions: Vec::new(),
+            function_ids: Vec::new(),
+            needs: Needs::default(),
+            sections: Sections::default(),
+            problems: Vec::new(),
+        };
+        let is_empty = builder.place_everything()?;
+        if !builder.find_more() {
+            return builder.finish(is_empty);
+        }
+        findings = builder.findings;
+    }
 }
 
 pub(super) fn check_bound(ids: u64) -> Result<(), Vec<Problem>> {
@@ -112,7 +124,9 @@ pub(super) struct Builder<'db> {
     pub link: Link<'db>,
     pub target_id: TargetId<'db>,
     pub target: &'db Target,
-    resolution: &'db Resolution,
+    pub resolution: &'db Resolution,
+    pub findings: Findings,
+    pub start_up: StartUp,
     pub ids: Ids,
     /// By id.
     pub nodes: Vec<Node<'db>>,
@@ -125,12 +139,14 @@ pub(super) struct Builder<'db> {
 }
 
 impl<'db> Builder<'db> {
-    fn build(&mut self) -> Result<Layout<'db>, Vec<Problem>> {
-        self.refuse_constructors();
+    /// Gives every function and global its id, and tells whether there are none.
+    fn place_everything(&mut self) -> Result<bool, Vec<Problem>> {
         for root in link::roots(self.db, self.link, self.target) {
             let (Global::Function(symbol, _) | Global::Variable(symbol)) = root else { continue };
             self.declare(self.db.keys().intern(root), symbol);
         }
+        self.export_aliases();
+        self.declare_start_up();
         let is_empty = self.nodes.len() == 1;
         let (mut next, mut least_ids) = (0, 0);
         while let Some(&(id, symbol, role)) = self.pending_functions.get(next) {
@@ -138,8 +154,13 @@ impl<'db> Builder<'db> {
             check_bound(least_ids)?;
             next += 1;
         }
+        Ok(is_empty)
+    }
+
+    fn finish(&mut self, is_empty: bool) -> Result<Layout<'db>, Vec<Problem>> {
         if self.problems.is_empty() {
             self.refuse_recursion();
+            self.check_function_addresses();
             self.bind_resources();
             self.check_retyped();
             self.write_header();
@@ -159,18 +180,33 @@ impl<'db> Builder<'db> {
         })
     }
 
-    /// Leaving them out would silently skip code that the program expects to run.
-    fn refuse_constructors(&mut self) {
-        for global in self.link.files(self.db).flat_map(|file| items::visible(self.db, file)) {
-            if global.linkage == Linkage::Appending
-                && matches!(self.db.inputs().name(global.symbol), "llvm.global_ctors" | "llvm.global_dtors")
-                && World::new(self.db, None, None).initializer(global.symbol).is_some_and(|list| !list.is_zero())
+    /// A function is exported under an alias by a wrapper. A variable can have only one name that is exported.
+    fn export_aliases(&mut self) {
+        let (world, mut renamed) = (World::new(self.db, None, None), Vec::new());
+        for (alias, aliasee) in link::exported_aliases(self.db, self.link, self.target) {
+            let header = world.header(aliasee);
+            if header.function().is_some_and(|function| !function.variadic) {
+                self.declare(self.db.keys().intern(Global::Function(alias, Role::Callee)), alias);
+            } else if header.variable().is_some() && header.linkage == Linkage::Internal && !renamed.contains(&aliasee)
             {
-                self.refuse(
-                    global.symbol,
-                    &Refusal::new("global constructors and destructors cannot be expressed in SPIR-V"),
-                );
+                let id = self.declare(self.db.keys().intern(Global::Variable(aliasee)), alias);
+                self.needs.capability(Capability::Linkage);
+                self.sections.decorate(id, &Decoration::linkage(&world.header(alias).name, LinkageType::Export));
+                renamed.push(aliasee);
             }
+        }
+    }
+
+    /// A function's address is only a number, which is enough unless code that is not here calls through it.
+    fn check_function_addresses(&mut self) {
+        let mut imports =
+            self.functions.iter().filter(|function| function.outline.linkage == Some(LinkageType::Import));
+        if let Some((addressed, import)) = self.needs.addressed_function.zip(imports.next()) {
+            let message = format!(
+                "the address of this function cannot be expressed in SPIR-V, and the imported `@{}` might call it",
+                import.outline.name
+            );
+            self.refuse(addressed, &Refusal::new(message));
         }
     }
 
@@ -216,14 +252,19 @@ impl<'db> Builder<'db> {
         }
     }
 
-    /// What stands for a function or variable that yields to one of another file.
+    /// What stands for a function or variable that yields to one of another file, or is weak and defined in none.
     fn linked(&mut self, key: Key) -> Option<Key> {
         let (symbol, role) = match self.db.keys()[key] {
             Global::Function(symbol, role) => (symbol, Some(role)),
             Global::Variable(symbol) => (symbol, None),
             _ => return None,
         };
-        let linked = Some(self.resolution.resolve(symbol)).filter(|&linked| linked != symbol)?;
+        let linked = self.resolution.resolve(symbol);
+        if linked == symbol {
+            let world = role.is_none().then(|| World::new(self.db, None, None))?;
+            let is_missing = world.header(symbol).linkage == Linkage::Weak && !world.header(symbol).defined;
+            return is_missing.then(|| spvd_lower::null_key(&world, self.target, symbol))?;
+        }
         let key = spvd_lower::linked_key(&World::new(self.db, None, None), self.target, (symbol, role), linked);
         if key.is_none() {
             let message = format!("`@{}` has different types in two linked files", self.db.inputs().name(symbol));
@@ -233,14 +274,13 @@ impl<'db> Builder<'db> {
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) -> Option<&'db Outline> {
-        let (instance, Uses { outline, constants }) =
-            match lowering::instantiate(self.db, (symbol, role), self.target_id, self.link) {
-                Ok(lowered) => lowered,
-                Err(refusal) => {
-                    self.refuse(symbol, refusal);
-                    return None;
-                }
-            };
+        let (instance, Uses { outline, constants }) = match self.instantiate((symbol, role)) {
+            Ok(lowered) => lowered,
+            Err(refusal) => {
+                self.refuse(symbol, refusal);
+                return None;
+            }
+        };
         constants.iter().for_each(|(key, declaration)| self.declare_constant(*key, declaration, symbol));
         let start = self.function_ids.len();
         for &key in &outline.keys {
@@ -311,7 +351,10 @@ impl<'db> Builder<'db> {
     fn write_source_language(&mut self) {
         let world = World::new(self.db, None, None);
         let firsts = self.link.files(self.db).filter_map(|file| items::visible(self.db, file).first());
-        if let Some((version, language)) = firsts.map(|first| spvd_lower::source_language(&world, first.symbol)).max() {
+        let unstated = spvd_lower::unstated_language(&self.needs);
+        if let Some((version, language)) =
+            firsts.map(|first| spvd_lower::source_language(&world, first.symbol).unwrap_or(unstated)).max()
+        {
             self.sections.strings.push(Op::Source, [language as u32, version]);
         }
     }

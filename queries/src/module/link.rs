@@ -30,6 +30,8 @@ impl<'db> Link<'db> {
 pub(crate) struct Resolution {
     /// For each symbol that yields to another of its name, that other.
     replaced: FxHashMap<Symbol, Symbol>,
+    /// The aliases whose names stand for something else in the other files.
+    hidden_aliases: Vec<Symbol>,
     pub problems: Vec<Problem>,
 }
 
@@ -78,7 +80,7 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
         }
     }
     let header = |symbol| items::signature(db, db.inputs().item(symbol)).as_ref().ok().map(|it| &it.header);
-    let mut replaced = FxHashMap::default();
+    let (mut replaced, mut hidden_aliases) = (FxHashMap::default(), Vec::new());
     for global in globals() {
         let winner = chosen[name(global)];
         let target = match (global.alias_of, winner.alias_of) {
@@ -88,7 +90,10 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
                 report(global, winner, "is an alias, which another file cannot override");
                 continue;
             }
-            (Some(_), _) => continue,
+            (Some(_), _) => {
+                hidden_aliases.push(global.symbol);
+                continue;
+            }
             (None, None) => winner.symbol,
             (None, Some(Value::Global(target, _))) => target,
             (None, Some(_)) => {
@@ -103,7 +108,7 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
     }
     // An alias's target may itself yield.
     let settle = |(&symbol, target): (&Symbol, &Symbol)| (symbol, *replaced.get(target).unwrap_or(target));
-    Resolution { replaced: replaced.iter().map(settle).collect(), ..resolution }
+    Resolution { replaced: replaced.iter().map(settle).collect(), hidden_aliases, ..resolution }
 }
 
 fn can_link(pool: &Pool, user: &Header, owner: &Header) -> bool {
@@ -153,5 +158,20 @@ pub(crate) fn roots<'db>(db: &'db dyn Db, link: Link<'db>, target: &Target) -> i
             true => is_exported.then_some(Global::Function(global.symbol, Role::Callee)),
             false => (is_exported && global.alias_of.is_none()).then_some(Global::Variable(global.symbol)),
         }
+    })
+}
+
+/// The public aliases of a kernel module that stand for a whole function or variable, each with that.
+pub(crate) fn exported_aliases<'db>(
+    db: &'db dyn Db,
+    link: Link<'db>,
+    target: &Target,
+) -> impl Iterator<Item = (Symbol, Symbol)> + use<'db> {
+    let (files, hidden) =
+        (if target.is_opencl() { &link.sources(db)[..] } else { &[] }, &resolution(db, link).hidden_aliases);
+    files.iter().flat_map(move |&file| items::visible(db, file)).filter_map(move |global| {
+        let Value::Global(aliasee, _) = global.alias_of? else { return None };
+        let is_public = matches!(global.linkage, Linkage::External | Linkage::Weak) && !hidden.contains(&global.symbol);
+        is_public.then_some((global.symbol, aliasee))
     })
 }

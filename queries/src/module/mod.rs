@@ -3,6 +3,7 @@
 mod declarations;
 pub(crate) mod emit;
 mod entry_points;
+mod findings;
 mod ids;
 pub(crate) mod layout;
 pub(crate) mod link;
@@ -10,6 +11,7 @@ mod reach;
 mod recursion;
 mod resources;
 mod sections;
+mod start_up;
 pub(crate) mod target;
 
 use self::link::Link;

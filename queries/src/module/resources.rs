@@ -22,7 +22,7 @@ impl Builder<'_> {
             self.keep_push_constants();
         }
         let variables: Vec<_> = resources.iter().map(|&(key, binding, _)| (binding, self.ids.get(key))).collect();
-        for (id, decoration) in resource_decorations(self.db.pool(), &self.needs, &variables) {
+        for (id, decoration) in resource_decorations(self.db.pool(), self.target, &self.needs, &variables) {
             self.sections.decorate(id, &decoration);
         }
         let mut decorated = FxHashSet::default();

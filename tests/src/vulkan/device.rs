@@ -1,57 +1,10 @@
-//! The one lavapipe device of a test process, and the objects of one submission to it.
+//! The objects of one submission to a device.
 
-use std::{
-    ffi::CStr,
-    sync::{Mutex, OnceLock},
-};
+use std::ffi::CStr;
 
 use ash::{Device, prelude::VkResult, vk};
-use libloading::Library;
 
-use crate::tools;
-
-struct Driver {
-    device: Device,
-    queue: Mutex<vk::Queue>,
-    _library: Library,
-}
-
-/// Loads the driver itself, not a loader, so that no environment variable has to name it.
-fn driver() -> &'static Driver {
-    static DRIVER: OnceLock<Driver> = OnceLock::new();
-    // SAFETY: the entry function has this type in every driver, and the library stays loaded for good.
-    DRIVER.get_or_init(|| unsafe {
-        let library = Library::new(tools::installed("lavapipe/lib/libvulkan_lvp.so")).expect("lavapipe loads");
-        let get_instance_proc_addr = *library.get("vk_icdGetInstanceProcAddr").expect("lavapipe is a Vulkan driver");
-        let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr });
-        let application = vk::ApplicationInfo::default().api_version(vk::make_api_version(0, 1, 4, 0));
-        let info = vk::InstanceCreateInfo::default().application_info(&application);
-        let instance = entry.create_instance(&info, None).expect("a Vulkan instance");
-        let physical = instance.enumerate_physical_devices().expect("lavapipe's device")[0];
-
-        let mut core_1_1 = vk::PhysicalDeviceVulkan11Features::default();
-        let mut core_1_2 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut core_1_3 = vk::PhysicalDeviceVulkan13Features::default();
-        let mut float_atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default();
-        let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
-        let mut features = vk::PhysicalDeviceFeatures2::default()
-            .push_next(&mut core_1_1)
-            .push_next(&mut core_1_2)
-            .push_next(&mut core_1_3)
-            .push_next(&mut float_atomics)
-            .push_next(&mut reconvergence);
-        instance.get_physical_device_features2(physical, &mut features);
-        let extensions =
-            [vk::EXT_SHADER_ATOMIC_FLOAT_NAME, vk::KHR_SHADER_MAXIMAL_RECONVERGENCE_NAME].map(CStr::as_ptr);
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
-            .push_next(&mut features);
-        let device = instance.create_device(physical, &info, None).expect("a Vulkan device");
-        Driver { queue: Mutex::new(device.get_device_queue(0, 0)), device, _library: library }
-    })
-}
+use super::driver::{self, Driver};
 
 /// A buffer that the host can see.
 #[derive(Clone, Copy)]
@@ -63,15 +16,18 @@ pub struct Buffer {
 
 /// One command buffer being recorded. Dropping it destroys everything that was made for it.
 pub struct Job {
+    driver: &'static Driver,
     pub device: &'static Device,
     pub commands: vk::CommandBuffer,
     destructors: Vec<Box<dyn FnOnce()>>,
 }
 
 impl Job {
-    pub fn begin() -> Self {
-        let device = &driver().device;
-        let mut job = Self { device, commands: vk::CommandBuffer::null(), destructors: Vec::new() };
+    /// On a device that can run `modules`.
+    pub fn begin(modules: &[&[u32]]) -> Self {
+        let driver = driver::for_modules(modules);
+        let device = &driver.device;
+        let mut job = Self { driver, device, commands: vk::CommandBuffer::null(), destructors: Vec::new() };
         // SAFETY: the pool is this job's alone.
         unsafe {
             let pool = job.own(device.create_command_pool(&Default::default(), None), Device::destroy_command_pool);
@@ -110,7 +66,10 @@ impl Job {
 
     /// lavapipe has one memory type, which the host sees coherently.
     fn allocate(&mut self, needs: vk::MemoryRequirements) -> vk::DeviceMemory {
-        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut flags = vk::MemoryAllocateFlagsInfo::default();
+        if self.driver.has_addresses {
+            flags.flags = vk::MemoryAllocateFlags::DEVICE_ADDRESS;
+        }
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).push_next(&mut flags);
         // SAFETY: the size is the driver's own.
         self.own(unsafe { self.device.allocate_memory(&info, None) }, Device::free_memory)
@@ -192,7 +151,7 @@ impl Job {
     /// Runs the recorded commands, and waits for them.
     pub fn finish(&self) {
         self.barrier(&[]);
-        let queue = driver().queue.lock().expect("no earlier submission failed");
+        let queue = self.driver.queue.lock().expect("no earlier submission failed");
         // SAFETY: the lock keeps other threads off the queue.
         unsafe {
             self.device.end_command_buffer(self.commands).expect("recording ends");
@@ -200,6 +159,8 @@ impl Job {
             self.device.queue_submit(*queue, &[submission], vk::Fence::null()).expect("the job is accepted");
             self.device.queue_wait_idle(*queue).expect("the job runs");
         }
+        drop(queue);
+        driver::assert_no_complaints();
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Draw<'a> {
 
 /// Draws with a depth test and no culling, onto transparent black.
 pub fn draw(draw: &Draw, resources: Resources) -> Image {
-    let mut job = Job::begin();
+    let mut job = Job::begin(&[draw.vertex, draw.fragment]);
     let bound = resources.bind(&mut job, vk::PipelineBindPoint::GRAPHICS);
     let pipeline = pipeline(&mut job, draw, &bound);
     let upload = |attribute: &Attribute| job.buffer(attribute.data().1, vk::BufferUsageFlags::VERTEX_BUFFER).handle;

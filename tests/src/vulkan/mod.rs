@@ -10,6 +10,7 @@
 
 mod device;
 mod draw;
+mod driver;
 mod resources;
 
 use std::ffi::CString;
@@ -21,7 +22,7 @@ pub use resources::{Image, Resources, Sampler};
 
 /// Runs `groups` workgroups of a compute entry point, then reads the storage buffers back.
 pub fn dispatch(words: &[u32], entry: &str, groups: [u32; 3], resources: Resources) {
-    let mut job = Job::begin();
+    let mut job = Job::begin(&[words]);
     let bound = resources.bind(&mut job, vk::PipelineBindPoint::COMPUTE);
     let entry = CString::new(entry).expect("an entry point's name has no NUL");
     let specialization = bound.specialization();

@@ -307,3 +307,59 @@ fn a_call_of_the_wrong_shape_is_refused() {
     assert_refused("float %x", &nested, "not supported");
     assert_refused("ptr %p", "call void @llvm.memset(ptr %p)", "types that `llvm.memset` takes");
 }
+
+#[test]
+fn newer_intrinsics_give_the_values_of_the_language_reference() {
+    const MASK: &str = "<4 x i1> <i1 false, i1 true, i1 true, i1 false>";
+    const BYTES: &str = "<4 x i8> <i8 1, i8 2, i8 3, i8 4>";
+    let cases = [
+        ("i32 @llvm.clmul(i32 7, i32 5)", 27),
+        ("i32 @llvm.pext(i32 43981, i32 61680)", 0xac),
+        ("i32 @llvm.pdep(i32 172, i32 61680)", 0xa0c0),
+        ("i32 @llvm.smul.fix(i32 -3, i32 2, i32 1)", -3),
+        ("i32 @llvm.smul.fix.sat(i32 -2000000000, i32 8, i32 2)", i32::MIN),
+        ("i32 @llvm.umul.fix.sat(i32 -1, i32 3, i32 1)", -1),
+        ("i32 @llvm.sdiv.fix(i32 -3, i32 4, i32 1)", -2),
+        ("i32 @llvm.udiv.fix.sat(i32 6, i32 2, i32 1)", 6),
+        ("i32 @llvm.get.rounding()", 1),
+        ("i32 @llvm.experimental.cttz.elts(MASK, i1 false)", 1),
+        ("i32 @llvm.experimental.vector.extract.last.active(<4 x i32> <i32 5, i32 6, i32 7, i32 8>, MASK, i32 0)", 7),
+        ("<4 x i8> @llvm.experimental.vector.compress(BYTES, MASK, <4 x i8> splat (i8 9))", 0x0909_0302),
+        ("<32 x i1> @llvm.get.active.lane.mask(i32 -4, i32 -1)", 7),
+        (
+            "<2 x i16> @llvm.vector.partial.reduce.add(<2 x i16> <i16 1, i16 0>, <4 x i16> <i16 1, i16 2, i16 3, i16 4>)",
+            0x0006_0005,
+        ),
+        (
+            "<4 x i8> @llvm.vector.interleave4(<1 x i8> <i8 1>, <1 x i8> <i8 2>, <1 x i8> <i8 3>, <1 x i8> <i8 4>)",
+            0x0403_0201,
+        ),
+        (
+            "<2 x i16> @llvm.masked.udiv(<2 x i16> <i16 0, i16 9>, <2 x i16> <i16 0, i16 2>, <2 x i1> <i1 false, i1 true>)",
+            0x0004_0000,
+        ),
+    ];
+    let mut body = "%own = call elementtype({ i32, [2 x i32] }) ptr @llvm.structured.alloca()
+        %member = call ptr (ptr, ...) @llvm.structured.gep(ptr elementtype({ i32, [2 x i32] }) %own, i32 1, i32 1)
+        call void @llvm.experimental.memset.pattern(ptr %own, i32 11, i64 3, i1 false)
+        %filled = load i32, ptr %member
+        store i32 %filled, ptr addrspace(1) %out
+        %pair = call { float, float } @llvm.sincospi(float -1001.5)
+        %sine = extractvalue { float, float } %pair, 0
+        %second = getelementptr i32, ptr addrspace(1) %out, i32 1
+        store float %sine, ptr addrspace(1) %second\n"
+        .to_owned();
+    for (index, (call, _)) in (2..).zip(cases) {
+        let (ty, call) = (call.split_once(" @").unwrap().0, call.replace("MASK", MASK).replace("BYTES", BYTES));
+        body += &format!(
+            "%r{index} = call {call}\n%p{index} = getelementptr i32, ptr addrspace(1) %out, i32 {index}
+             store {ty} %r{index}, ptr addrspace(1) %p{index}, align 4\n"
+        );
+    }
+    let module =
+        spvd_tests::compile(&format!("define spir_kernel void @k(ptr addrspace(1) %out) {{ {body} ret void }}"));
+    let mut found = vec![0; 2 + cases.len()];
+    spvd_tests::opencl::run(module.words(), "k", 1, &mut [spvd_tests::opencl::Argument::buffer(&mut found)]);
+    assert_eq!(found[..2], [11, 1f32.to_bits() as i32]);
+    assert_eq!(found[2..], cases.map(|case| case.1));
+}

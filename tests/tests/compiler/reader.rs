@@ -151,7 +151,6 @@ fn what_spirv_cannot_express_is_named() {
     for (body, message) in cases {
         assert_refused(&format!("define void @f(ptr %p) {{ {body} }}"), message);
     }
-    assert_refused("«@a = addrspace(1) global ptr addrspace(1) @a", "leads back to its own variable");
     assert_refused("«module asm \"nop\"", "assembly");
 }
 

@@ -130,6 +130,10 @@ fn counting_in_64_bits_costs_a_shader_no_capability() {
 fn what_is_past_a_limit_is_refused_in_place() {
     assert_refused("ptr %p", "%y = load <4096 x i2>, ptr %p", "limit of 4096 bits");
     assert_refused("ptr %p", "%y = load [4000000000 x i24], ptr %p", "limit of 1048576 instructions");
-    assert_refused("ptr %p", "%y = atomicrmw add ptr %p, i128 1 monotonic", "no atomic operations on `i128`");
+    assert_refused(
+        "ptr addrspace(1) %p",
+        "%y = atomicrmw add ptr addrspace(1) %p, i128 1 monotonic",
+        "no atomic operations on `i128`",
+    );
     assert_refused("i128 %x", "%y = bitcast i128 %x to fp128", "fp128");
 }

@@ -1,7 +1,10 @@
 //! The addresses of variables, and the constant expressions that initializers build from them.
 
+use std::hash::BuildHasher;
+
 use rspirv::spirv::{Op as Spv, StorageClass};
-use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Type, Value, refuse};
+use rustc_hash::FxBuildHasher;
+use spvd_ir::{CastOp, ConstantKind, Linkage, Op, Refusal, Space, Symbol, Type, Value, refuse};
 
 use super::{pointers::class_cast, types::storage_class, variables::variable_class};
 use crate::{
@@ -15,13 +18,7 @@ impl Context<'_> {
         match (value, self.pool.constant_type(value), self.pool.constant_kind(value)) {
             (Value::Global(symbol, space), ..) => {
                 let header = self.env.header(symbol);
-                let Some(variable) = header.variable() else {
-                    // Clang calls blocks directly, so nothing reads the copy of this address in a block's literal.
-                    if header.name.contains("_block_invoke") {
-                        return self.constant(Value::Zero(Type::Ptr(space)));
-                    }
-                    refuse!("the address of the function `@{}` cannot be expressed in SPIR-V", header.name);
-                };
+                let Some(variable) = header.variable() else { return self.function_address(symbol, space) };
                 if let Some(name) = header.name.strip_prefix("__spirv_BuiltIn").filter(|_| !header.defined) {
                     return self.declared_builtin(name, variable.ty);
                 }
@@ -30,7 +27,7 @@ impl Context<'_> {
             }
             (_, Type::Ptr(space), Some(&ConstantKind::Literal { data, align })) => {
                 let align = self.storage_alignment(self.pool.constant_type(data), align);
-                let (class, data) = (variable_class(space, true)?, self.initial_value(data)?);
+                let (class, data) = (variable_class(self.target, space, true)?, self.initial_value(data)?);
                 let (data, ty) = self.constant(data)?;
                 Ok((self.key(Global::Literal { class, ty, data, align }), self.pointer_type(class, ty)))
             }
@@ -39,12 +36,35 @@ impl Context<'_> {
         }
     }
 
+    /// No call is indirect, so an address has only to differ from null and from the others.
+    fn function_address(&mut self, symbol: Symbol, space: Space) -> Result<(Key, Key), Refusal> {
+        let header = self.env.header(symbol);
+        // Clang calls blocks directly, so nothing reads the copy of this address in a block's literal.
+        if header.name.contains("_block_invoke") {
+            return self.constant(Value::Zero(Type::Ptr(space)));
+        }
+        if header.linkage == Linkage::Weak && self.env.is_defined(symbol) != Ok(true) {
+            refuse!("an initializer cannot hold the address of `@{}`, which is weak and declared only", header.name);
+        }
+        self.needs.addressed_function.get_or_insert(symbol);
+        // C++ keeps flags in the low bits of a pointer to a member function.
+        let number = Value::int(self.target.pointer_bits, FxBuildHasher.hash_one(&header.name) << 5 | 16);
+        let (number, ty) = (self.constant(number)?.0, self.ty(Type::Ptr(space))?);
+        Ok((self.computed(Spv::ConvertUToPtr, ty, [number]), ty))
+    }
+
     fn expression(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<(Key, Key), Refusal> {
         let opcode = match (op, result) {
             (Op::Gep(source), Type::Ptr(_)) => return self.constant_offset(source, operands),
+            (Op::Cast(CastOp::AddrSpace), Type::Ptr(space))
+                if let Value::Global(symbol, _) = operands[0]
+                    && self.env.header(symbol).function().is_some() =>
+            {
+                return self.function_address(symbol, space);
+            }
             (Op::Cast(CastOp::AddrSpace), Type::Ptr(space)) => {
                 let (pointer, from) = self.constant(operands[0])?;
-                let to = self.with_class(from, storage_class(space)?)?;
+                let to = self.with_class(from, storage_class(self.target, space)?)?;
                 return Ok((self.cast_constant_pointer(pointer, from, to)?, to));
             }
             (Op::Cast(cast), _) if !result.is_bool() && !self.pool.constant_type(operands[0]).is_bool() => {
@@ -134,10 +154,24 @@ impl Context<'_> {
                 steps.push((Spv::Bitcast, reached));
             }
             reached = self.with_class(reached, to_class)?;
-            steps.push((class_cast(from_class, to_class)?, reached));
+            let cast = if self.may_make_constants_global(from_class, to_class) {
+                self.needs.casts_constants = true;
+                Spv::Bitcast
+            } else {
+                class_cast(from_class, to_class)?
+            };
+            steps.push((cast, reached));
         }
         steps.extend((reached != to).then_some((Spv::Bitcast, to)));
         Ok(steps)
+    }
+
+    /// Whether a cast that SPIR-V lacks would be none, or a legal one, with the module's constants in global memory.
+    fn may_make_constants_global(&self, from: StorageClass, to: StorageClass) -> bool {
+        use StorageClass::{CrossWorkgroup, Generic, UniformConstant};
+        matches!((from, to), (UniformConstant, Generic | CrossWorkgroup) | (Generic | CrossWorkgroup, UniformConstant))
+            && !self.target.constants_are_global
+            && self.target.opencl != Some(1)
     }
 
     pub fn cast_constant_pointer(&mut self, pointer: Key, from: Key, to: Key) -> Result<Key, Refusal> {

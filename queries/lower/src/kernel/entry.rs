@@ -7,7 +7,7 @@ use rspirv::{
 use spvd_ir::{Header, Metadata, Refusal, Symbol, Type, refuse};
 use spvd_passes::{Arguments, nodes_about};
 
-use crate::{EntryPoint, Mode, Version, context::Context, needs::unsupported};
+use crate::{EntryPoint, Mode, Role, Version, context::Context, needs::unsupported};
 
 /// The attachments that are an execution mode's operands.
 const ATTACHED: [(&str, ExecutionMode); 4] = [
@@ -53,12 +53,6 @@ const HINTED_LANES: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type
 pub(crate) fn entry_point(context: &mut Context, symbol: Symbol, header: &Header) -> Result<EntryPoint, Refusal> {
     if header.function().is_some_and(|function| function.result.ty != Type::Void) {
         refuse!("a kernel must return `void`");
-    }
-    for param in header.function().into_iter().flat_map(|function| &function.params) {
-        let ty = context.pool.erase(param.ty);
-        if context.pool.member_count(ty).is_some() && !ty.is_vector() && context.legal_type(ty) != ty {
-            refuse!("the host cannot pass `{}` by value as the IR lays it out; use `byval`", context.pool.show(ty));
-        }
     }
     let (arguments, mut modes) = (Arguments::of(context.env, symbol, header), Vec::new());
     for (kind, mode) in ATTACHED {
@@ -110,6 +104,15 @@ pub(crate) fn entry_control(context: &mut Context, symbol: Symbol, header: &Head
     context.needs.capability(Capability::OptNoneEXT);
     context.needs.extension(extension);
     FunctionControl::OPT_NONE_EXT
+}
+
+/// The entry point of a module's initializer or finalizer, which one work-item runs.
+pub(crate) fn start_up_entry_point(context: &mut Context, role: Role) -> Result<EntryPoint, Refusal> {
+    let (kind, mut modes) =
+        (if role == Role::Initializer { ExecutionMode::Initializer } else { ExecutionMode::Finalizer }, Vec::new());
+    add_mode(context, &mut modes, kind, Some(Vec::new()))?;
+    add_mode(context, &mut modes, ExecutionMode::LocalSize, Some(vec![1; 3]))?;
+    Ok(EntryPoint { stage: None, modes })
 }
 
 fn add_mode(

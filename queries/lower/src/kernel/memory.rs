@@ -1,7 +1,7 @@
 //! A kernel's variables, loads, stores and address arithmetic. Their types are plain by now.
 
 use rspirv::spirv::{Decoration, MemoryAccess, Op as Spv};
-use spvd_ir::{Access, Flags, Inst, InstId, Op, Refusal, Type, Value, refuse};
+use spvd_ir::{Access, Flags, Inst, InstId, Op, Refusal, Symbol, Type, Value, refuse};
 use spvd_passes::argument_alignment;
 
 use crate::{
@@ -54,7 +54,7 @@ impl Writer<'_> {
             self.decorate(variable.id, Decoration::Alignment, [align]);
         }
         let Type::Ptr(space) = inst.ty else { unreachable!("an alloca gives a pointer") };
-        self.coerce(variable, self.cx.pointer_type(super::types::storage_class(space)?, pointee))
+        self.coerce(variable, self.cx.pointer_type(super::types::storage_class(self.cx.target, space)?, pointee))
     }
 
     /// An array whose length is a specialization constant.
@@ -83,6 +83,14 @@ impl Writer<'_> {
         let op = if inst.flags.contains(Flags::INBOUNDS) { Spv::InBoundsPtrAccessChain } else { Spv::PtrAccessChain };
         let operands: Operands = self.ids(&indices)?;
         Ok(self.op(op, self.cx.pointer_type(class, reached), [base.id].into_iter().chain(operands)))
+    }
+
+    pub(super) fn initialize(&mut self, variable: Symbol, address: Value) -> Written {
+        let (pointer, value) = (self.value(address)?, self.cx.env.initializer(variable).expect("it leads back to it"));
+        let Global::Pointer { pointee, .. } = *self.cx.global(pointer.ty) else { unreachable!("it is a variable") };
+        let value = self.cx.initial_value(value).and_then(|value| self.cx.constant_as(value, pointee))?;
+        self.statement(Spv::Store, words![pointer, value]);
+        Ok(None)
     }
 
     pub(super) fn copy_memory(&mut self, inst: &Inst) -> Written {

@@ -9,12 +9,14 @@ mod long_arrays;
 mod memory;
 mod parameters;
 mod pointers;
+mod scopes;
 mod types;
 mod variables;
+mod vector_compute;
 
-pub use self::language::source_language;
+pub use self::language::{source_language, unstated_language};
 pub(crate) use self::{
-    entry::{entry_control, entry_point},
+    entry::{entry_control, entry_point, start_up_entry_point},
     pointers::wanted_pointees,
     variables::memory_decorations,
 };

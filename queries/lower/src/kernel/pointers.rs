@@ -70,7 +70,7 @@ impl Writer<'_> {
         match ty {
             Type::Ptr(space) if self.cx.target.is_physical(ty) && !first.is_constant() => {
                 let first = self.value(first)?;
-                self.cx.with_class(first.ty, storage_class(space)?)
+                self.cx.with_class(first.ty, storage_class(self.cx.target, space)?)
             }
             _ => self.cx.ty(ty),
         }
@@ -109,7 +109,7 @@ impl Writer<'_> {
             let wanted = self.wanted_pointees.get(self.function.insts.len() + index);
             // A block's kernel takes its literal as generic bytes.
             if let (Type::Ptr(space), None, Some(&Some(pointee))) = (param.ty, param.pointee, wanted)
-                && storage_class(space)? != StorageClass::Generic
+                && storage_class(self.cx.target, space)? != StorageClass::Generic
                 && !self.cx.pool.contains(pointee, &|ty| ty.is_ptr() || self.cx.pool.target(ty).is_some())
             {
                 types[index] = self.cx.kernel_pointer_type(space, pointee)?;
@@ -175,7 +175,9 @@ impl Writer<'_> {
                 let (ty, address) = (self.free_type(id)?, self.value(inst.args[0])?);
                 Ok(self.op(Spv::ConvertUToPtr, ty, words![address]))
             }
-            (CastOp::AddrSpace, Type::Ptr(_), Type::Ptr(space)) => self.cast_space(inst.args[0], storage_class(space)?),
+            (CastOp::AddrSpace, Type::Ptr(_), Type::Ptr(space)) => {
+                self.cast_space(inst.args[0], storage_class(self.cx.target, space)?)
+            }
             (_, from, to) => refuse!("SPIR-V cannot cast `{}` to `{}`", self.cx.pool.show(from), self.cx.pool.show(to)),
         }
     }

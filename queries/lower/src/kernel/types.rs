@@ -6,7 +6,7 @@ use rspirv::{
 };
 use spvd_ir::{Compound, Pointee, Pool, Refusal, Space, Type, refuse};
 
-use crate::{Global, Key, Word, context::Context, needs::unsupported, string_words};
+use crate::{Global, Key, Target, Word, context::Context, needs::unsupported, string_words};
 
 /// The values of an access qualifier.
 const ACCESS: &[u32] = &[0, 1, 2];
@@ -57,11 +57,12 @@ impl MatrixType {
     }
 }
 
-pub(super) fn storage_class(space: Space) -> Result<StorageClass, Refusal> {
+pub(super) fn storage_class(target: &Target, space: Space) -> Result<StorageClass, Refusal> {
     Ok(match space {
         0 => StorageClass::Function,
         // 5 and 6 are SYCL's device and host parts of global memory.
         1 | 5 | 6 => StorageClass::CrossWorkgroup,
+        2 if target.constants_are_global => StorageClass::CrossWorkgroup,
         2 => StorageClass::UniformConstant,
         3 => StorageClass::Workgroup,
         4 => StorageClass::Generic,
@@ -79,7 +80,7 @@ impl Context<'_> {
                 self.kernel_pointer_type(space, pointee)
             }
             (_, Some(&Compound::TypedPtr { space, pointee: Pointee::Named(pointee) })) => {
-                Ok(self.key(Global::PointerToNamed { class: storage_class(space)?, pointee }))
+                Ok(self.key(Global::PointerToNamed { class: storage_class(self.target, space)?, pointee }))
             }
             (_, Some(Compound::Opaque(name))) => {
                 Ok(self.spelled_type(Op::TypeOpaque, string_words(&self.pool[*name]).map(Word::Literal)))
@@ -90,7 +91,7 @@ impl Context<'_> {
 
     pub fn kernel_pointer_type(&mut self, space: Space, pointee: Type) -> Result<Key, Refusal> {
         let pointee = self.pointee_type(pointee)?;
-        Ok(self.pointer_type(storage_class(space)?, pointee))
+        Ok(self.pointer_type(storage_class(self.target, space)?, pointee))
     }
 
     /// What a pointer to memory that holds a `ty` points to.

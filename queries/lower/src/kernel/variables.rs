@@ -7,7 +7,9 @@ use super::{
     long_arrays::{split_constant, split_type},
     types::storage_class,
 };
-use crate::{Declaration, Decoration, Key, context::Context, decorations::Decorated};
+use crate::{Declaration, Decoration, Global, Key, Target, context::Context, decorations::Decorated};
+
+const CONSTANT_SPACE: Space = 2;
 
 pub(crate) fn memory_decorations(constant: bool, align: u32) -> impl Iterator<Item = Decoration> {
     let constant = constant.then(|| Decoration::new(spirv::Decoration::Constant, []));
@@ -16,9 +18,9 @@ pub(crate) fn memory_decorations(constant: bool, align: u32) -> impl Iterator<It
 
 /// No variable outside a function can be private or generic, so those of these spaces live in memory that can hold one.
 /// So does a constant of local memory, which nothing could initialize.
-pub(super) fn variable_class(space: Space, constant: bool) -> Result<StorageClass, Refusal> {
-    Ok(match storage_class(space)? {
-        StorageClass::Function | StorageClass::Workgroup if constant => StorageClass::UniformConstant,
+pub(super) fn variable_class(target: &Target, space: Space, constant: bool) -> Result<StorageClass, Refusal> {
+    Ok(match storage_class(target, space)? {
+        StorageClass::Function | StorageClass::Workgroup if constant => storage_class(target, CONSTANT_SPACE)?,
         StorageClass::Function | StorageClass::Generic => StorageClass::CrossWorkgroup,
         class => class,
     })
@@ -31,7 +33,7 @@ impl Context<'_> {
         space: Space,
         variable: &VariableHeader,
     ) -> Result<(StorageClass, Key), Refusal> {
-        let (class, stored) = (variable_class(space, variable.constant)?, self.storage_type(variable.ty));
+        let (class, stored) = (variable_class(self.target, space, variable.constant)?, self.storage_type(variable.ty));
         // Local memory has no initializer.
         let ty = if class == StorageClass::Workgroup { stored } else { split_type(self.pool, stored) };
         Ok((class, self.pointee_type(ty)?))
@@ -49,7 +51,24 @@ impl Context<'_> {
         if variable.thread_local && !variable.constant && class != StorageClass::Input {
             refuse!("a kernel cannot have a `thread_local` variable: all work-items would share it");
         }
+        if class == StorageClass::Workgroup
+            && self
+                .pool
+                .contains(variable.ty, &|ty| self.pool.member_count(ty) == Some(0) && self.pool.member(ty, 0).is_some())
+            && (!header.defined || self.layout.size(variable.ty) == 0)
+        {
+            refuse!(
+                "`@{}` is local memory of no length, which a launch cannot size; make it a parameter of the kernel",
+                header.name
+            );
+        }
+        if self.target.constants_are_global && !header.defined && header.space == CONSTANT_SPACE {
+            refuse!("`@{}` is imported as constant memory, which this module must keep in global memory", header.name);
+        }
+        let is_late = self.target.late_variables.contains(&symbol);
+        self.needs.casts_constants |= is_late && class == StorageClass::UniformConstant;
         let initializer = match header.defined.then(|| self.env.initializer(symbol)).flatten() {
+            Some(_) if is_late && class != StorageClass::Workgroup => Some(self.key(Global::Null(ty))),
             Some(value) if !value.is_undef() && class == StorageClass::Input => {
                 refuse!("an input variable cannot have an initializer")
             }
@@ -80,7 +99,10 @@ impl Context<'_> {
         let mut declaration = Declaration::variable(self.pointer_type(class, ty), class, initializer)
             .decorated(asked_for)
             .decorated(linkage.map(|linkage| Decoration::linkage(&header.name, linkage)))
-            .decorated(memory_decorations(variable.constant, self.storage_alignment(variable.ty, variable.align)));
+            .decorated(memory_decorations(
+                variable.constant && !is_late,
+                self.storage_alignment(variable.ty, variable.align),
+            ));
         declaration.details_mut().name = Some(header.name.clone());
         Ok(declaration)
     }

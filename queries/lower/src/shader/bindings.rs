@@ -4,7 +4,8 @@ use rspirv::spirv;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{Binding, BufferType, Name, Pool};
 
-use crate::{Decoration, Needs};
+use super::images::ImageType;
+use crate::{Decoration, Needs, Target, Version};
 
 /// A resource that a module declares, with the id of its variable if it has one.
 pub type Variable = (Binding, Option<u32>);
@@ -21,15 +22,43 @@ pub fn preserved_resources(bindings: impl Iterator<Item = Binding>) -> Vec<usize
 }
 
 /// The decorations that `variables` get from being in one module, each with its target.
-pub fn resource_decorations(pool: &Pool, needs: &Needs, variables: &[Variable]) -> Vec<(u32, Decoration)> {
+pub fn resource_decorations(
+    pool: &Pool,
+    target: &Target,
+    needs: &Needs,
+    variables: &[Variable],
+) -> Vec<(u32, Decoration)> {
     let plain = |kind| move |id| (id, Decoration::new(kind, []));
     let mut decorations: Vec<_> = aliases(pool, variables).into_iter().map(plain(spirv::Decoration::Aliased)).collect();
     // In the GLSL450 memory model, barriers and orderings cover plain accesses only to `Coherent` variables.
     let is_ordered = |binding: &Binding| needs.orders_resources && !binding.counter && binding.is_writable(pool);
     let coherent = variables.iter().filter(|(binding, _)| binding.coherent || is_ordered(binding));
     decorations.extend(coherent.filter_map(|&(_, id)| id).map(plain(spirv::Decoration::Coherent)));
+    for &(binding, id) in variables {
+        decorations.extend(
+            id.into_iter()
+                .flat_map(|id| unused_accesses(pool, target, needs, &binding).map(move |kind| plain(kind)(id))),
+        );
+    }
     decorations.extend(implicit_bindings(variables));
     decorations
+}
+
+/// What the module never does with a storage image. A device that can write images without a format may be unable to
+/// read them, and before Vulkan 1.3 it goes by these decorations and not by the code.
+fn unused_accesses(
+    pool: &Pool,
+    target: &Target,
+    needs: &Needs,
+    binding: &Binding,
+) -> impl Iterator<Item = spirv::Decoration> + use<> {
+    let is_among = |images: &[Binding]| images.iter().any(|image| identity(image) == identity(binding));
+    let (is_read, is_written) = (is_among(&needs.read_images), is_among(&needs.written_images));
+    let is_strict = !target.has(Version(6))
+        && ImageType::of(pool, binding.ty)
+            .is_some_and(|image| image.is_storage && image.format == spirv::ImageFormat::Unknown);
+    let unread = (!is_read && (is_written || is_strict)).then_some(spirv::Decoration::NonReadable);
+    unread.into_iter().chain((!is_written && is_strict).then_some(spirv::Decoration::NonWritable))
 }
 
 /// A buffer that is accessed with several types has a variable for each, and drivers must be told that they overlap.

@@ -2,12 +2,12 @@
 
 use spvd_ir::{Inst, Intrinsic, Type, refuse};
 
-use super::{cooperation, directives, ids, maths, primitives, resources, textures, waves};
+use super::{cooperation, directives, ids, maths, primitives, resources, textures, traps, waves};
 use crate::writer::{Writer, Written};
 
 /// Writes an intrinsic, if it is of the family.
 type Family = fn(&mut Writer, Intrinsic, &Inst) -> Option<Written>;
-const FAMILIES: [Family; 8] = [
+const FAMILIES: [Family; 9] = [
     maths::write,
     ids::write,
     waves::write,
@@ -16,6 +16,7 @@ const FAMILIES: [Family; 8] = [
     resources::write,
     directives::write,
     primitives::write,
+    traps::write,
 ];
 
 impl Writer<'_> {
@@ -23,6 +24,7 @@ impl Writer<'_> {
         if let Some(used) = intrinsic.stage_use() {
             self.cx.needs.stage_use(used);
         }
+        self.note_image_use(intrinsic, inst);
         match FAMILIES.iter().find_map(|write| write(self, intrinsic, inst)) {
             Some(written) => written,
             None if inst.ty.lane() == Type::F64 => refuse!("Vulkan has no `{intrinsic}` on doubles"),

@@ -45,7 +45,7 @@ impl Writer<'_> {
         self.load_input(builtin, Type::I32)
     }
 
-    pub(super) fn load_input(&mut self, builtin: BuiltIn, ty: Type) -> Result<Typed, Refusal> {
+    pub fn load_input(&mut self, builtin: BuiltIn, ty: Type) -> Result<Typed, Refusal> {
         let ty = self.cx.ty(ty)?;
         Ok(self.op(Spv::Load, ty, words![self.cx.key(Global::BuiltIn { builtin, ty })]))
     }

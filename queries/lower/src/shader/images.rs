@@ -1,13 +1,14 @@
 //! Image types, and reading and writing texels without a sampler.
 
 use rspirv::spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Spv, StorageClass};
-use spvd_ir::{Pool, Refusal, StageUse, Type, Value, refuse};
+use spvd_ir::{Inst, Intrinsic, Pool, Refusal, Resource, StageUse, Type, Value, refuse};
 
 use super::checks::expect;
 use crate::{
     Global, Key, Word,
     code::words,
     context::Context,
+    needs::add,
     writer::{Operands, Typed, Writer},
 };
 
@@ -169,6 +170,21 @@ impl ImageType {
 }
 
 impl Writer<'_> {
+    /// Notes whether a call reads or writes a storage image.
+    pub(super) fn note_image_use(&mut self, intrinsic: Intrinsic, call: &Inst) {
+        let Some(Resource { binding, .. }) = call.args.first().and_then(|&handle| self.resource(handle)) else {
+            return;
+        };
+        if ImageType::of(self.cx.pool, binding.ty).is_some_and(|image| image.is_storage) {
+            if matches!(intrinsic, Intrinsic::LoadTexel | Intrinsic::Fetch | Intrinsic::TexelPointer) {
+                add(&mut self.cx.needs.read_images, binding);
+            }
+            if matches!(intrinsic, Intrinsic::StoreTexel | Intrinsic::TexelPointer) {
+                add(&mut self.cx.needs.written_images, binding);
+            }
+        }
+    }
+
     pub(super) fn image_type(&self, handle: Value) -> Result<ImageType, Refusal> {
         ImageType::of(self.cx.pool, self.type_of(handle)).ok_or_else(|| Refusal::new("this needs an image"))
     }

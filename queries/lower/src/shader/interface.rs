@@ -192,9 +192,10 @@ impl<'a> Interface<'a> {
     /// Admits the operations that the entry point reaches.
     pub fn admit_operations(&mut self) -> Result<(), Refusal> {
         let (row, uses) = (self.stage.row(), &self.needs.stage_uses);
-        if let Some(used) = uses.iter().find(|used| !row.can.contains(used)) {
+        if let Some(used) = uses.iter().find(|&&used| used != StageUse::Quads && !row.can.contains(&used)) {
             let what = match used {
                 StageUse::Derivatives => "take derivatives, or sample a texture without a level or gradients",
+                StageUse::Quads => unreachable!("every stage has quads"),
                 StageUse::Discard => "discard",
                 StageUse::Pixels => "read a subpass input, ask for a helper lane or set a pixel shader's mode",
                 StageUse::Workgroup => "synchronise with a workgroup",
@@ -204,7 +205,12 @@ impl<'a> Interface<'a> {
             };
             refuse!("{} cannot {what}", self.name());
         }
-        if row.has_workgroups && uses.contains(&StageUse::Derivatives) {
+        // Unless told otherwise, a device takes any four invocations in a row for a quad.
+        let size = self.modes.iter().find(|mode| mode.0 == ExecutionMode::LocalSize).map(|mode| &mode.1[..]);
+        let has_square_quads = matches!(size, Some(&[x, y, _]) if x > 2 && x % 2 == 0 && y % 2 == 0);
+        if row.has_workgroups && uses.contains(&StageUse::Derivatives)
+            || has_square_quads && uses.contains(&StageUse::Quads)
+        {
             self.group_for_derivatives()?;
         }
         Ok(())

@@ -19,6 +19,7 @@ mod primitives;
 mod resources;
 mod stage;
 mod textures;
+mod traps;
 mod waves;
 
 pub(crate) use self::stage::entry_point;

@@ -24,8 +24,7 @@ impl Writer<'_> {
         let scope = self.scope(access.scope);
         if let Op::Fence(_) = inst.op {
             let semantics = self.semantics(access.ordering, true, true);
-            self.statement(Spv::MemoryBarrier, words![scope, semantics]);
-            return Ok(None);
+            return self.scoped(Spv::MemoryBarrier, None, words![scope, semantics]);
         }
         let accessed = inst.args.get(1).map_or(inst.ty, |&value| self.type_of(value));
         let mut ty = self.atomic_type(accessed)?;
@@ -46,25 +45,43 @@ impl Writer<'_> {
             self.semantics(access.ordering, !matches!(inst.op, Op::Store(_)), !matches!(inst.op, Op::Load(_)));
         let head = words![pointer, scope, semantics].into_iter();
         let old = match inst.op {
-            Op::Load(_) => self.op(Spv::AtomicLoad, ty, head),
+            Op::Load(_) => self.scoped(Spv::AtomicLoad, Some(ty), head)?,
             Op::Store(_) => {
                 let value = self.atomic_operand(inst.args[1], ty)?;
-                self.statement(Spv::AtomicStore, head.chain([value.id]));
-                return Ok(None);
+                self.scoped(Spv::AtomicStore, None, head.chain([value.id]))?
             }
             Op::AtomicRmw(op, _) => {
-                let Some(&(_, opcode)) = INTEGER_OPERATIONS.iter().find(|row| row.0 == op) else {
-                    refuse!("SPIR-V has no `atomicrmw {}`", op.keyword());
+                let opcode = match INTEGER_OPERATIONS.iter().find(|row| row.0 == op) {
+                    Some(&(_, opcode)) if op == RmwOp::Xchg || accessed.is_int() => opcode,
+                    _ => self.float_atomic(op, accessed)?,
                 };
                 let value = self.atomic_operand(inst.args[1], ty)?;
-                self.op(opcode, ty, head.chain([value.id]))
+                self.scoped(opcode, Some(ty), head.chain([value.id]))?
             }
             Op::CmpXchg(_, on_failure) => {
                 return self.compare_exchange(inst, (pointer, ty), scope, [access.ordering, on_failure]).map(Some);
             }
             _ => unreachable!("{:?} is not atomic", inst.op),
         };
-        self.atomic_result(old, accessed).map(Some)
+        old.map(|old| self.atomic_result(old, accessed)).transpose()
+    }
+
+    /// The instruction of an extension, which it asks for.
+    fn float_atomic(&mut self, op: RmwOp, ty: Type) -> Result<Spv, Refusal> {
+        use Capability::*;
+        let adding = [AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT];
+        let ordering = [AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT];
+        let (opcode, by_width) = match op {
+            RmwOp::FAdd if ty.is_float() => (Spv::AtomicFAddEXT, adding),
+            RmwOp::FMin if ty.is_float() => (Spv::AtomicFMinEXT, ordering),
+            RmwOp::FMax if ty.is_float() => (Spv::AtomicFMaxEXT, ordering),
+            _ => refuse!("SPIR-V has no `atomicrmw {}` on `{}`", op.keyword(), self.cx.pool.show(ty)),
+        };
+        if op == RmwOp::FAdd {
+            self.cx.needs.extension("SPV_EXT_shader_atomic_float_add");
+        }
+        self.cx.needs.extended_capability(by_width[usize::from(ty.lane_bits() / 32)]);
+        Ok(opcode)
     }
 
     fn compare_exchange(
@@ -83,7 +100,14 @@ impl Writer<'_> {
         };
         let (success, failure) = (self.semantics(success, true, true), self.semantics(failure, true, false));
         let (expected, new) = (self.atomic_operand(inst.args[1], ty)?, self.atomic_operand(inst.args[2], ty)?);
-        let old = self.op(Spv::AtomicCompareExchange, new.ty, words![pointer, scope, success, failure, new, expected]);
+        let operands = words![pointer, scope, success, failure, new, expected];
+        let mut old = self.scoped(Spv::AtomicCompareExchange, Some(new.ty), operands)?.expect("it has a result");
+        self.cx.needs.compares_and_exchanges |= !self.cx.target.is_opencl();
+        if self.cx.env.facts().runs_in_helpers {
+            // A helper's atomic operation does nothing and gives any value, so a loop around it might never end.
+            let is_helper = self.load_input(spirv::BuiltIn::HelperInvocation, Type::BOOL)?;
+            old = self.op(Spv::Select, old.ty, words![is_helper, expected, old]);
+        }
         let (boolean, pair) = (self.cx.ty(Type::BOOL)?, self.cx.ty(inst.ty)?);
         let exchanged = self.op(Spv::IEqual, boolean, words![old, expected]);
         let old = self.atomic_result(old, self.type_of(inst.args[1]))?;
@@ -95,6 +119,7 @@ impl Writer<'_> {
     pub fn atomic_type(&mut self, accessed: Type) -> Result<Key, Refusal> {
         let ty = if accessed.is_ptr() { Type::Int(self.cx.target.pointer_bits) } else { accessed };
         match ty {
+            Type::F16 | Type::F64 if !self.cx.target.is_opencl() => {}
             Type::I64 | Type::F64 => self.cx.needs.capability(Capability::Int64Atomics),
             Type::I32 | Type::F32 => {}
             _ => refuse!("SPIR-V has no atomic operations on `{}`", self.cx.pool.show(accessed)),

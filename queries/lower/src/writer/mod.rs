@@ -61,6 +61,8 @@ pub(crate) struct Writer<'a> {
     maths_set: Option<Key>,
     /// The pointee that the first use of each physical pointer asks for, by instruction and then by parameter.
     pub wanted_pointees: Vec<Option<Type>>,
+    /// By instruction, whether it computes an index, once that is asked.
+    indices: Option<Vec<bool>>,
     phis: Phis,
     /// Local ids start with one for each block.
     locals: u32,
@@ -93,6 +95,7 @@ impl<'a> Writer<'a> {
             results: vec![None; function.insts.len()],
             result_type: None,
             maths_set: None,
+            indices: None,
             phis: Phis::new(function),
             locals: function.blocks.len() as u32,
             slots: Slots::with_capacity(function.insts.len() * 2 / 3 + 8),
@@ -184,7 +187,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write_instruction(&mut self, block: BlockId, id: InstId) -> Result<(), Refusal> {
-        let (inst, first_new_id) = (&self.function[id], self.locals);
+        let (source, inst, first_new_id) = (id, &self.function[id], self.locals);
         self.decorated.clear();
         let is_debugged = self.cx.target.debug_info.is_some();
         if self.cx.target.debug_lines && !is_debugged && !inst.is_phi() {
@@ -205,7 +208,7 @@ impl<'a> Writer<'a> {
                     self.decorate_with(id, decoration);
                 }
             }
-            self.decorate_flags(inst, id);
+            self.decorate_flags(source, id);
         }
         self.check_limits()
     }

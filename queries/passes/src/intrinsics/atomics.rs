@@ -9,11 +9,13 @@ use super::call;
 use crate::{
     Api,
     expansion::{Built, do_while, zero_like},
+    spir::root,
 };
 
 pub(super) fn is_missing(pool: &Pool, api: Api, function: &Function, inst: &Inst) -> bool {
     use RmwOp::*;
     match inst.op {
+        _ if is_on_private_memory(pool, function, inst) => true,
         // A shader's float in memory cannot be exchanged as an integer, so it takes the extensions' float atomics.
         Op::AtomicRmw(FAdd | FMax | FMin, _) => api == Api::OpenCl,
         Op::AtomicRmw(Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, access)
@@ -25,6 +27,54 @@ pub(super) fn is_missing(pool: &Pool, api: Api, function: &Function, inst: &Inst
         Op::AtomicRmw(..) => true,
         _ => false,
     }
+}
+
+/// OpenCL leaves such an operation undefined, and Vulkan has none.
+fn is_on_private_memory(pool: &Pool, function: &Function, inst: &Inst) -> bool {
+    match inst.op {
+        Op::AtomicRmw(..) | Op::CmpXchg(..) => {}
+        Op::Load(access) | Op::Store(access) if access.is_atomic() => {}
+        _ => return false,
+    }
+    // A global of address space 0 is shared, but its address is never passed on as a private pointer.
+    let root = root(function, inst.args[0]);
+    match function.definition(root).map(|inst| inst.op) {
+        Some(Op::Alloca(..)) => true,
+        _ => matches!(root, Value::Param(_)) && function.type_of(pool, root) == Type::Ptr(0),
+    }
+}
+
+/// Does an atomic operation by plain accesses: `access` loads when it is given no value, and else stores that.
+pub(crate) fn unshared(
+    b: &mut Builder,
+    api: Api,
+    inst: &Inst,
+    mut access: impl FnMut(&mut Builder, Type, Option<Value>) -> Built,
+) -> Built {
+    let ty = accessed(b.pool, b.function, inst);
+    match (inst.op, &inst.args[..]) {
+        (Op::AtomicRmw(op, _), &[_, operand]) => {
+            check_operand(b.pool, op, ty)?;
+            let old = access(b, ty, None)?;
+            let new = updated_value(b, api, op, old, operand)?;
+            access(b, ty, Some(new)).map(|_| old)
+        }
+        (Op::CmpXchg(..), &[_, expected, new]) => {
+            let old = access(b, ty, None)?;
+            let is_expected = b.icmp(IntPredicate::Eq, old, expected);
+            let new = b.select(is_expected, new, old);
+            access(b, ty, Some(new))?;
+            Ok(b.construct(inst.ty, [old, is_expected]))
+        }
+        _ => access(b, ty, inst.args.get(1).copied()),
+    }
+}
+
+fn check_operand(pool: &Pool, op: RmwOp, ty: Type) -> Result<(), Refusal> {
+    if op != RmwOp::Xchg && !(if op.is_float() { ty.is_float() } else { ty.is_int() }) {
+        refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), pool.show(ty));
+    }
+    Ok(())
 }
 
 fn accessed(pool: &Pool, function: &Function, inst: &Inst) -> Type {
@@ -39,15 +89,19 @@ pub(super) fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
     let ty = accessed(b.pool, b.function, inst);
     let cell = |b: &mut Builder, access| Cell::new(b, api, inst.args[0], ty, access);
     match inst.op {
+        _ if is_on_private_memory(b.pool, b.function, inst) => unshared(b, api, inst, |b, ty, stored| {
+            Ok(match stored {
+                Some(value) => b.emit(Op::Store(Access::PLAIN), Type::Void, [inst.args[0], value]),
+                None => b.load(ty, inst.args[0], Access::PLAIN),
+            })
+        }),
         Op::AtomicRmw(RmwOp::FSub, access) if api == Api::Vulkan => {
             let negated = b.emit(Op::FNeg, ty, [inst.args[1]]);
             Ok(b.emit(Op::AtomicRmw(RmwOp::FAdd, access), ty, [inst.args[0], negated]))
         }
         Op::AtomicRmw(op, access) => {
-            if op != RmwOp::Xchg && ty.is_float() != op.is_float() {
-                refuse!("`atomicrmw {}` is not supported on `{}`", op.keyword(), b.pool.show(ty));
-            }
-            cell(b, access)?.update(b, |b, old| apply(b, api, op, old, inst.args[1]))
+            check_operand(b.pool, op, ty)?;
+            cell(b, access)?.update(b, |b, old| updated_value(b, api, op, old, inst.args[1]))
         }
         Op::Store(access) => cell(b, access)?.update(b, |_, _| Ok(inst.args[1])),
         Op::Load(access) => {
@@ -153,7 +207,7 @@ const BY_INTRINSIC: [(RmwOp, Intrinsic); 11] = [
 ];
 
 /// The value that the operation leaves in memory.
-fn apply(b: &mut Builder, api: Api, op: RmwOp, old: Value, operand: Value) -> Built {
+pub(crate) fn updated_value(b: &mut Builder, api: Api, op: RmwOp, old: Value, operand: Value) -> Built {
     let ty = b.type_of(old);
     if let Some(&(_, intrinsic)) = BY_INTRINSIC.iter().find(|row| row.0 == op) {
         return call(b, api, intrinsic, ty, [old, operand]);

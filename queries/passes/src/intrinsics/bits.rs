@@ -1,11 +1,14 @@
 //! Counting, reversing and funnelling bits. Any width is cut into words that the flavour has instructions for.
 
-use spvd_ir::{BinaryOp, Builder, IntPredicate, Intrinsic, Type, Value, refuse};
+use std::ops::Range;
+
+use spvd_ir::{BinaryOp, Builder, IntPredicate, Intrinsic, Refusal, Type, Value, refuse};
 
 use super::Call;
 use crate::{
     Api,
     expansion::{Built, bits_at, with_bits_at},
+    formula::formula,
 };
 
 /// The width in which to work on the bits of an integer. Vulkan's bit instructions take 32 bits only.
@@ -108,4 +111,33 @@ pub(super) fn funnel_shift(b: &mut Builder, call: &Call) -> Built {
     let other = b.binary_with(away, other, 1);
     let other = b.binary(away, other, rest);
     Ok(b.or(kept, other))
+}
+
+/// The expansions that take some instructions for each bit stop at this width.
+fn each_bit(call: &Call) -> Result<Range<i64>, Refusal> {
+    match call.inst.ty.lane_bits() {
+        bits @ ..=128 => Ok(0..bits.into()),
+        _ => refuse!("`{}` is not supported on over 128 bits", call.intrinsic),
+    }
+}
+
+pub(super) fn carryless_multiply(b: &mut Builder, call: &Call) -> Built {
+    let bits = each_bit(call)?;
+    Ok(formula(b, call.api, call.args(), |[left, right]| {
+        bits.fold(left.constant(0), |product, bit| product ^ (left << bit) & -((right >> bit) & 1)).value
+    }))
+}
+
+/// `pext` and `pdep`.
+pub(super) fn move_by_mask(b: &mut Builder, call: &Call) -> Built {
+    let bits = each_bit(call)?;
+    Ok(formula(b, call.api, call.args(), |[value, mask]| {
+        let (mut result, mut passed) = (value.constant(0), value.constant(0));
+        for bit in bits.map(|bit| value.constant(bit)) {
+            let (from, to) = if call.intrinsic == Intrinsic::ExtractBits { (bit, passed) } else { (passed, bit) };
+            let is_chosen = (mask >> bit) & 1;
+            (result, passed) = (result | ((value >> from) & is_chosen) << to, passed + is_chosen);
+        }
+        result.value
+    }))
 }

@@ -11,6 +11,7 @@ use super::Call;
 use crate::expansion::{
     Built, FloatFormat, build_lanes, do_while, lane_of, low_bits, negate_if, single_bit, zero_like,
 };
+use crate::formula::formula;
 
 /// The 32-bit word of each lane whose top bit is its sign. So halves and doubles need no integer capability.
 pub(super) fn top_word(b: &mut Builder, value: Value) -> Built {
@@ -187,6 +188,24 @@ pub(super) fn sincos(b: &mut Builder, call: &Call) -> Built {
     let [sine, cosine] =
         [Intrinsic::Sin, Intrinsic::Cos].map(|function| call.other(b, function, b.type_of(angle), [angle]));
     Ok(b.construct(call.inst.ty, [sine?, cosine?]))
+}
+
+/// Takes whole quarter turns off exactly, so that the zeros and ones come out exact too.
+pub(super) fn sincospi(b: &mut Builder, call: &Call) -> Built {
+    let ([half_turns], ty) = (call.args(), b.type_of(call.inst.args[0]));
+    FloatFormat::of(b.pool, ty)?;
+    let members = formula(b, call.api, [half_turns], |[x]| {
+        let within = x - (x * 0.5).call(Intrinsic::RoundEven, []) * 2.0;
+        let quarters = (within * 2.0).call(Intrinsic::RoundEven, []);
+        let angle = (within - quarters * 0.5) * std::f64::consts::PI;
+        let [sine, cosine] = [Intrinsic::Sin, Intrinsic::Cos].map(|function| angle.call(function, []));
+        let (is_opposite, zero) = (quarters.abs().eq(2.0), x.constant(0.0));
+        let turned_sine = sine.unless(is_opposite, zero - sine).unless(quarters.abs().eq(1.0), cosine * quarters);
+        let turned_cosine =
+            cosine.unless(is_opposite, zero - cosine).unless(quarters.abs().eq(1.0), zero - sine * quarters);
+        [turned_sine.unless(turned_sine.eq(0.0), zero.with_sign_of(x)).value, turned_cosine.value]
+    });
+    Ok(b.construct(call.inst.ty, members))
 }
 
 /// `lround`, `lrint` and their `ll` forms.

@@ -115,3 +115,17 @@ pub(super) fn store_matrix(b: &mut Builder, call: &Call) -> Built {
     }
     Ok(NOTHING)
 }
+
+/// `memset.pattern`.
+pub(super) fn fill(b: &mut Builder, call: &Call) -> Built {
+    let [start, pattern, count] = call.args();
+    // Without the data layout, only the pattern's lanes tell how far each is from the last.
+    let lane_bytes = b.type_of(pattern).lane_bits().div_ceil(8).max(1);
+    let align = alignment_at(argument_alignment(b.pool, call.inst, 0), lane_bytes.into());
+    b.repeat(count, |b, index| {
+        let address = b.emit(Op::Gep(b.type_of(pattern)), b.type_of(start), [start, index]);
+        b.store(address, pattern, Access { volatile: call.constant(3) != 0, ..Access::aligned(align) });
+        Ok::<_, Refusal>(())
+    })?;
+    Ok(NOTHING)
+}

@@ -8,7 +8,9 @@ mod atomics;
 mod bits;
 mod constrained;
 mod elementary;
+mod fixed_point;
 mod floats;
+mod lanes;
 mod masked;
 mod shader;
 mod soft;
@@ -20,6 +22,7 @@ use std::{borrow::Cow, fmt::Display};
 
 use spvd_ir::{Builder, Flags, Function, Inst, Intrinsic, Op, Pool, Refusal, Signature, Type, Value, refuse};
 
+pub(crate) use self::atomics::{unshared, updated_value};
 use crate::{
     Api,
     expansion::{Built, expand_where},

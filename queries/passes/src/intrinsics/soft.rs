@@ -56,10 +56,6 @@ impl Format {
         1 << (self.precision - 1)
     }
 
-    fn nan(self) -> i64 {
-        self.infinity + self.leading_bit() / 2
-    }
-
     fn sign_position(self) -> i64 {
         i64::from(self.lane.lane_bits()) - 1
     }
@@ -145,9 +141,9 @@ pub(super) fn divide(b: &mut Builder, api: Api, inst: &Inst) -> Built {
         let magnitude = format
             .round(settle(quotient, remainder), x.exponent - y.exponent - (all + 1))
             .unless(x.is_zero | !y.is_finite, 0)
-            .unless(!x.is_finite | y.is_zero, format.infinity)
-            .unless(x.is_nan | y.is_nan | x.is_zero & y.is_zero | !(x.is_finite | y.is_finite), format.nan());
-        format.pack(x.is_negative ^ y.is_negative, magnitude).value
+            .unless(!x.is_finite | y.is_zero, format.infinity);
+        let is_nan = x.is_nan | y.is_nan | x.is_zero & y.is_zero | !(x.is_finite | y.is_finite);
+        format.pack(x.is_negative ^ y.is_negative, magnitude).unless(is_nan, f64::NAN).value
     }))
 }
 
@@ -172,11 +168,13 @@ pub(super) fn square_root(b: &mut Builder, call: &Call) -> Built {
             let step = to_float(remainder_of(root, bits)) / estimate_of(bits) * power_of_two(more - 1);
             (root, bits) = ((root << more) + to_nearest_integer(step, format.word), bits + more);
         }
-        let magnitude = format
-            .round(settle(root, remainder_of(root, all)), (x.exponent - all).ashr(1) - 1)
-            .unless(x.is_nan | x.is_negative, format.nan());
+        let magnitude = format.round(settle(root, remainder_of(root, all)), (x.exponent - all).ashr(1) - 1);
         let is_own_root = x.is_zero | x.magnitude.eq(format.infinity) & !x.is_negative;
-        format.pack(x.is_negative, magnitude).unless(is_own_root, operand).value
+        format
+            .pack(x.is_negative, magnitude)
+            .unless(x.is_nan | x.is_negative, f64::NAN)
+            .unless(is_own_root, operand)
+            .value
     }))
 }
 

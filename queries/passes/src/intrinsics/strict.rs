@@ -28,6 +28,9 @@ pub(super) fn operation(api: Api, inst: &Inst) -> Option<Operation> {
         _ if api != Api::Vulkan => return None,
         Op::FNeg if keeps_special_values(inst) => |b, _, inst| floats::flip_sign(b, inst.args[0]),
         Op::Binary(BinaryOp::FDiv) if !inst.flags.intersects(Flags::ARCP | Flags::AFN) => soft::divide,
+        Op::Binary(BinaryOp::FMul) if keeps_special_values(inst) && inst.args.iter().any(|arg| arg.is_zero()) => {
+            times_zero
+        }
         Op::Binary(BinaryOp::FRem) if !is_left_to_device(inst) => soft::remainder,
         _ => return None,
     })
@@ -52,6 +55,15 @@ pub(super) fn expansion(api: Api, intrinsic: Intrinsic, call: &Inst) -> Option<E
         Floor | Ceil | Trunc | Round | RoundEven => round,
         _ => return None,
     })
+}
+
+/// A product with a constant zero is all special cases. Spelling them out leaves a driver nothing to fold to zero.
+fn times_zero(b: &mut Builder, api: Api, inst: &Inst) -> Built {
+    FloatFormat::of(b.pool, inst.ty)?;
+    let other = inst.args[usize::from(inst.args[0].is_zero())];
+    Ok(formula(b, api, [other], |[x]| {
+        x.constant(f64::NAN).unless(x.abs().lt(f64::INFINITY), x.constant(0.0).with_sign_of(x)).value
+    }))
 }
 
 fn unfused(b: &mut Builder, call: &Call) -> Built {

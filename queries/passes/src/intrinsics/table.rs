@@ -1,13 +1,16 @@
 //! Which intrinsics are expanded for every target, and by what.
 
-use spvd_ir::{BinaryOp, Builder, CastOp, Intrinsic, Op, Type, Value};
+use spvd_ir::{BinaryOp, Builder, CastOp, Intrinsic, Type, Value, refuse};
 
-use super::{Call, Expansion, arithmetic, bits, floats, masked, vectors};
+use super::{Call, Expansion, arithmetic, bits, fixed_point, floats, lanes, masked, vectors};
 use crate::{
     Api,
     expansion::{Built, NOTHING},
     target::is_machine_width,
 };
+
+/// The number that C gives the default rounding mode.
+const TO_NEAREST: u64 = 1;
 
 /// Nothing if the intrinsic is left for lowering.
 pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<Expansion> {
@@ -27,6 +30,12 @@ pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<
         BitReverse if api == Api::OpenCl || width != 32 => bits::reverse,
         BSwap => bits::reverse,
         FShl | FShr => bits::funnel_shift,
+        CarrylessMultiply => bits::carryless_multiply,
+        ExtractBits | DepositBits => bits::move_by_mask,
+        SMulFix | UMulFix | SMulFixSat | UMulFixSat | SDivFix | UDivFix | SDivFixSat | UDivFixSat => {
+            fixed_point::expand
+        }
+        MaskedSDiv | MaskedUDiv | MaskedSRem | MaskedURem => lanes::divide,
 
         Minimum | Maximum | MinimumNum | MaximumNum => floats::min_max,
         CopySign if api == Api::Vulkan => floats::copy_sign,
@@ -34,6 +43,7 @@ pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<
         Frexp => floats::frexp,
         Modf => floats::modf,
         SinCos => floats::sincos,
+        SinCosPi => floats::sincospi,
         LRound | LRint => floats::round_to_integer,
         FpToSiSat | FpToUiSat => floats::saturate_to_integer,
         PowI => floats::powi,
@@ -49,6 +59,13 @@ pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<
         Interleave => vectors::interleave,
         Deinterleave => vectors::deinterleave,
         StepVector => vectors::steps,
+        PartialReduce => vectors::reduce_partly,
+        ActiveLaneMask => lanes::below_limit,
+        FirstActiveLane => lanes::first,
+        LastActive => lanes::last,
+        Compress => lanes::compress,
+        Match => lanes::matching,
+        MemsetPattern => masked::fill,
         MatrixTranspose => vectors::transpose,
         MatrixMultiply => vectors::multiply,
         MatrixLoad => masked::load_matrix,
@@ -59,7 +76,9 @@ pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<
         PtrMask => mask_pointer,
         IsConstant => is_constant,
         ObjectSize => object_size,
-        Trap => trap,
+        Unanswered => |_, call| Ok(Value::zero(call.inst.ty)),
+        GetRounding => |b, call| Ok(b.pool.int(call.inst.ty, TO_NEAREST)),
+        SetRounding => set_rounding,
         AllowCheck => |_, _| Ok(Value::TRUE),
         // Every variable lives until its function returns.
         StackSave => |_, call| Ok(Value::Zero(call.inst.ty)),
@@ -105,10 +124,9 @@ fn object_size(b: &mut Builder, call: &Call) -> Built {
     Ok(if call.constant(1) == 0 { b.pool.ones(call.inst.ty) } else { Value::zero(call.inst.ty) })
 }
 
-/// SPIR-V cannot abort, so a trap returns. `OpUnreachable` would let a driver delete the check that guards it.
-fn trap(b: &mut Builder, _: &Call) -> Built {
-    let result = b.function.result;
-    b.emit(Op::Return, Type::Void, (result != Type::Void).then(|| Value::zero(result)));
-    b.block = b.function.add_block();
+fn set_rounding(_: &mut Builder, call: &Call) -> Built {
+    if call.inst.args[0].as_unsigned() != Some(TO_NEAREST) {
+        refuse!("a device always rounds to nearest");
+    }
     Ok(NOTHING)
 }

@@ -83,18 +83,32 @@ pub(super) fn splice(b: &mut Builder, call: &Call) -> Built {
 }
 
 pub(super) fn interleave(b: &mut Builder, call: &Call) -> Built {
-    let half = length(b, call, 0);
-    pick(b, call, call.inst.ty, |index| index % 2 * half + index / 2)
+    let (count, each) = (call.inst.args.len() as u64, length(b, call, 0));
+    if call.inst.args.iter().any(|&arg| b.type_of(arg) != b.type_of(call.inst.args[0])) {
+        refuse!("`{}` takes vectors of one type", call.intrinsic);
+    }
+    pick(b, call, call.inst.ty, |index| index % count * each + index / count)
 }
 
 pub(super) fn deinterleave(b: &mut Builder, call: &Call) -> Built {
-    let whole = b.type_of(call.inst.args[0]);
-    let half = Type::Vector(whole.scalar().expect("the signature was checked"), whole.lanes() / 2);
-    if call.inst.ty != b.pool.structure([half, half], false) {
-        refuse!("`{}` must return two vectors of half the length", call.intrinsic);
+    let (whole, count) = (b.type_of(call.inst.args[0]), b.pool.member_count(call.inst.ty).unwrap_or(0).clamp(2, 8));
+    let part = Type::Vector(whole.scalar().expect("the signature was checked"), whole.lanes() / count as u16);
+    if call.inst.ty != b.pool.structure(vec![part; count as usize], false) {
+        refuse!("`{}` must return vectors that share out the length", call.intrinsic);
     }
-    let members = [pick(b, call, half, |index| 2 * index)?, pick(b, call, half, |index| 2 * index + 1)?];
+    let members = (0..count).map(|first| pick(b, call, part, |index| count * index + first));
+    let members: Vec<Value> = members.collect::<Result<_, _>>()?;
     Ok(b.construct(call.inst.ty, members))
+}
+
+/// Adds a longer vector to a shorter one, which may take its lanes in any order.
+pub(super) fn reduce_partly(b: &mut Builder, call: &Call) -> Built {
+    let ([sums, addends], ty) = (call.args(), call.inst.ty);
+    let (mut sums, plus) = (b.members(sums), if ty.is_float() { BinaryOp::FAdd } else { BinaryOp::Add });
+    for (addend, lane) in b.members(addends).into_iter().zip((0..sums.len()).cycle()) {
+        sums[lane] = combine(b, call, plus, sums[lane], addend);
+    }
+    build_lanes(b, ty, |_, lane| Ok(sums[lane as usize]))
 }
 
 pub(super) fn steps(b: &mut Builder, call: &Call) -> Built {

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use spvd_ir::{
-    Access, BufferType, Builder, Compound, ConstantKind, IntPredicate, Op, Pool, Refusal, Scope, Type, Value, refuse,
+    Access, BufferType, Builder, Compound, ConstantKind, Inst, IntPredicate, Op, Pool, Refusal, Scope, Type, Value,
+    refuse,
 };
 
 use super::Rewriter;
 use crate::{
-    Shape, ShapeKind,
+    Api, Shape, ShapeKind,
     chains::Route,
     chains::{Base, Cursor, Datum, Memory, Texel},
     interface::declared_type,
+    intrinsics::unshared,
     provenance::{Place, Pointer, Root},
     shapes::STORED_HANDLE,
     spaces,
@@ -206,12 +208,13 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Runs `operate`, which gives a `result`, on a real pointer to a scalar of type `ty`, as an atomic operation needs.
+    /// `atomic` is that operation, if it is an instruction.
     pub fn with_scalar(
         &mut self,
         b: &mut Builder,
         place: &Place,
         (ty, result): (Type, Type),
-        writes: bool,
+        (writes, atomic): (bool, Option<&Inst>),
         operate: &mut dyn FnMut(&mut Self, &mut Builder, Value) -> Result<Value, Refusal>,
     ) -> Result<Value, Refusal> {
         if let Some(texel) = Texel::at(b, place)? {
@@ -229,14 +232,24 @@ impl<'r> Rewriter<'r> {
                 let pointer = memory.chain(b, cursor);
                 operate(self, b, pointer)
             }
-            Some(cursor) if cursor.route != Route::Stray => {
+            // The index has left its array for a member of another width. Refusing would also refuse every such array.
+            Some(cursor @ Cursor { route: Route::Stray, .. }) if let Some(atomic) = atomic => {
+                unshared(b, Api::Vulkan, atomic, |b, ty, stored| match stored {
+                    Some(value) => memory.store(b, cursor, value),
+                    None => memory.load(b, cursor, ty),
+                })
+            }
+            Some(_) => {
                 refuse!("an atomic operation on `{}` needs memory that is declared with that type", b.pool.show(ty))
             }
-            _ => Ok(Value::Undef(result)),
+            // Padding holds nothing.
+            None => Ok(Value::Undef(result)),
         };
         cursor.reach(b, (size, result), &is_wanted, &mut |b, cursor| match (cursor, memory.base) {
             (Some(cursor), Base::Buffer(buffer))
-                if writes && !is_found(cursor) && matches!(ty, Type::I32 | Type::I64) =>
+                if buffer.binding.is_writable(b.pool)
+                    && !is_found(cursor)
+                    && matches!(ty, Type::I32 | Type::I64 | Type::F32 | Type::F64) =>
             {
                 let (memory, mut cursor) = memory.as_array(buffer, cursor, ty);
                 cursor.offset.assume_aligned(b, size as i64);

@@ -61,7 +61,7 @@ impl<'r> Rewriter<'r> {
                 let (counter, change) = (self.tracer.pointer(counter)?, b.resize(change, Type::I32, true));
                 let access = Access { ordering: Ordering::Monotonic, scope: Scope::Device, ..Access::PLAIN };
                 let old = self.each_place(b, &counter, Type::I32, &mut |this, b, place| {
-                    this.with_scalar(b, place, (Type::I32, Type::I32), true, &mut |_, b, pointer| {
+                    this.with_scalar(b, place, (Type::I32, Type::I32), (true, None), &mut |_, b, pointer| {
                         Ok(b.emit(Op::AtomicRmw(RmwOp::Add, access), Type::I32, [pointer, change]))
                     })
                 })?;
@@ -126,7 +126,8 @@ impl<'r> Rewriter<'r> {
                 // An atomic operation works on the type of its result or, failing that, of its last operand.
                 let last = b.type_of(inst.args[inst.args.len() - 1]);
                 let scalar = if inst.ty.scalar().is_some() { inst.ty } else { last };
-                this.with_scalar(b, place, (scalar, inst.ty), !matches!(inst.op, Op::Load(_)), &mut finish)
+                let atomic = (!matches!(inst.op, Op::Intrinsic(_))).then_some(inst);
+                this.with_scalar(b, place, (scalar, inst.ty), (!matches!(inst.op, Op::Load(_)), atomic), &mut finish)
             }
         })
     }

@@ -6,6 +6,7 @@
 //! before its only use.
 
 mod access;
+mod atomics;
 mod bulk;
 mod calls;
 mod merge;
@@ -175,7 +176,7 @@ impl Rewriter<'_> {
                 let to = self.tracer.pointer(to)?;
                 self.store(b, &to, Datum::Typed(b.type_of(value)), value, access)?
             }
-            (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), _) => self.reissue(b, inst, 0, token)?,
+            (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), _) => self.atomic(b, inst, token)?,
             (Op::ICmp(predicate), args) if inst.ty == Type::BOOL => self.compare(b, predicate, args)?,
             (Op::Intrinsic(intrinsic), _) if !holds_address(pool, inst.ty) => {
                 self.intrinsic(b, intrinsic, inst, token)?

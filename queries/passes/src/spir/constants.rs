@@ -5,9 +5,11 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{
-    Access, BlockId, Builder, Builtin, CastOp, ConstantKind, Failure, Function, Inst, Intrinsic, Layout, NeedsLink, Op,
-    Pool, Program, Refusal, Symbol, Type, Value, refuse,
+    Access, Builder, Builtin, CastOp, ConstantKind, Failure, Function, Inst, Intrinsic, Layout, NeedsLink, Op, Pool,
+    Program, Refusal, Symbol, Type, Value, refuse,
 };
+
+use crate::expansion::prepend;
 
 /// The copy ends with the function, so one whose address may outlive it is left to be refused when it is written.
 pub(crate) fn copy_private_constants(
@@ -153,25 +155,24 @@ impl Constants<'_> {
     fn copy(&self, function: &mut Function) {
         let args = function.placed().flat_map(|(_, inst)| &inst.args);
         let constants: Vec<_> = args.filter_map(|&arg| Some((arg, self.private_constant(arg)?))).collect();
-        let origin = function[function.terminator(BlockId::ENTRY)].origin;
-        let (start, mut copies) = (function.add_block(), FxHashMap::default());
-        let mut builder = Builder { pool: self.pool, function, block: start, origin };
-        for (address, (ty, align)) in constants {
-            copies.entry(address).or_insert_with(|| {
-                let copy = builder.emit(Op::Alloca(ty, align), Type::Ptr(0), [Value::i32(1)]);
-                let content = builder.load(ty, address, Access::aligned(align));
-                builder.store(copy, content, Access::aligned(align));
-                copy
-            });
-        }
-        let copying = function.blocks.pop().expect("it was added above").insts;
-        function.map_args(|arg| copies.get(&arg).copied().unwrap_or(arg));
-        function[BlockId::ENTRY].insts.splice(0..0, copying);
+        let copy_all = |b: &mut Builder| {
+            let mut copies = FxHashMap::default();
+            for (address, (ty, align)) in constants {
+                copies.entry(address).or_insert_with(|| {
+                    let copy = b.emit(Op::Alloca(ty, align), Type::Ptr(0), [Value::i32(1)]);
+                    let content = b.load(ty, address, Access::aligned(align));
+                    b.store(copy, content, Access::aligned(align));
+                    copy
+                });
+            }
+            copies
+        };
+        prepend(self.pool, function, copy_all, |copies, arg| copies.get(&arg).copied().unwrap_or(arg));
     }
 }
 
 /// The pointer from which `pointer` is reached by offsets and casts.
-fn root(function: &Function, mut pointer: Value) -> Value {
+pub(crate) fn root(function: &Function, mut pointer: Value) -> Value {
     while let Some(inst) = function.definition(pointer).filter(|inst| matches!(inst.op, Op::Gep(_) | Op::Cast(_))) {
         pointer = inst.args[0];
     }

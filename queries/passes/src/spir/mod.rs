@@ -3,6 +3,8 @@
 mod arguments;
 mod constants;
 mod handles;
+mod parameters;
+mod variadics;
 
 pub use self::{
     arguments::{Arguments, nodes_about},
@@ -13,3 +15,4 @@ pub(crate) use self::{
     constants::copy_private_constants,
     handles::{evident_signature, type_handles},
 };
+pub(crate) use self::{constants::root, parameters::wrap_kernel_parameters, variadics::pass_variadics_in_memory};

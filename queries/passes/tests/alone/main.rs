@@ -7,7 +7,7 @@ mod program;
 use std::{fs, path::Path};
 
 use spvd_ir::{DataLayout, Failure, Layout, Program, print};
-use spvd_passes::{Api, Convention, Dialect, Facts, Input, PASSES, Target, Version, prepare};
+use spvd_passes::{Api, Convention, Dialect, Facts, Input, ModuleFacts, PASSES, Target, Version, prepare};
 
 use self::program::OneFile;
 
@@ -21,7 +21,7 @@ fn target(name: &str) -> Target {
     Target::new(api, version, 64, DataLayout::parse("e-i64:64").unwrap())
 }
 
-/// Each function after the pass, or the reason why it is refused.
+/// Each function after the pass, or the reason why it is refused. Those named `trapping*` are known to trap.
 fn run(pass: &str, target: &Target, text: &str) -> String {
     let position = PASSES.iter().position(|known| known.name == pass).expect("the file is named after a pass");
     let program = &OneFile::new(text);
@@ -29,10 +29,14 @@ fn run(pass: &str, target: &Target, text: &str) -> String {
     let facts_of = |(symbol, _)| (symbol, Facts::of(program, layout, symbol, program.header(symbol)).unwrap());
     let facts: Vec<_> = program.functions().into_iter().map(facts_of).collect();
     let convention_of = &|symbol| Ok(Convention::of(symbol, &|it| facts.iter().find(|row| row.0 == it)?.1.as_ref()));
+    let is_trapping = |&symbol: &_| program.header(symbol).name.starts_with("trapping");
+    let trapping = program.functions().into_iter().map(|(symbol, _)| symbol).filter(is_trapping).collect();
+    let facts = &ModuleFacts { trapping, ..ModuleFacts::default() };
     let (mut refusals, mut functions) = (String::new(), Vec::new());
     for (symbol, body) in program.functions() {
         let header = program.header(symbol);
-        let input = Input { program, target, layout, held_by, convention_of, symbol, header, is_entry: false };
+        let is_entry = header.function().is_some_and(|function| function.kernel);
+        let input = Input { program, target, layout, held_by, convention_of, facts, symbol, header, is_entry };
         match prepare(&input, body, &PASSES[position..=position]) {
             Ok(prepared) => functions.push((symbol, prepared.function)),
             Err(Failure::Refused(refusal)) => refusals += &format!("; @{}: {}\n", header.name, refusal.message),

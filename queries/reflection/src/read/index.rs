@@ -35,12 +35,8 @@ impl<'a> Index<'a> {
     pub fn new(words: &'a [u32]) -> Self {
         let mut index = Self::default();
         let mut function = None;
-        let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
-        while let Some(&first) = rest.first()
-            && let Some(([_, operands @ ..], after)) = rest.split_at_checked(first as usize >> 16)
-        {
-            rest = after;
-            match (Op::from_u32(first & 0xffff), operands, function) {
+        for (op, operands) in instructions(words) {
+            match (op, operands, function) {
                 (Some(Op::Function), &[_, id, ..], _) => function = Some(id),
                 (Some(Op::FunctionParameter), &[ty, id], Some(function)) => {
                     index.parameters.entry(function).or_default().push((ty, id));
@@ -151,6 +147,15 @@ impl<'a> Index<'a> {
             _ => None,
         }
     }
+}
+
+/// Each instruction's opcode, if it is known, and its operands.
+pub fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
+    let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (first, operands) = rest.split_off(..*rest.first()? as usize >> 16)?.split_first()?;
+        Some((Op::from_u32(first & 0xffff), operands))
+    })
 }
 
 /// A literal string, and the operands after it.

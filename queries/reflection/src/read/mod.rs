@@ -1,9 +1,12 @@
 //! Reads a module's interface from its words.
 
 mod index;
+mod layouts;
+mod requirements;
 mod types;
 
 use index::Index;
+pub use requirements::code_has_requirements;
 use spirv::{
     BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Op, StorageClass,
 };
@@ -37,7 +40,7 @@ const STAGES: [(ExecutionModel, Stage); 17] = [
 /// Reads the interface of a valid module. Other words give a meaningless result, but no panic.
 ///
 /// Of the functions it reads only the `OpFunction` and `OpFunctionParameter` instructions of kernels, so everything
-/// else after the declarations may be left out.
+/// else after the declarations may be left out, unless [`code_has_requirements`].
 pub fn reflect(words: &[u32]) -> Reflection {
     let index = Index::new(words);
     let reader = Reader { index: &index, types: Types::new(&index) };
@@ -50,6 +53,7 @@ pub fn reflect(words: &[u32]) -> Reflection {
         specialization_constants: index.specializable.iter().filter_map(|&id| reader.specialization(id)).collect(),
         capabilities: index.capabilities.iter().map(capability).collect(),
         extensions: index.extensions.clone(),
+        vulkan: None,
     };
     // The module has these in order of first use, which any edit can change.
     let identity = |it: &Binding| (it.set, it.binding, it.kind as i32, it.name.clone());
@@ -59,6 +63,7 @@ pub fn reflect(words: &[u32]) -> Reflection {
     reflection.specialization_constants.sort_by_key(|constant| constant.id);
     reflection.capabilities.sort();
     reflection.extensions.sort();
+    reflection.vulkan = requirements::of(words, &reader, &reflection);
     reflection
 }
 

@@ -1,6 +1,6 @@
 //! Calls, with their attributes and operand bundles.
 
-use spvd_ir::{Args, Compound, Header, InstId, Intrinsic, Note, Op, Pointee, Symbol, Type, Value};
+use spvd_ir::{Args, Compound, Header, InstId, Intrinsic, Note, Op, Param, Pointee, Symbol, Type, Value};
 
 use super::{Body, debug_records::RecordKind, instructions::is_opcode};
 use crate::{
@@ -31,7 +31,7 @@ impl<'a> Body<'a> {
     /// What follows `call` and its flags.
     pub(super) fn call(&mut self) -> Parsed<Option<InstId>> {
         let start = self.parser.token.span;
-        self.parser.param_attributes(Type::Void)?;
+        let mut element = self.parser.param_attributes(Type::Void)?.pointee;
         let result = self.call_result()?;
         // Only a host's pointers to functions are followed, and those have no address space.
         let callee = match self.parser.token.kind {
@@ -44,7 +44,7 @@ impl<'a> Body<'a> {
         if let Callee::DebugIntrinsic(kind) = callee {
             self.debug_record(kind)?;
         } else {
-            self.arguments(&mut args, matches!(callee, Callee::Intrinsic(_)))?;
+            element = element.or(self.arguments(&mut args, matches!(callee, Callee::Intrinsic(_)))?);
         }
         self.call_attributes()?;
         if self.parser.eat(b'[') {
@@ -54,6 +54,11 @@ impl<'a> Body<'a> {
             Callee::DebugIntrinsic(_) => None,
             Callee::UnknownIntrinsic(op, symbol, header) => {
                 self.notes.extend(self.fits(header, result, &args).then_some(Note::Callee(symbol)));
+                Some(self.inst_of(op, result, args))
+            }
+            Callee::Intrinsic(op @ Op::Intrinsic(Intrinsic::StructuredGep | Intrinsic::StructuredAlloca)) => {
+                let (op, args) =
+                    element.and_then(|element| self.structured(op, element, result, &args)).unwrap_or((op, args));
                 Some(self.inst_of(op, result, args))
             }
             Callee::Intrinsic(op) => {
@@ -67,6 +72,24 @@ impl<'a> Body<'a> {
             }
             Callee::Unsupported(what) => Some(self.unsupported(what, result, Args::new())),
         })
+    }
+
+    /// The `alloca` or `getelementptr` that a well-formed `llvm.structured.*` comes to, since every type has a layout.
+    fn structured(&self, op: Op, element: Type, result: Type, args: &[Value]) -> Option<(Op, Args)> {
+        let pool = self.parser.pool;
+        let is_sized = element.scalar().is_some() || pool.is_aggregate(element) || pool.target(element).is_some();
+        (is_sized && matches!(result, Type::Ptr(_))).then_some(())?;
+        let Some((&base, indices)) = args.split_first() else {
+            return (op == Op::Intrinsic(Intrinsic::StructuredAlloca))
+                .then(|| (Op::Alloca(element, 0), Args::from_iter([Value::i32(1)])));
+        };
+        let member = |ty: Type, index: &Value| match (pool.compound(ty), self.function.type_of(pool, *index)) {
+            (Some(Compound::Struct { .. }), _) => pool.member(ty, index.as_unsigned()?),
+            (_, Type::Int(_)) => pool.member(ty, 0),
+            _ => None,
+        };
+        indices.iter().try_fold(element, member).filter(|_| self.function.type_of(pool, base) == result)?;
+        Some((Op::Gep(element), [base, Value::i32(0)].into_iter().chain(indices.iter().copied()).collect()))
     }
 
     /// Before LLVM 7, the memory intrinsics had an argument for what is now an attribute of their pointers.
@@ -172,12 +195,16 @@ impl<'a> Body<'a> {
         self.unsupported(&format!("a call that does not match the type of {name}"), result, Args::new())
     }
 
-    fn arguments(&mut self, args: &mut Args, keep_alignments: bool) -> Parsed<()> {
+    /// Gives the first `elementtype` among them, or the like.
+    fn arguments(&mut self, args: &mut Args, keep_alignments: bool) -> Parsed<Option<Type>> {
         self.parser.expect(b'(')?;
+        let mut element = None;
         let mut more = !self.parser.at(b')');
         while more && !self.parser.eat_word("...") {
             let ty = self.parser.value_type()?;
-            let align = if ty == Type::Metadata { 0 } else { self.parser.param_attributes(ty)?.align };
+            let Param { align, pointee, .. } =
+                if ty == Type::Metadata { Param::of(ty) } else { self.parser.param_attributes(ty)? };
+            element = element.or(pointee);
             if keep_alignments && align != 0 {
                 self.notes.push(Note::ArgAlign { arg: args.len() as u32, align });
             }
@@ -185,7 +212,7 @@ impl<'a> Body<'a> {
             args.push(if ty == Type::Metadata { self.metadata_argument()? } else { self.value(ty)? });
             more = self.parser.eat(b',');
         }
-        self.parser.expect(b')')
+        self.parser.expect(b')').map(|()| element)
     }
 
     fn metadata_argument(&mut self) -> Parsed<Value> {
@@ -246,9 +273,10 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn va_arg(&mut self) -> Parsed<InstId> {
-        self.typed_value()?;
+        let ty = self.parser.value_type()?;
+        let list = self.value(ty)?;
         self.parser.expect(b',')?;
         let ty = self.parser.value_type()?;
-        Ok(self.unsupported("a variable argument list", ty, Args::new()))
+        Ok(self.inst_of(Op::Intrinsic(Intrinsic::VaArg), ty, Args::from_iter([list])))
     }
 }

@@ -169,7 +169,8 @@ fn vector(g: &mut Generator, ty: Ints) -> (Ints, String) {
 
 /// Converts to floats and back, with one exactly rounded operation between.
 fn through_floats(g: &mut Generator, ty: Ints) -> (Ints, String) {
-    let (lane, bits) = g.pick(&[("float", 32), ("double", 64)]);
+    // `lli` wraps the exponent of a `float` that should be infinite.
+    let (lane, bits) = if ty.bits > 128 { ("double", 64) } else { g.pick(&[("float", 32), ("double", 64)]) };
     let (float, (left, right)) = (ty.shaped(lane), operands(g, ty));
     let [left, right] =
         [left, right].map(|value| emit!(g, "{} {ty} {value} to {float}", g.pick(&["uitofp", "sitofp"])));

@@ -123,7 +123,6 @@ fn a_constant_of_local_memory_has_its_value() {
 fn what_opencl_would_silently_change_is_refused() {
     assert_refused("@m = addrspace(3) global i32 5", "does not initialize local memory");
     assert_refused("@own = thread_local addrspace(1) global i32 0", "`thread_local`");
-    assert_refused("define spir_kernel void @k({ <6 x i32>, i32 } %s) { ret void }", "use `byval`");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! What is particular to OpenCL kernels: builtins, handles and metadata.
 
 mod cooperation;
+mod environment;
 mod functions;
 mod globals;
 mod handles;
+mod lifetime;
 mod metadata;
 mod overloads;
 mod spirv_functions;

@@ -29,7 +29,6 @@ fn pointers_without_a_root_are_refused() {
         ("store i32 1, ptr addrspace(13) @push ; here", "can only read"),
         ("store i16 1, ptr addrspace(3) @shared ; here", "part of a groupshared `float`"),
         ("%old = atomicrmw add ptr addrspace(3) @shared, i32 1 monotonic ; here", "declared with that type"),
-        ("%old = atomicrmw add ptr %local, i32 1 monotonic ; here", "only on buffers"),
     ];
     for (body, message) in cases {
         let text = format!(

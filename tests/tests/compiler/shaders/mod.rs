@@ -1,5 +1,6 @@
 //! The operations and stages of shaders.
 
+mod environment;
 mod maths;
 mod stages;
 mod textures;

@@ -187,11 +187,8 @@ impl Writer<'_> {
             signatures.iter().find(|signature| signature.len() == args.len() + 1).ok_or_else(no_overload)?;
         let bound = self.bind(signature, result, args)?;
         self.enable(grammar, signature, bound.generic, args)?;
-        if result == Type::Void {
-            self.statement(op, bound.operands);
-            return Ok(None);
-        }
-        let value = self.compute(op, bound.result, bound.operands)?;
+        let ty = (result != Type::Void).then(|| self.cx.ty(bound.result)).transpose()?;
+        let Some(value) = self.scoped(op, ty, bound.operands)? else { return Ok(None) };
         Ok(Some(if bound.result == result { value } else { self.truth_as(value, result)? }))
     }
 

@@ -1,7 +1,7 @@
 //! The intrinsics that only a kernel writes this way.
 
 use rspirv::spirv::{MemorySemantics, Op as Spv, OpenclStd100Op as Cl, Scope};
-use spvd_ir::{Inst, Intrinsic, Refusal, refuse};
+use spvd_ir::{Inst, Intrinsic, Refusal, Value, refuse};
 
 use super::{call::Call, signature::Arg};
 use crate::writer::{Writer, Written};
@@ -28,8 +28,12 @@ const SUB_GROUP: [(Intrinsic, Spv); 5] = [
 
 impl Writer<'_> {
     pub fn kernel_intrinsic(&mut self, intrinsic: Intrinsic, inst: &Inst) -> Written {
-        if intrinsic == Intrinsic::Memcpy {
-            return self.copy_memory(inst);
+        match (intrinsic, &inst.args[..]) {
+            (Intrinsic::Memcpy, _) => return self.copy_memory(inst),
+            (Intrinsic::Initialize, &[address @ Value::Global(variable, _)]) => {
+                return self.initialize(variable, address);
+            }
+            _ => {}
         }
         let Some(written) = self.spv_intrinsic(intrinsic, &Call::new(inst, None)) else {
             refuse!("`{intrinsic}` is not supported in kernels");

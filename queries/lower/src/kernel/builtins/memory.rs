@@ -1,7 +1,7 @@
 //! Builtins that are about what a pointer points to: address spaces, copies, prefetching and `printf`.
 
 use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl, Scope, StorageClass};
-use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Slot, Type, Value, refuse};
+use spvd_ir::{CastOp, Op, Refusal, Slot, Type, Value, refuse};
 use spvd_passes::{constant_data, no_overload};
 
 use super::{
@@ -9,12 +9,11 @@ use super::{
     signature::{Arg, require},
 };
 use crate::{
+    Global,
     code::words,
     kernel::types::storage_class,
     writer::{Operands, Typed, Writer, Written},
 };
-
-const CONSTANT_SPACE: u16 = 2;
 
 impl Writer<'_> {
     pub(super) fn work_group_copy(&mut self, call: &Call, strided: bool) -> Written {
@@ -29,7 +28,7 @@ impl Writer<'_> {
     /// The result's address space says which cast it is.
     pub(super) fn cast_from_generic(&mut self, op: Spv, call: &Call) -> Written {
         let (Type::Ptr(space), Some(&pointer)) = (call.result, call.args.first()) else { return Err(no_overload()) };
-        let class = storage_class(space)?;
+        let class = storage_class(self.cx.target, space)?;
         require(matches!(class, StorageClass::Function | StorageClass::Workgroup | StorageClass::CrossWorkgroup))?;
         let pointer = self.operand(Slot::GenericTo(&Slot::Is(Type::I8)), Type::Void, pointer)?;
         let explicit = (op == Spv::GenericCastToPtrExplicit).then_some((class as u32).into());
@@ -85,13 +84,13 @@ impl Writer<'_> {
     /// A pointer to characters. Constant data of another address space is copied to where `printf` can read it.
     fn constant_string(&mut self, pointer: Value) -> Result<Typed, Refusal> {
         let (bytes, typed) = (self.cx.ty(Type::I8)?, self.value(pointer)?);
-        let pointer = match self.constant_data(pointer) {
-            Some(data) if self.cx.class_of(typed.ty) != Some(StorageClass::UniformConstant) => {
-                self.cx.pool.constant(Type::Ptr(CONSTANT_SPACE), ConstantKind::Literal { data, align: 1 })
-            }
-            _ => pointer,
+        let class = StorageClass::UniformConstant;
+        let Some(data) = self.constant_data(pointer).filter(|_| self.cx.class_of(typed.ty) != Some(class)) else {
+            return self.pointer_to(pointer, bytes);
         };
-        self.pointer_to(pointer, bytes)
+        let (data, ty) = self.cx.initial_value(data).and_then(|data| self.cx.constant(data))?;
+        let copy = self.cx.key(Global::Literal { class, ty, data, align: 1 });
+        self.coerce(Typed { id: copy.into(), ty: self.cx.pointer_type(class, ty) }, self.cx.pointer_type(class, bytes))
     }
 
     /// What a pointer is, but for casts and offsets of zero.

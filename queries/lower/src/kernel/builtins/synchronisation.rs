@@ -41,6 +41,7 @@ impl Writer<'_> {
 
     pub(super) fn fence(&mut self, call: &Call, ordering: Option<Ordering>) -> Written {
         let order = ordering.map(|ordering| match ordering {
+            _ if self.cx.target.opencl == Some(1) => SEQ_CST,
             Ordering::Acquire => ACQUIRE,
             Ordering::Release => RELEASE,
             _ => ACQ_REL,

@@ -1,0 +1,4 @@
+define i64 @next(ptr %list) {
+  %value = va_arg ptr %list, i64
+  ret i64 %value
+}
