@@ -59,6 +59,10 @@ pub(crate) struct Signature<'a> {
     pub result: Type,
     pub parameters: Vec<Parameter<'a>>,
     pub is_template: bool,
+    /// Whether it is a method, and not a static one.
+    pub has_object: bool,
+    /// Its name for Clang, if that would take it for an earlier overload.
+    pub alias: Option<String>,
 }
 
 #[derive(Debug)]
@@ -74,6 +78,13 @@ pub(crate) struct Member<'a> {
     pub at: Position,
     pub ty: Type,
     pub qualifiers: Qualifiers<'a>,
+}
+
+impl Member<'_> {
+    /// False for a bit-field that lies in the integer of the one before, or has no bits.
+    pub fn takes_room(&self) -> bool {
+        self.qualifiers.bits.is_none_or(|bits| bits.shift == 0 && bits.width != 0)
+    }
 }
 
 pub(crate) struct Struct<'a> {
@@ -163,10 +174,18 @@ impl<'a> Scopes<'a> {
         None
     }
 
+    /// The current scope, and those around it.
+    fn open(&self) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(self.current), |scope| self.scopes[scope.0].parent)
+    }
+
+    pub fn is_open(&self, scope: ScopeId) -> bool {
+        self.open().any(|open| open == scope)
+    }
+
     /// Looks from the current scope outward.
     pub fn find(&self, name: &str) -> Option<&Entity<'a>> {
-        std::iter::successors(Some(self.current), |scope| self.scopes[scope.0].parent)
-            .find_map(|scope| self.member(scope, name))
+        self.open().find_map(|scope| self.member(scope, name))
     }
 
     pub fn add_struct(&mut self, name: &'a str) -> StructId {

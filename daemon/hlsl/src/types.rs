@@ -210,6 +210,11 @@ impl Type {
         matches!(self, Self::Matrix(_) | Self::Unknown)
     }
 
+    /// Whether it may be an instance of a template. Clang crashes on a cast or a reference that is the first use of one.
+    pub fn may_be_instance(&self) -> bool {
+        matches!(self.without_arrays().0, Self::Matrix(_) | Self::Struct(_) | Self::Resource(..) | Self::Unknown)
+    }
+
     /// What the operands of an arithmetic operator are converted to.
     pub fn common(&self, other: &Self) -> Self {
         let Some(scalar) = self.scalar().zip(other.scalar()).map(|(one, other)| one.max(other)) else {

@@ -27,9 +27,10 @@ impl<'a> Parser<'a, '_> {
         let ty = self.type_name(&mut Qualifiers::default())?;
         let (open, mut arguments) = (self.at, self.arguments()?);
         arguments.iter_mut().for_each(|argument| self.fit_literal(argument, &ty));
-        // Braces take the numbers of structs too, and evaluate each argument only once.
-        let is_flattened =
-            |it: &Expression| it.ty.is_matrix() || arguments.len() > 1 && (it.has_effects || it.ty == Type::Unknown);
+        // Braces take the numbers of structs too, evaluate each argument only once, and work in Clang 22's templates.
+        let is_flattened = |it: &Expression| {
+            it.ty.is_matrix() || arguments.len() > 1 && (it.has_effects || it.ty == Type::Unknown || self.in_template)
+        };
         if is_matrix || ty.is_matrix() || arguments.iter().any(is_flattened) {
             self.edits.set(open, "{");
             self.edits.set(self.at - 1, "}");
@@ -63,8 +64,18 @@ impl<'a> Parser<'a, '_> {
         let mut arguments = self.arguments()?;
         let span = self.since(name.span.start);
         self.uses.callees.push(name.text);
+        // In a template, Clang crashes on a call of an overloaded method that does not name its object.
+        if self.in_template
+            && name.qualifier.is_none()
+            && overloads.len() > 1
+            && overloads.iter().all(|it| it.has_object)
+        {
+            self.edits.before(name.span.start, if given.is_empty() { "this." } else { "this.template " });
+        }
         let has_own = overloads.iter().any(|overload| overload.takes(arguments.len()));
-        let Some(intrinsic) = intrinsic else { return Ok(self.own_call(span, overloads, arguments)) };
+        let Some(intrinsic) = intrinsic else {
+            return Ok(self.own_call(span, name.span.end - 1, overloads, arguments));
+        };
         if overloads.is_empty() {
             self.edits.replace(name.span, format!("__hlsl::{}", intrinsic.name));
         }
@@ -130,12 +141,24 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// A call of the shader's own function. Where the overload is not known, only what all agree on is.
-    fn own_call(&mut self, span: Span, overloads: &[Rc<Signature<'a>>], arguments: Vec<Expression>) -> Expression {
+    /// A call of the shader's own function, whose name is at the index `name`.
+    ///
+    /// Where the overload is not known, only what all agree on is.
+    fn own_call(
+        &mut self,
+        span: Span,
+        name: usize,
+        overloads: &[Rc<Signature<'a>>],
+        arguments: Vec<Expression>,
+    ) -> Expression {
         let mut candidates: Vec<_> = overloads.iter().filter(|overload| overload.takes(arguments.len())).collect();
         let best = overloads::best(&candidates, &arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>());
         let is_contested = best.is_some_and(|best| candidates.iter().any(|other| !other.has_parameters_of(best)));
         candidates.retain(|candidate| best.is_none_or(|best| candidate.has_parameters_of(best)));
+        let alias = candidates.first().and_then(|first| first.alias.as_ref());
+        if let Some(alias) = alias.filter(|&alias| candidates.iter().all(|it| it.alias.as_ref() == Some(alias))) {
+            self.edits.set(name, alias);
+        }
         let agreed = |of: &dyn Fn(&Signature) -> Type| {
             let first = candidates.first().map(|first| of(first));
             first.filter(|first| candidates.iter().all(|other| of(other) == *first)).unwrap_or(Type::Unknown)
@@ -176,9 +199,9 @@ impl<'a> Parser<'a, '_> {
             &Type::Struct(id)
                 if let Some(Entity::Functions(overloads)) = self.scopes.member(self.scopes[id].scope, name) =>
             {
-                return Ok(self.own_call(span, &overloads.clone(), arguments));
+                return Ok(self.own_call(span, index, &overloads.clone(), arguments));
             }
-            _ => return Ok(self.own_call(span, &[], arguments)),
+            _ => return Ok(self.own_call(span, index, &[], arguments)),
         };
         if let (Form::Resource(global), true) = (&base.form, name.ends_with("Counter")) {
             self.uses.counters.push(*global);
@@ -190,6 +213,7 @@ impl<'a> Parser<'a, '_> {
                 _ => Type::Scalar(Scalar::Uint),
             },
             _ if name.starts_with("SampleCmp") || name.starts_with("Calculate") => Type::Scalar(Scalar::Float),
+            _ if name == "GetSamplePosition" => Type::Vector(Scalar::Float, 2),
             _ if name.starts_with("Gather") => element.scalar().map_or(Type::Unknown, |scalar| Type::Vector(scalar, 4)),
             _ if name.ends_with("Counter") => Type::Scalar(Scalar::Uint),
             _ => Type::clone(element),

@@ -2,7 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Constant, Parser, Qualifiers, Span, expressions::Expression, functions::Deferred};
+use super::{
+    Constant, Parser, Qualifiers, Span,
+    expressions::{Expression, Form},
+    functions::Deferred,
+};
 use crate::{
     diagnostic::{Result, fail},
     interface::{GlobalId, Role},
@@ -47,10 +51,13 @@ impl<'a> Parser<'a, '_> {
             return self.plain_declaration(context, start, scope, None);
         }
         self.expect("<")?;
-        self.in_new_scope(|this| {
+        let outer = std::mem::replace(&mut self.in_template, true);
+        let declared = self.in_new_scope(|this| {
             let parameters = this.list(">", Self::template_parameter)?;
             this.plain_declaration(context, start, scope, Some(Template { parameters }))
-        })
+        });
+        self.in_template = outer;
+        declared
     }
 
     fn template_parameter(&mut self) -> Result<&'a str> {
@@ -231,6 +238,18 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    /// A variable that is declared as a condition, as in `if (int found = find())`.
+    pub(super) fn condition_variable(&mut self) -> Result<()> {
+        let mut qualifiers = Qualifiers::default();
+        self.qualifiers(&mut qualifiers)?;
+        let (ty, name) = (self.type_name(&mut qualifiers)?, self.identifier()?.text);
+        self.expect("=")?;
+        let value = self.assignment()?;
+        self.convert(value, &ty);
+        self.scopes.declare(name, Entity::variable(ty, None));
+        Ok(())
+    }
+
     fn declarator(&mut self, head: &Head<'a>, context: Context) -> Result<(Member<'a>, Span)> {
         let (at, is_field) = (self.position(), matches!(context, Context::Struct(_)));
         let (name, span) = match is_field && self.is(":") {
@@ -271,7 +290,18 @@ impl<'a> Parser<'a, '_> {
             return self.assignment();
         }
         let items = self.list("}", Self::initial_value)?;
+        // Inner braces mean nothing in HLSL, and Clang drops those that hold a call.
+        items.iter().filter(|item| matches!(item.form, Form::List)).for_each(|item| self.remove_braces(item.span));
         Ok(Expression::list(self.since(start), &items))
+    }
+
+    /// Leaves the items of a list, if it has any.
+    pub(super) fn remove_braces(&mut self, list: Span) {
+        let close = list.end - 1;
+        if close > list.start + 1 {
+            let comma = Some(close - 1).filter(|&index| self.token(index).text == ",");
+            [list.start, close].into_iter().chain(comma).for_each(|index| self.edits.set(index, ""));
+        }
     }
 
     fn own_variable(&mut self, member: Member<'a>, initializer: Option<Expression>, head: &Head<'a>, context: Context) {

@@ -160,7 +160,10 @@ impl<'a> Parser<'a, '_> {
             (_, "sizeof") => self.size_of(),
             _ if self.type_end(start).is_some() => self.construction(),
             (Kind::Identifier, _) | (_, "::") => {
-                let name = self.name()?;
+                let mut name = self.name()?;
+                if name.entity.is_none() && name.qualifier.is_none() && !self.is("(") {
+                    name.entity = self.revive_loop_variable(name.text);
+                }
                 self.named(name)
             }
             _ => self.expected("an expression"),

@@ -3,14 +3,19 @@
 use std::rc::Rc;
 
 use super::{
-    Direction, Parser, Qualifiers, Span,
+    Parser, Qualifiers, Span,
     declarations::{Context, Head, value_type},
+    overloads,
     reach::Uses,
 };
 use crate::{
     diagnostic::{Fault, Result},
     scopes::{Entity, Member, Parameter, ScopeId, Signature},
+    types::Type,
 };
+
+/// Before the name of a parameter that is passed as [`Qualifiers::words_for`] says.
+const WORDS_PREFIX: &str = "__hlsl_words_";
 
 /// One declaration or definition.
 pub(crate) struct Function<'a> {
@@ -75,7 +80,14 @@ impl<'a> Parser<'a, '_> {
         self.suffixes(&mut qualifiers, false)?;
 
         let is_template = head.template.is_some();
-        let signature = Rc::new(Signature { result: value_type(&head.ty), parameters, is_template });
+        let has_object = matches!(context, Context::Struct(_)) && !qualifiers.is_static;
+        let mut signature =
+            Signature { result: value_type(&head.ty), parameters, is_template, has_object, alias: None };
+        if let Some(Entity::Functions(earlier)) = self.scopes.own(name.scope.unwrap_or(head.scope), name.text) {
+            signature.alias = overloads::alias(&self.scopes, name.text, &signature, earlier);
+            signature.alias.iter().for_each(|alias| self.edits.set(name.span.end - 1, alias));
+        }
+        let signature = Rc::new(signature);
         let is_method = matches!(context, Context::Struct(_)) || name.qualifier.is_some();
         if let Context::Struct(id) = context {
             self.scopes.struct_mut(id).has_methods = true;
@@ -121,11 +133,18 @@ impl<'a> Parser<'a, '_> {
     fn parameter(&mut self) -> Result<Parameter<'a>> {
         let (start, mut qualifiers) = (self.at, Qualifiers::default());
         self.qualifiers(&mut qualifiers)?;
-        let ty = self.type_name(&mut qualifiers)?;
+        let (type_start, ty) = (self.at, self.type_name(&mut qualifiers)?);
+        let type_span = self.since(type_start);
         let (at, name) = (self.position(), if self.peek().is_identifier() { self.advance().text } else { "" });
         let ty = value_type(&self.dimensions(ty)?);
         self.suffixes(&mut qualifiers, false)?;
-        if qualifiers.direction.is_some_and(|direction| direction != Direction::In) {
+        if let Some(words) = qualifiers.words_for(&ty) {
+            self.edits.replace(type_span, self.scopes.spell(&words).unwrap_or_default());
+            if !name.is_empty() {
+                self.edits.before(type_span.end, WORDS_PREFIX);
+            }
+        }
+        if qualifiers.is_written() {
             // With DXC, what a function leaves unwritten of an `out` parameter keeps its value.
             self.edits.before(start, "inout ");
         }
@@ -140,15 +159,41 @@ impl<'a> Parser<'a, '_> {
         Ok(Parameter { member, has_default })
     }
 
+    /// What a body must start with for an `out` or `inout` parameter.
+    fn prologue(&self, Member { name, ty, qualifiers, .. }: &Member) -> String {
+        match (self.scopes.spell(ty), ty.without_arrays().0) {
+            (Some(own), _) if qualifiers.words_for(ty).is_some() => {
+                let (words, reference) = (format!("{WORDS_PREFIX}{name}"), format!("__hlsl::Ref< {own} >"));
+                format!(" {words} = ({own}){words}; {reference} {name} = ({reference}){words};")
+            }
+            (_, Type::Unknown) => format!(" (void)sizeof(__hlsl::Written<decltype({name})>);"),
+            _ if ty.may_be_instance() => format!(" (void)sizeof({name});"),
+            _ => String::new(),
+        }
+    }
+
     /// Reads a body, and stops after it.
     pub(super) fn function_body(&mut self, deferred: Deferred) -> Result<()> {
         let outer_uses = std::mem::replace(&mut self.uses, std::mem::take(&mut self.functions[deferred.function].uses));
         let outer_result =
             std::mem::replace(&mut self.result, self.functions[deferred.function].signature.result.clone());
         self.at = deferred.body;
+        let signature = self.functions[deferred.function].signature.clone();
+        for member in signature
+            .parameters
+            .iter()
+            .map(|it| &it.member)
+            .filter(|it| it.qualifiers.is_written() && !it.name.is_empty())
+        {
+            self.edits.after(deferred.body, &self.prologue(member));
+        }
+        let outer_template = self.in_template;
+        self.in_template |= signature.is_template;
         self.within(deferred.scope, Self::statement)?;
+        self.in_template = outer_template;
         self.functions[deferred.function].uses = std::mem::replace(&mut self.uses, outer_uses);
         self.result = outer_result;
+        self.ended_loops.clear();
         Ok(())
     }
 }

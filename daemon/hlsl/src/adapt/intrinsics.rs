@@ -180,7 +180,7 @@ const LACKING_TYPES: [(Lack, &[&str]); 3] = [
         "FeedbackTexture2D", "FeedbackTexture2DArray", "RasterizerOrderedBuffer", "RasterizerOrderedByteAddressBuffer",
         "RasterizerOrderedStructuredBuffer", "RasterizerOrderedTexture1D", "RasterizerOrderedTexture1DArray",
         "RasterizerOrderedTexture2D", "RasterizerOrderedTexture2DArray", "RasterizerOrderedTexture3D", "RWTexture2DMS",
-        "RWTexture2DMSArray", "string",
+        "RWTexture2DMSArray", "sampler1D", "sampler2D", "sampler3D", "samplerCUBE", "string",
     ]),
 ];
 

@@ -31,7 +31,7 @@ pub(crate) use self::{
     functions::Function,
     qualifiers::{Direction, Qualifiers, RegisterClass},
 };
-use self::{declarations::Context, reach::Uses};
+use self::{declarations::Context, reach::Uses, statements::EndedLoop};
 use crate::{
     Options,
     diagnostic::{Fault, Position, Result, fail},
@@ -90,12 +90,16 @@ struct Parser<'a, 'b> {
     result: Type,
     /// Whether a `>` closes a template's arguments here.
     in_template_arguments: bool,
+    /// Whether this is within a template.
+    in_template: bool,
     /// The names of methods that are templates, after which `<` is no comparison.
     method_templates: FxHashSet<&'a str>,
     /// The instances of struct templates, by where the template stands and its arguments.
     instances: FxHashMap<(usize, String), Type>,
     /// The structs that may be loaded from or stored to plain bytes.
     raw_structs: Vec<StructId>,
+    /// Those of the function that is being read.
+    ended_loops: Vec<EndedLoop>,
     needs: Needs,
 }
 
@@ -113,9 +117,11 @@ impl<'a, 'b> Parser<'a, 'b> {
             uses: Uses::default(),
             result: Type::Unknown,
             in_template_arguments: false,
+            in_template: false,
             method_templates: FxHashSet::default(),
             instances: FxHashMap::default(),
             raw_structs: Vec::new(),
+            ended_loops: Vec::new(),
             needs: Needs { rowwise: BTreeSet::new(), matrix_operators: false, is_precise: false },
         }
     }

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Result, fail},
+    interface::size_of,
     lexer::Kind,
     types::{Scalar, Type},
 };
@@ -103,11 +104,10 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// `++` or `--` at index `operator`, which Clang lacks for vectors of floats and for matrices.
+    /// `++` or `--` at index `operator`, which Clang lacks for vectors and matrices.
     pub(super) fn step(&mut self, operand: Expression, operator: usize) -> Expression {
         let span = Span { start: operand.span.start.min(operator), end: self.at };
-        let is_lacking = operand.ty.is_matrix() || matches!(operand.ty, Type::Vector(scalar, _) if scalar.is_float());
-        if is_lacking && !operand.has_effects {
+        if matches!(operand.ty, Type::Vector(..) | Type::Matrix(_)) && !operand.has_effects {
             self.needs.matrix_operators |= operand.ty.is_matrix();
             let (place, sign) = (self.edits.render(operand.span), &self.token(operator).text[1..]);
             let stepped = format!("({place} = {place} {sign} 1)");
@@ -254,6 +254,8 @@ impl Parser<'_, '_> {
             self.edits.set(open, "__hlsl::convert<");
             self.edits.set(close, " >(");
             self.edits.after(self.at - 1, ")");
+        } else if ty.may_be_instance() {
+            self.edits.wrap("__hlsl::Complete< ", Span { start: open + 1, end: close }, " >");
         }
         let value = operand.value.as_ref().and_then(|value| value.convert(&ty));
         Ok(Expression { value, ..Expression::of(self.since(open), ty, [&operand]) })
@@ -273,6 +275,17 @@ impl Parser<'_, '_> {
                 self.warn(self.token(value.span.start).at, "implicit conversion truncates matrix");
             }
             self.edits.call(&format!("__hlsl::convert<{} >", self.scopes.spell(to).unwrap_or_default()), value.span);
+        }
+        match (&value.ty, to, &value.form) {
+            // Clang crashes on a scalar in braces.
+            (_, Type::Scalar(_) | Type::Enum(..), Form::List) => self.remove_braces(value.span),
+            // Before HLSL 2021, a struct became any other of the same numbers.
+            (Type::Struct(from), Type::Struct(wanted), _)
+                if from != wanted && size_of(&self.scopes, &value.ty) == size_of(&self.scopes, to) =>
+            {
+                self.edits.call(&format!("({})", self.scopes.spell(to).unwrap_or_default()), value.span);
+            }
+            _ => {}
         }
         Expression { ty: to.clone(), value: value.value.as_ref().and_then(|constant| constant.convert(to)), ..value }
     }

@@ -3,7 +3,10 @@
 
 use std::rc::Rc;
 
-use crate::{scopes::Signature, types::Type};
+use crate::{
+    scopes::{Scopes, Signature},
+    types::Type,
+};
 
 // Each outweighs any number of the one before.
 const WIDER: u64 = 1;
@@ -23,10 +26,34 @@ impl Signature<'_> {
     }
 }
 
-/// `None` if some type is not known, if there is a template among the candidates, or if two are as good.
+/// A name for an overload that Clang would confuse with an earlier one, since it knows some types as others: a `min16int`
+/// as an `int`, and an `out bool` as an `out uint`.
+pub(super) fn alias(scopes: &Scopes, name: &str, new: &Signature, earlier: &[Rc<Signature>]) -> Option<String> {
+    if let Some(same) = earlier.iter().find(|other| other.has_parameters_of(new)) {
+        return same.alias.clone();
+    }
+    let spelled =
+        |it: &Signature| it.parameters.iter().map(|it| scopes.spell(&it.member.ty)).collect::<Option<Vec<_>>>();
+    let has_words =
+        |it: &Signature| it.parameters.iter().any(|it| it.member.qualifiers.words_for(&it.member.ty).is_some());
+    let own = spelled(new).filter(|_| name != "operator" && !new.is_template)?;
+    let is_confused = |other: &Signature| {
+        spelled(other).is_some_and(|other| other == own)
+            || (has_words(new) || has_words(other)) && other.parameters.len() == own.len()
+    };
+    earlier.iter().any(|other| is_confused(other)).then(|| format!("{name}__{}", earlier.len()))
+}
+
+/// `None` if some type is not known, if a template may be better, or if two are as good.
 pub(super) fn best<'s, 'a>(candidates: &[&'s Rc<Signature<'a>>], arguments: &[&Type]) -> Option<&'s Signature<'a>> {
     let types =
         || candidates.iter().flat_map(|it| &it.parameters).map(|it| &it.member.ty).chain(arguments.iter().copied());
+    let is_exact = |it: &&&Rc<Signature>| {
+        !it.is_template && it.parameters.iter().map(|it| &it.member.ty).eq(arguments.iter().copied())
+    };
+    if let Some(exact) = candidates.iter().find(is_exact).filter(|_| !arguments.contains(&&Type::Unknown)) {
+        return Some(exact);
+    }
     if candidates.iter().any(|it| it.is_template) || types().any(|ty| *ty.without_arrays().0 == Type::Unknown) {
         return None;
     }

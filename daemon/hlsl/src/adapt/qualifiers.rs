@@ -6,7 +6,7 @@ use super::{Parser, Span, intrinsics::Lack};
 use crate::{
     diagnostic::{Position, Result, fail},
     stage::Named,
-    types::Order,
+    types::{Order, Scalar, Type},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,15 @@ pub(crate) enum RegisterClass {
 pub(crate) struct Register {
     pub slot: Option<(RegisterClass, u32)>,
     pub space: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BitField {
+    pub width: u32,
+    /// Its lowest bit in the integer that it shares. The first of those that do is at 0.
+    pub shift: u32,
+    /// The index of its last token.
+    pub(super) end: usize,
 }
 
 /// How a statement is to be compiled.
@@ -62,7 +71,7 @@ pub(crate) struct Qualifiers<'a> {
     pub register: Register,
     /// In bytes, from `packoffset` or `vk::offset`.
     pub offset: Option<u32>,
-    pub bits: Option<u32>,
+    pub bits: Option<BitField>,
     pub location: Option<u32>,
     pub index: Option<u32>,
     pub builtin: Option<BuiltIn>,
@@ -76,6 +85,20 @@ pub(crate) struct Qualifiers<'a> {
     pub threads: Option<[u32; 3]>,
     pub modes: Vec<ExecutionMode>,
     pub hint: Option<Hint>,
+}
+
+impl Qualifiers<'_> {
+    /// Whether it is an `out` or `inout` parameter.
+    pub fn is_written(&self) -> bool {
+        self.direction.is_some_and(|direction| direction != Direction::In)
+    }
+
+    /// The integers that a parameter is passed as, if it is written and of Booleans. Clang gives such an argument one
+    /// byte of room and stores four, and then deletes the code as undefined.
+    pub(super) fn words_for(&self, ty: &Type) -> Option<Type> {
+        let is_of_booleans = matches!(ty, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _));
+        (self.is_written() && is_of_booleans).then(|| ty.with_scalar(Scalar::Uint))
+    }
 }
 
 /// Attributes that change nothing on Vulkan, or that only other stages have.
@@ -262,7 +285,8 @@ impl<'a> Parser<'a, '_> {
                 "register" if self.token(self.at + 1).text == "(" => qualifiers.register = self.register()?,
                 "packoffset" => qualifiers.offset = Some(self.pack_offset()?),
                 _ if may_be_bit_field && is_value => {
-                    qualifiers.bits = Some(self.unsigned_constant()?);
+                    let width = self.unsigned_constant()?;
+                    qualifiers.bits = Some(BitField { width, shift: 0, end: self.at - 1 });
                     return Ok(());
                 }
                 // The access qualifiers of a ray's payload.
@@ -304,6 +328,8 @@ impl<'a> Parser<'a, '_> {
                     register.slot = Some((class, number.saturating_add(added.unwrap_or(0))));
                 }
                 (None, Ok(space)) if letters == "space" => register.space = space,
+                // A profile, such as `ps_5_0`.
+                _ if Named::from_word(letters.trim_end_matches('_')).is_some() && this.is(",") => {}
                 _ => {
                     fail!(word.at, "`{}` is neither a register, such as `t0`, nor a space, such as `space1`", word.text)
                 }

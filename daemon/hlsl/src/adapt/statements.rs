@@ -1,7 +1,10 @@
 //! Statements.
 
 use super::{Parser, Qualifiers, Span, declarations::Context, qualifiers::Hint};
-use crate::diagnostic::Result;
+use crate::{
+    diagnostic::Result,
+    scopes::{Entity, ScopeId},
+};
 
 /// Each hint as Clang spells it, with the statements that can have it.
 const HINTS: [(Hint, &str, &[&str]); 4] = [
@@ -11,11 +14,33 @@ const HINTS: [(Hint, &str, &[&str]); 4] = [
     (Hint::Flatten, "[flatten] ", &["if", "switch"]),
 ];
 
-impl Parser<'_, '_> {
+/// A `for` loop whose variables have gone out of scope.
+pub(super) struct EndedLoop {
+    /// The scope that it stands in, and its own.
+    block: ScopeId,
+    scope: ScopeId,
+    /// The indices of its `for` and of its first `;`.
+    keyword: usize,
+    semicolon: usize,
+    hint: &'static str,
+}
+
+impl<'a> Parser<'a, '_> {
     pub(super) fn statement(&mut self) -> Result<()> {
         // A chain of `else if` may be longer than anything may be deep.
-        while self.nested(Self::statement_or_branch)? {}
+        let outer = self.scopes.current;
+        while self.nested(Self::statement_or_branch)? {
+            if !self.is("if") {
+                self.scopes.current = self.scopes.add(None);
+            }
+        }
+        self.scopes.current = outer;
         Ok(())
+    }
+
+    /// A statement that is part of another.
+    fn branch(&mut self) -> Result<()> {
+        self.in_new_scope(Self::statement)
     }
 
     /// Gives whether it stopped after an `else`.
@@ -23,8 +48,9 @@ impl Parser<'_, '_> {
         let mut qualifiers = Qualifiers::default();
         self.attributes(&mut qualifiers)?;
         let (index, keyword) = (self.at, self.peek().text);
-        if let Some((_, hint, _)) = HINTS.iter().find(|row| Some(row.0) == qualifiers.hint && row.2.contains(&keyword))
-        {
+        let hint = HINTS.iter().find(|row| Some(row.0) == qualifiers.hint && row.2.contains(&keyword));
+        let hint = hint.map_or("", |row| row.1);
+        if !hint.is_empty() {
             self.edits.before(index, hint);
         }
         if !matches!(
@@ -49,25 +75,25 @@ impl Parser<'_, '_> {
             "{" => self.in_new_scope(|this| this.statements(false))?,
             "if" => {
                 self.condition()?;
-                self.statement()?;
+                self.branch()?;
                 return Ok(self.eat("else"));
             }
             "while" => {
                 self.condition()?;
-                self.statement()?;
+                self.branch()?;
             }
             "do" => {
-                self.statement()?;
+                self.branch()?;
                 self.expect("while")?;
                 self.condition()?;
                 self.expect(";")?;
             }
-            "for" => self.in_new_scope(Self::for_loop)?,
+            "for" => self.for_loop(index, hint)?,
             "switch" => {
                 self.condition()?;
                 match self.eat("{") {
                     true => self.in_new_scope(|this| this.statements(true))?,
-                    false => self.statement()?,
+                    false => self.branch()?,
                 }
             }
             "case" | "default" => {
@@ -94,22 +120,48 @@ impl Parser<'_, '_> {
 
     fn condition(&mut self) -> Result<()> {
         self.expect("(")?;
-        self.expression()?;
+        match self.starts_declaration() {
+            true => {
+                // It ends with the statement.
+                self.scopes.current = self.scopes.add(None);
+                self.condition_variable()?;
+            }
+            false => _ = self.expression()?,
+        }
         self.expect(")").map(drop)
     }
 
-    fn for_loop(&mut self) -> Result<()> {
-        self.expect("(")?;
-        if !self.eat(";") {
-            self.simple_statement()?;
-        }
-        for end in [";", ")"] {
-            if !self.is(end) {
-                self.expression()?;
+    /// `keyword` is the index of the `for`, which has been read.
+    fn for_loop(&mut self, keyword: usize, hint: &'static str) -> Result<()> {
+        let scope = self.scopes.add(None);
+        let semicolon = self.within(scope, |this| {
+            this.expect("(")?;
+            if !this.eat(";") {
+                this.simple_statement()?;
             }
-            self.expect(end)?;
-        }
-        self.statement()
+            let semicolon = this.at - 1;
+            for end in [";", ")"] {
+                if !this.is(end) {
+                    this.expression()?;
+                }
+                this.expect(end)?;
+            }
+            this.statement().map(|()| semicolon)
+        })?;
+        self.ended_loops.push(EndedLoop { block: self.scopes.current, scope, keyword, semicolon, hint });
+        Ok(())
+    }
+
+    /// Before HLSL 2021, a loop's variable lasted to the end of the block. If `name` is one, it is declared there.
+    pub(super) fn revive_loop_variable(&mut self, name: &'a str) -> Option<Entity<'a>> {
+        let declares =
+            |ended: &EndedLoop| self.scopes.is_open(ended.block) && self.scopes.own(ended.scope, name).is_some();
+        let EndedLoop { block, scope, keyword, semicolon, hint } =
+            self.ended_loops.remove(self.ended_loops.iter().rposition(declares)?);
+        self.edits.remove(Span { start: keyword, end: keyword + 2 });
+        self.edits.after(semicolon, &format!(" {hint}for (;"));
+        self.scopes.import(block, scope);
+        self.scopes.own(scope, name).cloned()
     }
 
     /// After a `{`, up to and with its `}`.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     diagnostic::Result,
-    scopes::{Entity, Pattern, StructId},
+    scopes::{Entity, Member, Pattern, StructId},
     types::{Scalar, Type},
 };
 
@@ -73,6 +73,7 @@ impl<'a> Parser<'a, '_> {
         self.within(scope, |this| {
             this.scopes.declare("this", Entity::variable(Type::Struct(id), None));
             let methods = this.declarations(Context::Struct(id))?;
+            this.pack_bit_fields(id);
             this.scopes.struct_mut(id).is_complete = true;
             let end = this.at;
             for method in methods.into_iter().filter(|_| !this.edits.is_frozen).collect::<Vec<_>>() {
@@ -81,6 +82,22 @@ impl<'a> Parser<'a, '_> {
             this.at = end;
             Ok(())
         })
+    }
+
+    /// DXC puts bit-fields in whole integers of their type, and Clang in as few bytes as hold them. So each is padded.
+    fn pack_bit_fields(&mut self, id: StructId) {
+        let size = |field: &Member| field.ty.scalar().map_or(32, |scalar| 8 * scalar.stored().bytes());
+        let (fields, mut used) = (&mut self.scopes.struct_mut(id).fields, 0);
+        for index in 0..fields.len() {
+            let (own, next) = (size(&fields[index]), fields.get(index + 1));
+            let next_width = next.filter(|next| size(next) == own).and_then(|next| Some(next.qualifiers.bits?.width));
+            let Some(bits) = &mut fields[index].qualifiers.bits else { continue };
+            (bits.shift, used) = (used, bits.width.saturating_add(used));
+            if next_width.is_none_or(|width| width == 0 || width.saturating_add(used) > own) {
+                let rest = own.saturating_sub(std::mem::take(&mut used)) % own;
+                self.edits.after(bits.end, &format!(", : {rest}, : 0"));
+            }
+        }
     }
 
     /// Reads a struct template again with these arguments, for the types of its members.

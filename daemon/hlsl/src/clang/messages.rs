@@ -16,6 +16,9 @@ pub(crate) struct Message {
 /// What the log calls the unit's text, however Clang was given it.
 pub(super) const INPUT: &str = "<shader>";
 
+/// How a line of the log starts that adds to the first error.
+pub(super) const HELP: &str = "help: ";
+
 /// How the adapter's and the prelude's names are said in HLSL.
 const SPELLINGS: [(&str, &str); 7] = [
     ("__hlsl::vk_", "vk::"),
@@ -30,13 +33,16 @@ const SPELLINGS: [(&str, &str); 7] = [
 pub(crate) fn read(output: &Output) -> Vec<Message> {
     let mut messages: Vec<Message> = Vec::new();
     for (place, kind, text) in output.log.lines().filter_map(split) {
-        match (kind, messages.last_mut()) {
-            ("note", Some(last)) if text.starts_with("in instantiation") || text.starts_with("while substituting") => {
-                last.places.extend(place);
+        match kind {
+            "note" if text.starts_with("in instantiation") || text.starts_with("while substituting") => {
+                messages.last_mut().into_iter().for_each(|last| last.places.extend(place));
             }
-            ("error" | "warning", _) => {
+            "error" | "warning" => {
                 let severity = if kind == "error" { Severity::Error } else { Severity::Warning };
                 messages.push(Message { severity, text: in_hlsl(text), places: place.into_iter().collect() });
+            }
+            "help" if let Some(first) = messages.iter_mut().find(|it| it.severity == Severity::Error) => {
+                first.text += &format!(" ({text})");
             }
             _ => {}
         }
@@ -46,6 +52,22 @@ pub(crate) fn read(output: &Output) -> Vec<Message> {
         messages.push(Message { severity: Severity::Error, text, places: Vec::new() });
     }
     messages
+}
+
+/// The log of a Clang that crashed, with an error at the places that its stack names. `None` if it was killed.
+pub(super) fn with_crash(log: &str) -> Option<String> {
+    let (before, stack) = log.split_once("Stack dump:")?;
+    let frames = stack
+        .lines()
+        .filter_map(|line| line.split_once(".\t")?.1.split_once(": "))
+        .filter(|it| it.0.starts_with(INPUT));
+    // The parser's own place is the most exact, and then the innermost frame's.
+    let (parsed, others): (Vec<_>, Vec<_>) = frames.partition(|frame| frame.1.starts_with("current parser token"));
+    let places = parsed.into_iter().chain(others.into_iter().rev());
+    let notes: String = places.map(|(place, _)| format!("{place}: note: in instantiation\n")).collect();
+    Some(format!(
+        "{before}error: Clang crashed near here, which is its own fault; try saying this another way\n{notes}"
+    ))
 }
 
 /// The place, the kind and the text of `<shader>:3:7: error: text`.

@@ -47,8 +47,7 @@ impl fmt::Display for ClangError {
             Self::Cancelled => f.write_str("the build was superseded"),
             Self::TimedOut(limit) => write!(f, "Clang had not finished this shader after {limit:?}"),
             Self::Crashed(version, log) => {
-                write!(f, "Clang {version} crashed on this shader: {log}")?;
-                if *version < find::STANDARD { write!(f, "; {}", find::ADVICE) } else { Ok(()) }
+                write!(f, "Clang {version} ended early: {}", log.lines().next().unwrap_or("it gave no reason"))
             }
             Self::Io(error) => write!(f, "cannot run Clang: {error}"),
         }
@@ -104,7 +103,9 @@ pub(crate) struct Flags {
 const ARGUMENTS: &[&str] = &[
     // Each entry point names its own stage. A `library` would leave its static variables' initializers to the module.
     "-cc1", "-triple", "spirv1.6-unknown-vulkan1.3-compute", "-hlsl-entry", "__hlsl_none", "-x", "hlsl",
-    "-emit-llvm", "-discard-value-names", "-disable-llvm-verifier", "-fno-unroll-loops",
+    "-emit-llvm", "-discard-value-names", "-disable-llvm-verifier",
+    // Only `[unroll]` unrolls. `-fno-unroll-loops` would mark the other loops so that no driver unrolls them either.
+    "-funroll-loops", "-mllvm", "-unroll-threshold=1", "-mllvm", "-unroll-partial-threshold=0", "-mllvm", "-unroll-allow-peeling=false",
     // Arithmetic may be rearranged, as by DXC. But a NaN or an infinity is a value, where fast-math would make it poison.
     "-fno-fast-math", "-mreassociate", "-fno-signed-zeros", "-freciprocal-math", "-fapprox-func", "-ffp-contract=fast",
     // What becomes of those values is up to the device.

@@ -2,6 +2,7 @@
 
 use std::{
     ffi::OsString,
+    fmt::Write,
     fs::File,
     io::{self, Read, Seek, SeekFrom},
     path::PathBuf,
@@ -12,10 +13,13 @@ use std::{
 use crossbeam_channel::{Receiver, TryRecvError};
 use parking_lot::Mutex;
 
-use super::{ClangError, Flags, Output, arguments, messages, process::Process};
+use super::{ClangError, Flags, Output, arguments, find, messages, process::Process};
 
 /// More may be at work at once, but no more are kept.
 const MAX_IDLE: usize = 16;
+
+/// As with DXC, a module is for the oldest Vulkan unless the user names one. Clang knows none before 1.2.
+const TRIPLE: &str = "target triple = \"spirv-unknown-vulkan1.1\"\n";
 
 pub(super) struct Pool {
     program: PathBuf,
@@ -61,6 +65,8 @@ impl Pool {
     fn start(&self, flags: Flags) -> io::Result<Worker> {
         let (ir, log, mut command) = (Tail::new()?, Tail::new()?, Command::new(&self.program));
         command.args(arguments(flags)).args(["-o", "-"]).env_clear().envs(self.environment.iter().cloned());
+        // A host may say true with any bits.
+        command.args((self.version >= find::STANDARD).then_some("-load-bool-from-mem=nonzero"));
         command.stdin(Stdio::null()).stdout(ir.file.try_clone()?).stderr(log.file.try_clone()?);
         Ok(Worker { flags, process: Process::start(command)?, ir, log })
     }
@@ -105,7 +111,24 @@ impl Pool {
             Some(result) => result,
         };
         self.prestart(flags);
-        result
+        match result {
+            Err(ClangError::Crashed(_, log)) if let Some(log) = messages::with_crash(&log) => Ok(self.refusal(log)),
+            Ok(Output { ir: None, log }) => Ok(self.refusal(log)),
+            other => other,
+        }
+    }
+
+    fn refusal(&self, mut log: String) -> Output {
+        if self.version < find::STANDARD {
+            _ = writeln!(
+                log,
+                "{}this is Clang {}, which may be too old for it; {}",
+                messages::HELP,
+                self.version,
+                find::ADVICE
+            );
+        }
+        Output { ir: None, log }
     }
 
     fn run(
@@ -118,14 +141,10 @@ impl Pool {
         let (ir, log) =
             (worker.ir.rest()?, String::from_utf8_lossy(&worker.log.rest()?).replace(&name, messages::INPUT));
         if !has_survived {
-            let cause = log.lines().find(|line| !line.starts_with("PLEASE") && !line.starts_with(messages::INPUT));
-            return Err(ClangError::Crashed(
-                self.version,
-                cause.filter(|line| *line != "Stack dump:").unwrap_or("it gave no reason").into(),
-            ));
+            return Err(ClangError::Crashed(self.version, log));
         }
         // After an error, Clang writes nothing more.
-        let ir = (!ir.is_empty()).then(|| without_name(ir));
+        let ir = (!ir.is_empty()).then(|| with_own_head(&ir));
         if ir.is_some() && worker.process.can_take_more() {
             self.keep(worker);
         }
@@ -133,10 +152,11 @@ impl Pool {
     }
 }
 
-/// Leaves out the first lines, which name the input and so tell how many came before it.
-fn without_name(mut ir: Vec<u8>) -> Vec<u8> {
-    let lines = ir.split_inclusive(|&byte| byte == b'\n');
-    let named = lines.take_while(|line| line.starts_with(b"; ModuleID") || line.starts_with(b"source_filename"));
-    ir.drain(..named.map(<[u8]>::len).sum::<usize>());
-    ir
+/// Leaves out the lines that name the input, and so tell how many came before it, and puts in [`TRIPLE`].
+fn with_own_head(ir: &[u8]) -> Vec<u8> {
+    let is_of_head =
+        |line: &&[u8]| ["; ModuleID", "source_filename", "target "].iter().any(|it| line.starts_with(it.as_bytes()));
+    let head: Vec<_> = ir.split_inclusive(|&byte| byte == b'\n').take_while(is_of_head).collect();
+    let layout = head.iter().copied().find(|line| line.starts_with(b"target datalayout")).unwrap_or_default();
+    [layout, TRIPLE.as_bytes(), &ir[head.iter().map(|line| line.len()).sum()..]].concat()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{
     Options, Stage,
-    adapt::{Direction, Function},
+    adapt::Function,
     diagnostic::{Fault, Position, Result, fail},
     scopes::{Member, Scopes},
     stage::Named,
@@ -110,7 +110,7 @@ fn implied_stage(function: &Function, scopes: &Scopes) -> Option<Stage> {
     const OUTPUTS: [(&str, Stage); 3] =
         [("sv_position", Stage::Vertex), ("sv_target", Stage::Fragment), ("sv_depth", Stage::Fragment)];
     let parameters = function.signature.parameters.iter().map(|parameter| &parameter.member);
-    let outputs = parameters.filter(|member| member.qualifiers.direction.is_some_and(|it| it != Direction::In));
+    let outputs = parameters.filter(|member| member.qualifiers.is_written());
     let with_fields = outputs.chain([&function.head]).flat_map(|member| {
         let fields = if let Type::Struct(id) = member.ty { &scopes[id].fields[..] } else { &[] };
         fields.iter().chain([member])

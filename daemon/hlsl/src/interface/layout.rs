@@ -40,8 +40,15 @@ pub(super) struct Placed {
     pub ty: described::Type,
     size: u64,
     align: u64,
-    /// In the IR, whose structs have no padding.
-    pub source_size: u64,
+    pub in_ir: InIr,
+}
+
+/// What Clang makes of a type.
+#[derive(Clone, Copy, Default)]
+pub(super) struct InIr {
+    /// Its structs have no padding.
+    pub size: u64,
+    pub has_booleans: bool,
 }
 
 pub(super) struct Placer<'s, 'a> {
@@ -85,7 +92,10 @@ impl<'s, 'a> Placer<'s, 'a> {
                 let definition = &self.scopes[id];
                 let base = |ty: &Type| Member { name: "", at, ty: ty.clone(), qualifiers: Default::default() };
                 let bases: Vec<_> = definition.bases.iter().map(base).collect();
-                self.structure(definition.name, &bases.iter().chain(&definition.fields).collect::<Vec<_>>())?
+                self.structure(
+                    definition.name,
+                    &bases.iter().chain(&definition.fields).filter(|it| it.takes_room()).collect::<Vec<_>>(),
+                )?
             }
             Type::Resource(..) => {
                 fail!(at, "a resource cannot be in a struct that the host provides; declare it by itself")
@@ -100,23 +110,23 @@ impl<'s, 'a> Placer<'s, 'a> {
     }
 
     fn vector(&self, scalar: Scalar, length: u8) -> Placed {
-        let (scalar, count) = (scalar.stored(), u64::from(length));
+        let (has_booleans, scalar, count) = (scalar == Scalar::Bool, scalar.stored(), u64::from(length));
         let (bytes, rounded) = (u64::from(scalar.bytes()), count.next_power_of_two());
         Placed {
             ty: if length == 1 { described::Type::Scalar(scalar) } else { described::Type::Vector(scalar, length) },
             size: bytes * count,
             align: if matches!(self.rules, Rules::Std140 | Rules::Std430) { bytes * rounded } else { bytes },
-            source_size: bytes * if self.triples == Triples::Padded { rounded } else { count },
+            in_ir: InIr { size: bytes * if self.triples == Triples::Padded { rounded } else { count }, has_booleans },
         }
     }
 
     /// The prelude's matrix is an array of its rows, which are the columns of DXC's SPIR-V.
     fn matrix(&self, &Matrix { scalar, rows, columns, order }: &Matrix, at: Position) -> Result<Placed> {
         let (row, is_row_major) = (self.vector(scalar, columns), order == Some(Order::RowMajor));
-        let source_size = row.source_size * u64::from(rows);
+        let in_ir = InIr { size: row.in_ir.size * u64::from(rows), ..row.in_ir };
         let (length, count) = if is_row_major { (columns, rows) } else { (rows, columns) };
         if (rows == 1 || columns == 1) && (self.rules != Rules::PackedRows || count == 1) {
-            return Ok(Placed { source_size, ..self.vector(scalar, rows * columns) });
+            return Ok(Placed { in_ir, ..self.vector(scalar, rows * columns) });
         }
         let stored = self.array(self.vector(scalar, length), Some(count.into()), at)?;
         let described::Type::Array { stride, .. } = stored.ty else { unreachable!("an array is placed as one") };
@@ -127,7 +137,7 @@ impl<'s, 'a> Placer<'s, 'a> {
                 rows: columns,
                 row_major: !is_row_major,
                 stride,
-                source_stride: Some(row.source_size as u32).filter(|&source| source != stride),
+                source_stride: Some(row.in_ir.size as u32).filter(|&source| source != stride),
             },
             (false, true) => stored.ty,
             // Only the size is wanted.
@@ -136,7 +146,7 @@ impl<'s, 'a> Placer<'s, 'a> {
                 fail!(at, "a matrix of integers or Booleans in a buffer must be `row_major`, for DXC too")
             }
         };
-        Ok(Placed { ty, source_size, ..stored })
+        Ok(Placed { ty, in_ir, ..stored })
     }
 
     /// `None` is the length of a structured buffer.
@@ -144,16 +154,17 @@ impl<'s, 'a> Placer<'s, 'a> {
         let (align, count) = (self.outer_align(element.align), u64::from(length.unwrap_or(1)));
         let stride = element.size.next_multiple_of(align);
         let last = if self.rules == Rules::PackedRows { element.size } else { stride };
-        let (size, source_size) = (stride * (count - 1) + last, element.source_size * count);
+        let (size, source_size) = (stride * (count - 1) + last, element.in_ir.size * count);
         bytes(size.max(source_size), at)?;
-        let source_stride = (element.source_size != stride).then_some(element.source_size as u32);
+        let source_stride = (element.in_ir.size != stride).then_some(element.in_ir.size as u32);
         let ty = described::Type::Array { element: element.ty.into(), length, stride: stride as u32, source_stride };
-        Ok(Placed { ty, size, align, source_size })
+        Ok(Placed { ty, size, align, in_ir: InIr { size: source_size, ..element.in_ir } })
     }
 
     pub fn structure(&self, name: &str, fields: &[&Member]) -> Result<Placed> {
         let (mut members, mut end, mut align, mut source_size) = (Vec::new(), 0, 1, 0);
         let placed = fields.iter().map(|field| self.member(field)).collect::<Result<Vec<_>>>()?;
+        let has_booleans = placed.iter().any(|member| member.in_ir.has_booleans);
         // In `$Globals`, what has no `register(cN)` follows all that has.
         let registered = |field: &Member| match field.qualifiers.register.slot {
             Some((RegisterClass::C, row)) => Some(ROW * u64::from(row)),
@@ -170,7 +181,7 @@ impl<'s, 'a> Placer<'s, 'a> {
             }
             (end, align) = (end.max(offset + placed.size), align.max(placed.align));
             let source_offset = (source_size != offset).then_some(bytes(source_size, field.at)?);
-            source_size += placed.source_size;
+            source_size += placed.in_ir.size;
             members.push(described::Member {
                 name: field.name.into(),
                 offset: bytes(offset, field.at)?,
@@ -180,14 +191,17 @@ impl<'s, 'a> Placer<'s, 'a> {
         }
         let align = self.outer_align(align);
         let size = if self.rules == Rules::PackedRows { end } else { end.next_multiple_of(align) };
-        Ok(Placed { ty: described::Type::Struct { name: name.into(), members }, size, align, source_size })
+        Ok(Placed {
+            ty: described::Type::Struct { name: name.into(), members },
+            size,
+            align,
+            in_ir: InIr { size: source_size, has_booleans },
+        })
     }
 
     fn member(&self, field: &Member) -> Result<Placed> {
         if self.members.replace(self.members.get() + 1) == MAX_MEMBERS {
             fail!(field.at, "a buffer has more members than the limit of {MAX_MEMBERS}");
-        } else if field.qualifiers.bits.is_some() {
-            fail!(field.at, "a struct in a buffer cannot have bit-fields; use an integer and shifts");
         }
         self.place(&field.ty, field.at)
     }

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     diagnostic::Position,
-    scopes::{Scopes, StructId},
-    types::{Order, Type},
+    scopes::{Member, Scopes, StructId},
+    types::{Order, Scalar, Type},
 };
 
 /// Adds an overload of the prelude's `transfer` for each struct. One that no buffer can hold gets none, and Clang says so.
@@ -34,10 +34,10 @@ pub(crate) fn transfer_structs(scopes: &Scopes, structs: &[StructId], generated:
             Some(text)
         });
         if let (Some(packed), Some(aligned), Some(ty)) = (packed, aligned, scopes.spell(&ty)) {
-            let head = format!("template <class A> inline void transfer(A access, unsigned int at, inout {ty} value)");
+            let head = format!("template <class A> inline {ty} transfer(A access, unsigned int at, {ty} value)");
             generated.lines.push((
                 at,
-                format!("namespace __hlsl {{ {head} {{ if (A::is_packed) {{ {packed}}} else {{ {aligned}}} }} }}"),
+                format!("namespace __hlsl {{ {head} {{ if (A::is_packed) {{ {packed}}} else {{ {aligned}}} return value; }} }}"),
             ));
         }
     }
@@ -47,11 +47,16 @@ pub(crate) fn transfer_structs(scopes: &Scopes, structs: &[StructId], generated:
 fn transfer(scopes: &Scopes, ty: &Type, layout: &described::Type, place: &str, at: &str, text: &mut String) {
     match (ty, layout) {
         (&Type::Struct(id), described::Type::Struct { members, .. }) => {
-            let bases = scopes[id].bases.iter().map(|base| (base, ""));
-            let all = bases.chain(scopes[id].fields.iter().map(|field| (&field.ty, field.name)));
-            for ((ty, name), member) in all.filter(|(ty, _)| super::size_of(scopes, ty) != Some(0)).zip(members) {
-                let place = if name.is_empty() { place.to_owned() } else { format!("{place}.{name}") };
-                transfer(scopes, ty, &member.ty, &place, &format!("{at} + {}", member.offset), text);
+            let bases = scopes[id].bases.iter().map(|base| (base, &[][..]));
+            let fields = scopes[id].fields.chunk_by(|_, next| !next.takes_room()).filter(|unit| unit[0].takes_room());
+            let all = bases.chain(fields.map(|unit| (&unit[0].ty, unit)));
+            for ((ty, unit), member) in all.filter(|(ty, _)| super::size_of(scopes, ty) != Some(0)).zip(members) {
+                let at = &format!("{at} + {}", member.offset);
+                match unit.first() {
+                    None => transfer(scopes, ty, &member.ty, place, at, text),
+                    Some(first) if first.qualifiers.bits.is_some() => transfer_bits(unit, place, at, text),
+                    Some(field) => transfer(scopes, ty, &member.ty, &format!("{place}.{}", field.name), at, text),
+                }
             }
         }
         (Type::Array(inner, _), described::Type::Array { element, length: Some(length), stride, .. }) => {
@@ -63,8 +68,26 @@ fn transfer(scopes: &Scopes, ty: &Type, layout: &described::Type, place: &str, a
         (Type::Matrix(matrix), described::Type::Matrix { stride, .. } | described::Type::Array { stride, .. }) => {
             let size = matrix.scalar.stored().bytes();
             let [down, across] = if matrix.order == Some(Order::RowMajor) { [*stride, size] } else { [size, *stride] };
-            _ = write!(text, "transfer_matrix(access, {at}, {place}, {down}, {across}); ");
+            _ = write!(text, "{place} = transfer_matrix(access, {at}, {place}, {down}, {across}); ");
         }
-        _ => _ = write!(text, "transfer(access, {at}, {place}); "),
+        _ => _ = write!(text, "{place} = transfer(access, {at}, {place}); "),
     }
+}
+
+/// As [`transfer`], for the bit-fields of `place` that share one integer.
+fn transfer_bits(fields: &[Member], place: &str, at: &str, text: &mut String) {
+    let word = match fields[0].ty.scalar().map(|scalar| scalar.stored().bytes()) {
+        Some(2) => Scalar::Uint16,
+        Some(8) => Scalar::Uint64,
+        _ => Scalar::Uint,
+    };
+    let (mut packing, mut unpacking) = (String::new(), String::new());
+    for (name, bits) in
+        fields.iter().filter(|it| !it.name.is_empty()).filter_map(|it| Some((it.name, it.qualifiers.bits?)))
+    {
+        let (field, shift, mask) = (format!("{place}.{name}"), bits.shift, u64::MAX >> (64 - bits.width.clamp(1, 64)));
+        _ = write!(packing, " | (({word}){field} & {mask:#x}) << {shift}");
+        _ = write!(unpacking, "{field} = (decltype({field}))(word >> {shift} & {mask:#x}); ");
+    }
+    _ = write!(text, "{{ {word} word = transfer(access, {at}, ({word})(0{packing})); {unpacking}}} ");
 }

@@ -9,7 +9,7 @@ use super::{
     Generated, Global, GlobalId, Globals, Role, Space,
     bindings::{self, Binding},
     external,
-    layout::{Placed, Placer, Rules, Triples},
+    layout::{InIr, Placed, Placer, Rules, Triples},
     section,
 };
 use crate::{
@@ -92,8 +92,8 @@ struct Generator<'s, 'a> {
     symbols: FxHashSet<String>,
 }
 
-/// A description that depends on the layout of the IR, with the size there of what it lays out.
-type Describe<'d> = dyn Fn(Triples) -> Result<(Variable, u64)> + 'd;
+/// A description that depends on the layout of the IR.
+type Describe<'d> = dyn Fn(Triples) -> Result<(Variable, InIr)> + 'd;
 
 impl Generator<'_, '_> {
     fn spell(&self, member: &Member, ty: &Type) -> Result<String> {
@@ -143,7 +143,7 @@ impl Generator<'_, '_> {
         let by_version = |newer: String, older: String| {
             if newer == older { newer } else { format!("__HLSL_BY_VERSION({newer}, {older})") }
         };
-        let ((newer, size), (older, older_size)) = (describe(Triples::Packed)?, describe(Triples::Padded)?);
+        let ((newer, in_ir), (older, older_ir)) = (describe(Triples::Packed)?, describe(Triples::Padded)?);
         let (section, (symbol, name)) = (by_version(section(&newer), section(&older)), self.names(global));
         let mut text = match newer {
             Variable::Resource(resource) => {
@@ -154,12 +154,15 @@ impl Generator<'_, '_> {
             }
             _ => external(contents.unwrap_or_default(), space, &name, &symbol, Some(&section)),
         };
-        if let Some(contents) = contents.filter(|_| size != 0) {
-            let size = by_version(size.to_string(), older_size.to_string());
+        if let Some(contents) = contents.filter(|_| in_ir.size != 0) {
+            let size = by_version(in_ir.size.to_string(), older_ir.size.to_string());
             _ = write!(
                 text,
                 " _Static_assert(sizeof({contents}) == {size}, \"spvd cannot lay out this type in a buffer\");"
             );
+        }
+        if in_ir.has_booleans {
+            text += " __HLSL_HAS_BOOLEANS";
         }
         if self.options.preserve_bindings {
             let used = if let Space::Descriptor = space { "[0]" } else { "" };
@@ -195,7 +198,7 @@ impl Generator<'_, '_> {
                 }),
                 false => resource(&block.member, binding, None, constants(placed.ty, is_stored)),
             };
-            Ok((variable, placed.source_size))
+            Ok((variable, placed.in_ir))
         })?;
         self.generated.lines.push((block.member.at, format!("{text} }}; {declaration}")));
         let whole = if is_pushed {
@@ -233,8 +236,8 @@ impl Generator<'_, '_> {
             fail!(*at, "push constants must be one struct, or a `ConstantBuffer` of one");
         }
         let (declaration, variable) = self.described(global, Space::PushConstant, Some(&ty), &|triples| {
-            let Placed { ty: contents, source_size, .. } = Placer::new(scopes, rules, triples).place(contents, *at)?;
-            Ok((Variable::PushConstants(described::PushConstants { name: (*name).into(), contents }), source_size))
+            let Placed { ty: contents, in_ir, .. } = Placer::new(scopes, rules, triples).place(contents, *at)?;
+            Ok((Variable::PushConstants(described::PushConstants { name: (*name).into(), contents }), in_ir))
         })?;
         Ok(format!("{declaration} {}", Self::accessor(global, &ty, &variable)))
     }
@@ -257,8 +260,8 @@ impl Generator<'_, '_> {
         let contents = is_laid_out.then(|| self.spell(member, element)).transpose()?;
         let (scopes, rules) = (self.scopes, self.rules(kind.class == ResourceClass::Constants));
         let (declaration, handles) = self.described(global, Space::Descriptor, contents.as_deref(), &|triples| {
-            let (descriptor, size) = descriptor(member, kind, element, binding, &Placer::new(scopes, rules, triples))?;
-            Ok((resource(member, binding, count, descriptor), size))
+            let (descriptor, in_ir) = descriptor(member, kind, element, binding, &Placer::new(scopes, rules, triples))?;
+            Ok((resource(member, binding, count, descriptor), in_ir))
         })?;
 
         let (result, value) = match (&member.ty, contents.filter(|_| kind.is_transparent())) {
@@ -303,26 +306,24 @@ fn constants(contents: described::Type, is_stored: bool) -> Descriptor {
     }
 }
 
-/// With the size in the IR of what it holds.
 fn descriptor(
     member: &Member,
     kind: &ResourceType,
     element: &Type,
     binding: Binding,
     placer: &Placer,
-) -> Result<(Descriptor, u64)> {
+) -> Result<(Descriptor, InIr)> {
     let buffer = |element: &Type| {
-        let Placed { ty: contents, source_size, .. } =
-            placer.array(placer.place(element, member.at)?, None, member.at)?;
-        Ok((Descriptor::StorageBuffer { contents, writable: kind.is_writable, counter: binding.counter }, source_size))
+        let Placed { ty: contents, in_ir, .. } = placer.array(placer.place(element, member.at)?, None, member.at)?;
+        Ok((Descriptor::StorageBuffer { contents, writable: kind.is_writable, counter: binding.counter }, in_ir))
     };
     match kind.class {
-        ResourceClass::Sampler => Ok((Descriptor::Sampler, 0)),
+        ResourceClass::Sampler => Ok((Descriptor::Sampler, InIr::default())),
         ResourceClass::Bytes => buffer(&Type::Scalar(Scalar::Uint)),
         ResourceClass::Structured(_) => buffer(element),
         ResourceClass::Constants | ResourceClass::StoredConstants => {
             let placed = placer.place(element, member.at)?;
-            Ok((constants(placed.ty, kind.class == ResourceClass::StoredConstants), placed.source_size))
+            Ok((constants(placed.ty, kind.class == ResourceClass::StoredConstants), placed.in_ir))
         }
         ResourceClass::Image { dim, arrayed, multisampled } => {
             let (scalar, channels) = match *element {
@@ -349,7 +350,7 @@ fn descriptor(
                     format,
                     attachment,
                 }),
-                0,
+                InIr::default(),
             ))
         }
     }

@@ -32,7 +32,7 @@ const fn builtin(builtin: BuiltIn) -> Meaning {
     Meaning::BuiltIn(builtin)
 }
 
-const SYSTEM_VALUES: [(&str, Stage, Side, Meaning); 39] = [
+const SYSTEM_VALUES: [(&str, Stage, Side, Meaning); 41] = [
     ("SV_VertexID", Vertex, Input, builtin(BuiltIn::VertexIndex)),
     ("SV_InstanceID", Vertex, Input, builtin(BuiltIn::InstanceIndex)),
     ("SV_StartVertexLocation", Vertex, Input, builtin(BuiltIn::BaseVertex)),
@@ -68,6 +68,9 @@ const SYSTEM_VALUES: [(&str, Stage, Side, Meaning); 39] = [
     ("SV_DepthLessEqual", Fragment, Output, Depth(ExecutionMode::DepthLess)),
     ("SV_Coverage", Fragment, Output, builtin(BuiltIn::SampleMask)),
     ("SV_StencilRef", Fragment, Output, builtin(BuiltIn::FragStencilRefEXT)),
+    // Direct3D 9's names, which can mean nothing else here.
+    ("COLOR", Fragment, Output, Target),
+    ("DEPTH", Fragment, Output, builtin(BuiltIn::FragDepth)),
     ("SV_DispatchThreadID", Compute, Input, builtin(BuiltIn::GlobalInvocationId)),
     ("SV_GroupID", Compute, Input, builtin(BuiltIn::WorkgroupId)),
     ("SV_GroupThreadID", Compute, Input, builtin(BuiltIn::LocalInvocationId)),
@@ -76,12 +79,10 @@ const SYSTEM_VALUES: [(&str, Stage, Side, Meaning); 39] = [
 
 /// `name` is without its index. `None` if that side of the stage has no such thing.
 pub(super) fn meaning(name: &str, stage: Stage, side: Side) -> Option<Meaning> {
-    if name.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
-        let is_it =
-            |row: &&(&str, Stage, Side, Meaning)| row.0.eq_ignore_ascii_case(name) && (row.1, row.2) == (stage, side);
-        return SYSTEM_VALUES.iter().find(is_it).map(|row| row.3);
-    }
-    matches!((stage, side), (Vertex, _) | (Fragment, Input)).then_some(Plain)
+    let known = SYSTEM_VALUES.iter().find(|row| row.0.eq_ignore_ascii_case(name) && (row.1, row.2) == (stage, side));
+    let is_system_value = name.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_"));
+    let may_be_plain = !is_system_value && matches!((stage, side), (Vertex, _) | (Fragment, Input));
+    known.map(|row| row.3).or(may_be_plain.then_some(Plain))
 }
 
 /// The scalar and the lanes that Vulkan gives a builtin, or each element of one that is an array.

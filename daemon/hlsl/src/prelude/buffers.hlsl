@@ -43,24 +43,19 @@ template <class T> struct ConsumeStructuredBuffer {
   inline T Consume() const { return element_of<T>(handle, add_to_counter(handle, -1) - 1); }
 };
 
-// Moves a value to or from bytes, one scalar at a time. The front end adds an overload for each struct.
-template <class A, class T, IfScalar<T> = 0> inline void transfer(A access, uint at, inout T value) {
-  Scalar<Number<T> > scalar = (Scalar<Number<T> >)value;
-  access.move(at, scalar);
-  value = (T)scalar;
+// Writes a value to bytes, or gives it as it is read from them, one scalar at a time. The front end adds an overload for
+// each struct.
+template <class A, class T, IfScalar<T> = 0> inline T transfer(A access, uint at, T value) { return (T)access.move(at, (Scalar<Number<T> >)value); }
+template <class A, class T, int N, class = typename Enable<N != 1>::Type> inline hlsl::vector<T, N> transfer(A access, uint at, hlsl::vector<T, N> value) {
+  [unroll] for (int i = 0; i < N; ++i) value[i] = transfer(access, at + i * sizeof(T), (T)value[i]);
+  return value;
 }
-template <class A, class T, int N, class = typename Enable<N != 1>::Type> inline void transfer(A access, uint at, inout hlsl::vector<T, N> value) {
-  [unroll] for (int i = 0; i < N; ++i) { T scalar = value[i]; transfer(access, at + i * sizeof(T), scalar); value[i] = scalar; }
+template <class A, class T, int R, int C> inline matrix<T, R, C> transfer_matrix(A access, uint at, matrix<T, R, C> value, uint down, uint across) {
+  EACH_ROW(R) [unroll] for (int j = 0; j < C; ++j) value.rows[i][j] = transfer(access, at + i * down + j * across, (T)value.rows[i][j]);
+  return value;
 }
-template <class A, class T, int R, int C> inline void transfer_matrix(A access, uint at, inout matrix<T, R, C> value, uint down, uint across) {
-  EACH_ROW(R) [unroll] for (int j = 0; j < C; ++j) {
-    T scalar = value.rows[i][j];
-    transfer(access, at + i * down + j * across, scalar);
-    value.rows[i][j] = scalar;
-  }
-}
-template <class A, class T, int R, int C> inline void transfer(A access, uint at, inout matrix<T, R, C> value) {
-  transfer_matrix(access, at, value, sizeof(T), sizeof(T) * (R == 3 && C != 1 && !A::is_packed ? 4 : R));
+template <class A, class T, int R, int C> inline matrix<T, R, C> transfer(A access, uint at, matrix<T, R, C> value) {
+  return transfer_matrix(access, at, value, sizeof(T), sizeof(T) * (R == 3 && C != 1 && !A::is_packed ? 4 : R));
 }
 
 // The scalar at a byte's offset. One of 32 bits or more starts a word, whatever the offset's low bits say.
@@ -68,14 +63,13 @@ template <class T> inline Pointer<T> scalar_at(uint handle, uint at) {
   Pointer<T> word = (Pointer<T>)__builtin_addressof(element_of<uint>(handle, at >> 2));
   return sizeof(T) == 2 ? __builtin_addressof(word[at >> 1 & 1]) : word;
 }
+template <bool Writes, class P, class T> inline T move_at(P place, T value) { if (Writes) place[0] = value; else value = place[0]; return value; }
 template <bool Writes> struct ByteAccess {
   static const bool is_packed = true;
   uint handle;
-  template <class T> inline void move(uint at, inout T value) const {
-    if (Writes) scalar_at<T>(handle, at)[0] = value; else value = scalar_at<T>(handle, at)[0];
-  }
+  template <class T> inline T move(uint at, T value) const { return move_at<Writes>(scalar_at<T>(handle, at), value); }
 };
-template <class T, class A> inline T read_raw(A access, uint at) { T value; transfer(access, at, value); return value; }
+template <class T, class A> inline T read_raw(A access, uint at) { T value; return transfer(access, at, value); }
 
 #define LOAD_WORDS(name, Result) inline Result name(uint at) const { return read_raw<Result>(ByteAccess<false>{handle}, at); } \
   inline Result name(uint at, out uint status) const { status = 1; return this.name(at); }
@@ -120,9 +114,7 @@ struct RWByteAddressBuffer {
 template <bool Writes> struct AddressAccess {
   static const bool is_packed = false;
   unsigned long address;
-  template <class T> inline void move(uint at, inout T value) const {
-    if (Writes) reinterpret_cast<Pointer<T> >(address + at)[0] = value; else value = reinterpret_cast<Pointer<T> >(address + at)[0];
-  }
+  template <class T> inline T move(uint at, T value) const { return move_at<Writes>(reinterpret_cast<Pointer<T> >(address + at), value); }
 };
 template <class T = uint> inline T vk_RawBufferLoad(unsigned long address, uint alignment = 4) { return read_raw<T>(AddressAccess<false>{address}, 0); }
 template <class T> inline void vk_RawBufferStore(unsigned long address, T value, uint alignment = 4) { transfer(AddressAccess<true>{address}, 0, value); }

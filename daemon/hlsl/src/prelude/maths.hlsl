@@ -127,10 +127,8 @@ inline float4 lit(float diffuse, float specular, float power) {
 
 // Bits
 
-template <class T, int Bytes> using Sized = Like<typename Choose<sizeof(Scalar<T>) == Bytes, Scalar<T>,
-  typename Choose<__is_floating_point(Scalar<T>), float, int>::Type>::Type, T>;
-template <class T> using Word = Sized<Number<T>, 4>;
-template <class T> using HalfWord = typename Enable<sizeof(Scalar<T>) == 2, T>::Type;
+template <class T> using Word = Like<typename Choose<__is_floating_point(Scalar<T>), float, int>::Type, T>;
+template <class T> using HalfWord = Like<typename Choose<__is_floating_point(Scalar<T>), half, short>::Type, T>;
 UNARY(asint, Word, LANES_OF(int), __builtin_bit_cast(LANES_OF(int), a))
 UNARY(asuint, Word, LANES_OF(uint), __builtin_bit_cast(LANES_OF(uint), a))
 UNARY(asfloat, Word, LANES_OF(float), __builtin_bit_cast(LANES_OF(float), a))
@@ -163,7 +161,7 @@ UNARY(f16tof32, Words, Floats<T>, unpack_half(a))
 
 template <class T> using Integer = Like<typename Choose<__is_integral(Scalar<T>), Scalar<Number<T> >, uint>::Type, T>;
 UNARY(countbits, Integer, Words<T>, (Words<T>)__builtin_elementwise_popcount(a))
-UNARY(reversebits, Integer, T, __builtin_elementwise_bitreverse(a))
+UNARY(reversebits, Integer, T, (T)__builtin_elementwise_bitreverse((LANES_OF(__make_unsigned(Scalar<T>)))a))
 PURE(__spvd_firstbitlow)
 UNARY(firstbitlow, Integer, Words<T>, __spvd_firstbitlow<Words<T> >(a))
 PURE(__spvd_firstbitshigh)

@@ -143,6 +143,16 @@ template <class I, class T, class P> struct Slices {
 #define SIZED_XY METHOD_GetDimensions(SIZE2(__spvd_resource_getdimensions_xy, ()) SIZE3(__spvd_resource_getdimensions_levels_xy, (uint level,), , level))
 #define SIZED_XYZ METHOD_GetDimensions(SIZE3(__spvd_resource_getdimensions_xyz, ()) SIZE4(__spvd_resource_getdimensions_levels_xyz, (uint level,), , level))
 
+// Vulkan cannot ask, so these are its standard locations, from the pixel's centre. Those of N samples start at index N.
+inline float2 sample_position(uint count, uint index) {
+  const int2 sixteenths[32] = {0, 0, 0, 0, 4, 4, -4, -4, -2, -6, 6, -2, -6, 2, 2, 6,
+    1, -3, -1, 3, 5, 1, -3, -5, -5, 5, -7, -1, 3, 7, 7, -7,
+    1, 1, -1, -3, -3, 2, 4, -1, -5, -2, 2, 5, 5, 3, 3, -5, -2, 6, 0, -7, -4, -6, -6, 4, -8, 0, 7, -4, 6, 7, -7, -8};
+  return (float2)sixteenths[index < count && count <= 16 ? count + index : 0] / 16;
+}
+#define METHOD_GetSamplePosition(operation, Lanes) \
+  inline float2 GetSamplePosition(uint index) const { return sample_position(operation<Vector<uint, Lanes + 1> >(handle)[Lanes], index); }
+
 template <class T = float4> struct Texture1D { IMAGE(1, 1) SAMPLED(FLAT) WITH_LEVELS(Texture1D, 1) SIZED_X };
 template <class T = float4> struct Texture1DArray { IMAGE(1, 2) SAMPLED(FLAT) WITH_LEVELS(Texture1DArray, 2) SIZED_XY };
 template <class T = float4> struct Texture2D { IMAGE(2, 2) SAMPLED(FLAT) GATHERED(FLAT) WITH_LEVELS(Texture2D, 2) SIZED_XY };
@@ -152,9 +162,11 @@ template <class T = float4> struct TextureCube { IMAGE(3, 3) SAMPLED(CUBE) GATHE
 template <class T = float4> struct TextureCubeArray { IMAGE(3, 4) SAMPLED(CUBE) GATHERED(CUBE) SIZED_XYZ };
 template <class T = float4, int Samples = 0> struct Texture2DMS {
   IMAGE(2, 2) WITH_SAMPLES(Texture2DMS) METHOD_GetDimensions(SIZE3(__spvd_resource_getdimensions_ms_xy, ()))
+  METHOD_GetSamplePosition(__spvd_resource_getdimensions_ms_xy, 2)
 };
 template <class T = float4, int Samples = 0> struct Texture2DMSArray {
   IMAGE(2, 3) WITH_SAMPLES(Texture2DMSArray) METHOD_GetDimensions(SIZE4(__spvd_resource_getdimensions_ms_xyz, ()))
+  METHOD_GetSamplePosition(__spvd_resource_getdimensions_ms_xyz, 3)
 };
 
 #define LOADED \

@@ -5,6 +5,7 @@ template <class T> struct Holder { T value; using Reference = decltype((value));
 template <class T> using Ref = typename Holder<T>::Reference;
 template <class T> using Pointer = typename Holder<T>::Address;
 template <class T> using Plain = __remove_cvref(T);
+template <class T, int = sizeof(T)> using Complete = T;
 template <class T, unsigned int N> using Array = T[N];
 
 template <bool B, class T = void> struct Enable {};
@@ -32,6 +33,14 @@ template <class T> struct Numbers<T, 1> { using Element = T; static const int la
 template <class T> struct Numbers<T, 2> { using Element = __underlying_type(T); static const int lanes = 1; };
 template <class T, int N> struct Numbers<hlsl::vector<T, N>, 0> { using Element = T; static const int lanes = N; };
 template <class T> using Scalar = typename Numbers<T>::Element;
+
+// The type of a template's `out` parameter. Where the adapter knows that one is of Booleans, it passes integers.
+template <class T, class = void> struct IsOfBooleans { static const bool value = false; };
+template <class T> struct IsOfBooleans<T, typename Enable<__is_same(Scalar<T>, bool)>::Type> { static const bool value = true; };
+template <class T> struct Written {
+  Plain<T> value;
+  static_assert(!IsOfBooleans<Plain<T> >::value, "Clang miscompiles an `out` or `inout` parameter of a template's type if that is `bool`; give Booleans an overload of their own");
+};
 
 template <class T, int N> struct MakeVector { using Type = hlsl::vector<T, N>; };
 template <class T> struct MakeVector<T, 1> { using Type = T; };
