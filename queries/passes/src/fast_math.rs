@@ -71,7 +71,7 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
     let mut sources = FxHashMap::<Symbol, Operations>::default();
     for (_, inst) in operations().filter(|_| !target.fast_math) {
         let source = sources.entry(inst.origin.function).or_default();
-        source.flags |= inst.flags;
+        source.flags |= inst.flags & Flags::FAST;
         source.has_arithmetic |= is_arithmetic(inst);
     }
     sources.retain(|&symbol, source| source.are_left_to_device(program, symbol));
@@ -79,7 +79,7 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
     let implied = |inst: &Inst| match inst.op {
         _ if target.fast_math => Flags::FAST,
         _ if !sources.contains_key(&inst.origin.function) => Flags::empty(),
-        _ if inst.flags.is_empty() && !is_arithmetic(inst) => Flags::FAST,
+        _ if !inst.flags.intersects(Flags::FAST) && !is_arithmetic(inst) => Flags::FAST,
         // The lack of `reassoc` is meant: it is what HLSL's `precise` comes to.
         _ => DEVICE_FLAGS,
     };

@@ -45,7 +45,7 @@ pub use interface::{builtin_input, varying};
 pub use legalize::legal_type;
 pub use memory::{storage_constant, storage_type};
 pub use pipeline::{Input, ModuleFacts, PASSES, Pass, Prepared, prepare};
-pub use provenance::{Held, HeldBy, HeldHandles, stores_handles};
+pub use provenance::{Held, HeldBy, HeldHandles, only_binds_resources, stores_handles};
 pub use shapes::{Field, Shape, ShapeKind, Shapes};
 pub use spir::{Arguments, Signatures, constant_data, is_own_variable, nodes_about};
 pub use target::{Api, DebugFormat, Dialect, PointerModel, Target, Version};

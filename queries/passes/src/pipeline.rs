@@ -199,8 +199,14 @@ pub const PASSES: &[Pass] = &[
     },
     Pass {
         name: "narrow-integers",
-        applies: |target| target.dialect == Dialect::Host,
-        run: |input, it| Ok(host::narrow_integers(input.layout.pool, &mut it.function)?),
+        applies: |target| target.api == Api::Vulkan,
+        run: |input, it| {
+            let pool = input.layout.pool;
+            if input.target.dialect == Dialect::Host || host::has_only_local_narrow_integers(pool, &it.function) {
+                host::narrow_integers(pool, &mut it.function)?;
+            }
+            Ok(())
+        },
     },
     Pass {
         name: "loop-hints",

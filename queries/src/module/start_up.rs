@@ -1,11 +1,11 @@
 //! What runs when a kernel module is loaded and unloaded: constructors, destructors, and the filling of variables.
 
-use spvd_ir::{ConstantKind, Linkage, Metadata, Op, Program, Refusal, Symbol, Value};
-use spvd_lower::{Global, Role, spirv::ExecutionMode};
-use spvd_passes::nodes_about;
+use spvd_ir::{ConstantKind, Layout, Linkage, Metadata, Op, Program, Refusal, Symbol, Value};
+use spvd_lower::{Environment, Global, Role, spirv::ExecutionMode};
+use spvd_passes::{Dialect, nodes_about, only_binds_resources};
 
 use super::layout::Builder;
-use crate::{items, lowering::World};
+use crate::{items, lowering::World, sources::File};
 
 /// The steps of a module's initializer and finalizer.
 #[derive(Default)]
@@ -44,6 +44,8 @@ impl Builder<'_> {
                 .map(|&entry| function_of(&world, entry))
                 .collect::<Option<Vec<_>>>()
             {
+                Some(listed)
+                    if !self.target.is_opencl() && listed.iter().all(|&(_, it)| self.is_needless(it, mode)) => {}
                 _ if !self.target.is_opencl() => {
                     self.refuse(
                         list.symbol,
@@ -60,6 +62,20 @@ impl Builder<'_> {
         functions.retain(|&(_, function)| !nodes_about(&world, function, "spirv.ExecutionMode").any(has_mode));
         functions.sort_by_key(|&(priority, _)| priority);
         functions.into_iter().map(|(_, function)| function).collect()
+    }
+
+    /// Whether a shader does without a constructor. Clang lists one for each file of HLSL that has a resource, though
+    /// the entry points of that file call it too.
+    fn is_needless(&self, function: Symbol, mode: ExecutionMode) -> bool {
+        let (world, home) = (World::new(self.db, None, Some(self.link)), self.db.inputs().file_of(function));
+        let has_shader = |&&file: &&File| items::visible(self.db, file).iter().any(|it| it.entry_point.is_some());
+        let is_called = self.target.dialect == Dialect::Hlsl
+            && mode == ExecutionMode::Initializer
+            && world.header(function).name.starts_with("_GLOBAL__sub_I_")
+            && self.link.sources(self.db).iter().filter(has_shader).eq([&home]);
+        let (layout, held_by) =
+            (Layout::new(world.pool(), &self.target.data_layout), |it| world.held_by(self.target, it));
+        is_called || only_binds_resources(&world, &layout, &held_by, function) == Ok(true)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Wave and quad operations, which SPIR-V calls non-uniform group instructions.
 
 use rspirv::spirv::{
-    Capability,
+    BuiltIn, Capability,
     GroupOperation::{self, ExclusiveScan, Reduce},
     Op::{self as Spv, *},
     Scope,
@@ -109,13 +109,15 @@ impl Writer<'_> {
             }
             ReadLane => GroupNonUniformShuffle,
             ReadFirstLane => GroupNonUniformBroadcastFirst,
-            QuadReadLane => {
-                // Before SPIR-V 1.5, the lane must be a constant.
-                if !call.args[1].is_constant() {
-                    self.cx.needs.version(Version(5));
-                }
-                GroupNonUniformQuadBroadcast
+            // Before SPIR-V 1.5, the lane of a broadcast must be a constant.
+            QuadReadLane if !call.args[1].is_constant() && !self.cx.target.has(Version(5)) => {
+                self.cx.needs.capability(Capability::GroupNonUniformShuffle);
+                let own = self.load_input(BuiltIn::SubgroupLocalInvocationId, Type::I32)?;
+                let [offset, count] = [0, 2].map(|bits| self.cx.u32(bits));
+                operands[1] = self.op(BitFieldInsert, own.ty, words![own, operands[1], offset, count]).id;
+                GroupNonUniformShuffle
             }
+            QuadReadLane => GroupNonUniformQuadBroadcast,
             QuadSwap(direction) => {
                 operands.push(self.cx.u32(direction).into());
                 GroupNonUniformQuadSwap

@@ -33,7 +33,7 @@ use spvd_ir::{
     Symbol, Type, Value, rewrite,
 };
 
-pub(crate) use self::narrow::narrow_integers;
+pub(crate) use self::narrow::{has_only_local_narrow_integers, narrow_integers};
 use self::{choices::Dispatcher, points_to::PointsTo};
 pub use self::{
     convention::{Convention, ConventionOf, Facts},

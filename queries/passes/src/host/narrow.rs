@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spvd_ir::{
     BinaryOp::{self, *},
     Builder, CastOp, FloatPredicate, Function, Inst, InstId, IntPredicate, Intrinsic, Op, Pool, Refusal, Rewrite, Step,
@@ -13,7 +14,7 @@ use spvd_ir::{
 };
 
 use super::magnitude::Magnitudes;
-use crate::expansion::{check_growth, do_while, multiply_high};
+use crate::expansion::{check_growth, do_while, emit_like, multiply_high};
 
 /// The low word and the high one.
 type Pair = [Value; 2];
@@ -23,6 +24,24 @@ const WORDS: Type = Type::Vector(spvd_ir::Scalar::Int(32), 2);
 
 fn is_narrowed(ty: Type) -> bool {
     matches!(ty, Type::I8 | Type::I16 | Type::I64)
+}
+
+/// Whether the function's 8- and 16-bit integers are only an optimiser's way to compute, which nothing outside it sees.
+/// One that has 64-bit integers too means them.
+pub(crate) fn has_only_local_narrow_integers(pool: &Pool, function: &Function) -> bool {
+    let types = |inst: &Inst| {
+        inst.args.iter().map(|&arg| function.type_of(pool, arg)).chain([inst.ty]).collect::<SmallVec<[Type; 4]>>()
+    };
+    let mut users =
+        function.placed().map(|(_, inst)| inst).filter(|inst| types(inst).into_iter().any(is_narrowed)).peekable();
+    let is_local = |inst: &Inst| {
+        let is_arithmetic = match inst.op {
+            Op::Intrinsic(intrinsic) => intrinsic == Intrinsic::Abs || intrinsic.find_in(&EXTREMES).is_some(),
+            op => op.is_pure() && op != Op::Cast(CastOp::Bitcast) || matches!(op, Op::Switch | Op::DebugValue { .. }),
+        };
+        is_arithmetic && !types(inst).contains(&Type::I64)
+    };
+    users.peek().is_some() && users.all(is_local)
 }
 
 pub(crate) fn narrow_integers(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
@@ -125,8 +144,8 @@ impl Narrower {
                 _ => [value, if op == CastOp::SExt { b.binary_with(AShr, value, 31) } else { ZERO }],
             },
             (Op::Cast(CastOp::Bitcast), &[value]) if bits == 64 => split(b, value),
-            (Op::Cast(op @ (CastOp::FpToUi | CastOp::FpToSi)), &[value]) if bits < 64 => {
-                [b.cast(op, value, Type::I32), ZERO]
+            (Op::Cast(CastOp::FpToUi | CastOp::FpToSi), &[value]) if bits < 64 => {
+                [emit_like(b, inst, Type::I32, [value]), ZERO]
             }
             (Op::Cast(op @ (CastOp::FpToUi | CastOp::FpToSi)), &[value]) if from != Type::F16 => {
                 from_float(b, value, op == CastOp::FpToSi)
@@ -175,7 +194,8 @@ impl Narrower {
                 if from != Type::I64 || self.pair(value)[1] == ZERO =>
             {
                 let [low, _] = self.extended(b, value, op == CastOp::SiToFp);
-                b.cast(if from == Type::I64 { CastOp::UiToFp } else { op }, low, inst.ty)
+                let op = Op::Cast(if from == Type::I64 { CastOp::UiToFp } else { op });
+                emit_like(b, &Inst { op, ..inst.clone() }, inst.ty, [low])
             }
             (Op::Cast(op @ (CastOp::UiToFp | CastOp::SiToFp)), &[value]) if inst.ty != Type::F16 => {
                 to_float(b, self.pair(value), op == CastOp::SiToFp, inst.ty)

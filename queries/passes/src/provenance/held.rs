@@ -24,6 +24,16 @@ impl Held {
         Self { offset: at.constant, step: at.step(), binding, index }
     }
 
+    /// Whether some place in a variable that holds `all` has one handle at one time, and another later.
+    pub(super) fn may_alternate(all: &[Self]) -> bool {
+        let meets = |one: &Self, other: &Self| {
+            one.is_at(&Offset::stepped(other.offset, Value::i32(0), other.step), other.binding.ty)
+        };
+        all.iter()
+            .enumerate()
+            .any(|(position, one)| one.index.is_none() || all[..position].iter().any(|other| meets(one, other)))
+    }
+
     /// Whether a load of type `ty` from `offset` can give it.
     pub(super) fn is_at(&self, offset: &Offset, ty: Type) -> bool {
         self.binding.ty == ty && Offset::stepped(self.offset, Value::i32(0), self.step).may_equal(offset)

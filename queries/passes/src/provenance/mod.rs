@@ -8,7 +8,7 @@ mod uniformity;
 
 pub use self::{
     held::{Held, HeldBy},
-    stores::{HeldHandles, stores_handles},
+    stores::{HeldHandles, only_binds_resources, stores_handles},
     uniformity::non_uniform_escapes,
 };
 pub(crate) use self::{

@@ -5,10 +5,13 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
-use spvd_ir::{Failure, Function, Layout, NeedsLink, Op, Program, Symbol, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spvd_ir::{Failure, Function, Layout, NeedsLink, Op, Program, Symbol, Type, Value};
 
-use super::{held::Held, trace::Tracer};
+use super::{
+    held::{Held, HeldBy},
+    trace::Tracer,
+};
 use crate::{
     Shapes,
     address::{holds_address, is_handle},
@@ -33,6 +36,42 @@ pub fn stores_handles(program: &dyn Program, layout: &Layout, symbol: Symbol) ->
         let mut insts = function.placed().map(|(_, inst)| inst);
         insts.any(|inst| matches!(inst.op, Op::Store(_)) && is_handle(pool, function.type_of(pool, inst.args[1])))
     }))
+}
+
+/// Whether running `symbol` does nothing but give variables the only handles that they ever hold, and so can be left out.
+pub fn only_binds_resources(
+    program: &dyn Program,
+    layout: &Layout,
+    held_by: &HeldBy,
+    symbol: Symbol,
+) -> Result<bool, NeedsLink> {
+    let (mut pending, mut seen) = (vec![symbol], FxHashSet::from_iter([symbol]));
+    while let Some(symbol) = pending.pop() {
+        let Some(function) = promoted(program, layout, symbol)? else { return Ok(false) };
+        for (_, inst) in function.placed() {
+            let is_idle = match inst.op {
+                Op::Call(callee) => {
+                    pending.extend(seen.insert(callee).then_some(callee));
+                    true
+                }
+                Op::Store(_) => is_handle(layout.pool, function.type_of(layout.pool, inst.args[1])),
+                Op::Intrinsic(_) => inst.ty == Type::Token || is_handle(layout.pool, inst.ty),
+                op => op.is_pure() || matches!(op, Op::Converge | Op::Jump | Op::Return),
+            };
+            if !is_idle {
+                return Ok(false);
+            }
+            for &arg in &inst.args {
+                if let Value::Global(variable, _) = arg
+                    && program.header(variable).variable().is_some()
+                    && Held::may_alternate(&held_by(variable)?)
+                {
+                    return Ok(false);
+                }
+            }
+        }
+    }
+    Ok(true)
 }
 
 fn promoted<'p>(
