@@ -95,11 +95,12 @@ const fn env(name: &'static str, api: Option<Api>, minor: u8) -> TargetEnv {
     TargetEnv { name, api, version: Some(Version(minor)) }
 }
 
-const ENVIRONMENTS: [TargetEnv; 16] = [
+const ENVIRONMENTS: [TargetEnv; 17] = [
     env("vulkan1.1", Some(Api::Vulkan), 3),
     env("vulkan1.2", Some(Api::Vulkan), 5),
     env("vulkan1.3", Some(Api::Vulkan), 6),
     env("vulkan1.4", Some(Api::Vulkan), 6),
+    TargetEnv::WEBGPU,
     env("opencl1.2", Some(Api::OpenCl), 0),
     env("opencl2.0", Some(Api::OpenCl), 0),
     env("opencl2.1", Some(Api::OpenCl), 0),
@@ -116,6 +117,9 @@ const ENVIRONMENTS: [TargetEnv; 16] = [
 ];
 
 impl TargetEnv {
+    /// A Vulkan 1.1 module that wgpu loads. It implies [`Options::fast_math`], and has no debug information.
+    pub const WEBGPU: Self = env("webgpu", Some(Api::Vulkan), 3);
+
     /// For a shader whose source names no Vulkan version.
     pub(crate) const DEFAULT_VULKAN: Self = ENVIRONMENTS[2];
 

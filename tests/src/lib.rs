@@ -8,6 +8,7 @@ pub mod opencl;
 mod spirv;
 pub mod tools;
 pub mod vulkan;
+pub mod webgpu;
 
 use std::ops::Range;
 

@@ -51,7 +51,7 @@ impl SourceArguments {
 
 #[derive(Args)]
 pub struct CompileArguments {
-    /// vulkan1.1 to vulkan1.4, opencl1.2 to opencl3.0, or spv1.0 to spv1.6 [default: from the triple]
+    /// vulkan1.1 to vulkan1.4, webgpu, opencl1.2 to opencl3.0, or spv1.0 to spv1.6 [default: from the triple]
     #[arg(long, value_name = "ENV")]
     target_env: Option<String>,
     /// Keep resources that are declared but unused

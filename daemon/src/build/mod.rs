@@ -220,8 +220,7 @@ impl Builder {
         }
         if let Some(product) = self.sources.spirv(recipe) {
             let module = match recipe.inputs().count() {
-                1 => Module::foreign(&product.bytes, &recipe.settings.options)
-                    .map_err(|reason| format!("what its front end wrote is not a SPIR-V module: {reason}")),
+                1 => Module::foreign(&product.bytes, &recipe.settings.options),
                 _ => Err("what another compiler produces as SPIR-V cannot be linked".to_owned()),
             };
             return Some(module.map(Arc::new).map_err(|reason| vec![diagnostic::about(recipe.source(), reason)]));

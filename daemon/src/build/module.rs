@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use spvd_queries::{Options, Reflection};
+use spvd_queries::{Options, Reflection, TargetEnv};
 
 use super::foreign;
 use crate::digest::Digest;
@@ -28,12 +28,16 @@ pub struct Stored {
 }
 
 impl Module {
-    /// Takes in what another compiler wrote, or says why that is no module.
+    /// Takes in what another compiler wrote, or says why that will not do.
     pub fn foreign(bytes: &[u8], options: &Options) -> Result<Self, String> {
-        let (mut words, outline) = foreign::read(bytes)?;
+        let (mut words, outline) = foreign::read(bytes)
+            .map_err(|reason| format!("what its front end wrote is not a SPIR-V module: {reason}"))?;
         let reflection = Arc::new(spvd_reflection::reflect(&words)).into();
         if options.strip {
             words = foreign::strip(&words);
+        }
+        if options.target_env == Some(TargetEnv::WEBGPU) {
+            spvd_webgpu::check(&words)?;
         }
         let target_env = options.target_env.map_or(outline.target_env, |env| env.to_string());
         let foreign::Outline { is_shader, is_empty, .. } = outline;

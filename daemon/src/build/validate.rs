@@ -15,6 +15,8 @@ pub fn validate(module: &Module, caller: &Caller) -> Result<(), String> {
     let mut command = environment::tool("spirv-val", caller);
     // spirv-val has no rules for OpenCL 3.0, so those of SPIR-V alone apply.
     let env = Some(module.target_env()).filter(|env| env != "opencl3.0");
+    // Its `webgpu0` is a withdrawn draft.
+    let env = env.map(|env| if env == "webgpu" { "vulkan1.1".to_owned() } else { env });
     command.args(env.iter().flat_map(|env| ["--target-env", env]));
     command.args(module.is_shader().then_some("--scalar-block-layout")).arg("-");
     let mut log =

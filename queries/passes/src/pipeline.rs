@@ -226,7 +226,7 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: "structurize",
         applies: |target| target.api == Api::Vulkan,
-        run: |input, it| Ok(structurize::structurize(input.layout.pool, &mut it.function)?),
+        run: |input, it| Ok(structurize::structurize(input.layout.pool, input.target, &mut it.function)?),
     },
 ];
 

@@ -132,6 +132,8 @@ pub struct Target {
     pub debug_lines: bool,
     /// How source-level debug information is written, if it is.
     pub debug_info: Option<DebugFormat>,
+    /// Whether the module goes on to wgpu. Its fragments then keep where each word came from, for the refusals there.
+    pub is_for_naga: bool,
     /// How the names of the unknown intrinsics that a kernel imports start.
     pub imported_intrinsics: Vec<String>,
     /// Whether every kernel forbids the driver to fuse floating-point operations.
@@ -166,6 +168,7 @@ impl Target {
             extensions: Extensions::default(),
             debug_lines: false,
             debug_info: None,
+            is_for_naga: false,
             imported_intrinsics: Vec::new(),
             contraction_off: false,
             fast_math: false,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spvd_lower::{Code, Fragment, Role, spirv};
+use spvd_webgpu::Adapted;
 
 use super::{
     Unit,
@@ -10,7 +11,13 @@ use super::{
     sections::Sections,
     target::target,
 };
-use crate::{Module, TargetEnv, database::Db, diagnostic::Problem, lowering, output::Interface};
+use crate::{
+    Module, TargetEnv,
+    database::Db,
+    diagnostic::{Location, Problem},
+    lowering,
+    output::Interface,
+};
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn emit<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Module, Vec<Problem>> {
@@ -18,17 +25,24 @@ pub(crate) fn emit<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Module, Vec<
     let chosen = target(db, unit).as_ref().map_err(|problem| vec![problem.clone()])?;
     let functions = Functions::new(db, layout, layout.functions.iter());
     check_bound(functions.bound)?;
-    let words =
-        assemble(&layout.sections, functions.bound as u32, !unit.options(db).strip, functions.words(), |part, out| {
-            functions.write(part, out)
-        });
+    let (strip, is_webgpu) = (unit.options(db).strip, chosen.env == Some(TargetEnv::WEBGPU));
+    let write = |part, out: &mut Vec<u32>| functions.write(part, out);
+    let words = assemble(&layout.sections, functions.bound as u32, !strip || is_webgpu, functions.words(), write);
+    let (words, interface) = match is_webgpu.then(|| spvd_webgpu::adapt(&words, strip)) {
+        None => (words, interface(db, unit).clone()),
+        Some(Ok(Adapted { words, interface })) => (words, Arc::new(Interface::new(move || interface.clone()))),
+        Some(Err(refusal)) => {
+            let location = refusal.offset.and_then(|offset| functions.locate(db, layout, words.len() - offset));
+            return Err(vec![Problem::new(location.unwrap_or(Location::Module), refusal.message)]);
+        }
+    };
     Ok(Module {
         words: Arc::new(words),
         env: chosen.env.unwrap_or(TargetEnv::universal(layout.sections.version)),
         is_shader: !chosen.id.target(db).is_opencl(),
         is_empty: layout.is_empty,
-        interface: interface(db, unit).clone(),
         with_code: Arc::default(),
+        interface,
     })
 }
 
@@ -105,6 +119,18 @@ impl<'db> Functions<'db> {
             .iter()
             .map(|(fragment, ..)| fragment.names.len() + fragment.annotations.len() + fragment.body.len())
             .sum()
+    }
+
+    /// Where a word came from, by its distance from the module's end.
+    fn locate(&self, db: &'db dyn Db, layout: &Layout<'db>, mut from_end: usize) -> Option<Location> {
+        for ((fragment, ..), placed) in self.fragments.iter().zip(&layout.functions).rev() {
+            if let Some(offset) = fragment.body.len().checked_sub(from_end) {
+                let function = Location::Item(placed.instance.symbol(db));
+                return Some(fragment.origin_at(offset).map_or(function, Location::Instruction));
+            }
+            from_end -= fragment.body.len();
+        }
+        None
     }
 
     fn write(&self, part: Part, out: &mut Vec<u32>) {

@@ -158,17 +158,19 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
     let data_layout = common_setting(db, unit, "datalayout", parse_layout, DataLayout::eq)?;
     let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
     let plain = Target::new(api, version, pointer_bits, data_layout);
+    let is_webgpu = env == Some(TargetEnv::WEBGPU);
     let target = Target {
         dialect: if triple.is_host { Dialect::Host } else { plain.dialect },
         reports_panics: options.report_panics,
         opencl: env.and_then(TargetEnv::opencl),
         max_version,
         extensions: options.extensions.clone(),
-        debug_lines: options.debug_lines,
-        debug_info: debug_format(db, unit, api),
+        debug_lines: options.debug_lines && !is_webgpu,
+        debug_info: debug_format(db, unit, api).filter(|_| !is_webgpu),
+        is_for_naga: is_webgpu,
         imported_intrinsics: options.imported_intrinsics.clone(),
         contraction_off: options.contraction_off,
-        fast_math: options.fast_math,
+        fast_math: options.fast_math || is_webgpu,
         preserve_bindings: options.preserve_bindings,
         ..plain
     };

@@ -164,7 +164,7 @@ fn every_target_can_be_validated() {
     let shader = r#"define void @main() "hlsl.shader"="compute" { ret void }"#;
     let here = Sandbox::with(&[("kernel.ll", &kernel(1)), ("shader.ll", shader)]);
     for env in spvd_queries::TargetEnv::names() {
-        let input = if env.starts_with("vulkan") { "shader.ll" } else { "kernel.ll" };
+        let input = if env.starts_with("vulkan") || env == "webgpu" { "shader.ll" } else { "kernel.ll" };
         here.run(&format!("spvd build {input} --target-env {env} --validate")).succeeds();
     }
 }

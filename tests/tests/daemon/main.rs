@@ -17,3 +17,4 @@ mod server;
 mod support;
 mod translator;
 mod watch;
+mod webgpu;

@@ -109,6 +109,13 @@ impl Writer<'_> {
     }
 }
 
+impl Fragment {
+    /// The instruction that a word of the body came from, if the target is for naga.
+    pub fn origin_at(&self, offset: usize) -> Option<Origin> {
+        self.marks.iter().rfind(|mark| mark.offset <= offset).map(|mark| mark.origin)
+    }
+}
+
 /// The fragment with its debug information, or nothing if the source has none for it.
 pub fn annotate(
     env: &dyn Environment,

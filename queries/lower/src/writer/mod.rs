@@ -195,7 +195,7 @@ impl<'a> Writer<'a> {
         }
         let start = self.body.len();
         let result = self.instruction(block, id, inst)?;
-        if is_debugged {
+        if is_debugged || self.cx.target.is_for_naga {
             self.mark_for_debugger(inst, start..self.body.len(), result)?;
         }
         self.results[id.index()] = result;

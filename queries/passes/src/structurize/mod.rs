@@ -22,6 +22,7 @@ use std::borrow::Cow;
 use spvd_ir::{BlockId, Cfg, Function, Inst, Op, Pool, Refusal, Type, Value, refuse};
 
 use self::{loops::Loops, plan::Plan};
+use crate::Target;
 
 /// SPIR-V's limit on how deeply constructs nest.
 const MAX_NESTING: u32 = 1023;
@@ -32,7 +33,7 @@ const MAX_PHI_OPERANDS: usize = 1 << 22;
 /// Sets each [`spvd_ir::Block::merge`], puts the blocks in the order to be written, and drops convergence tokens.
 ///
 /// A merge block that nothing reaches holds only `unreachable`.
-pub fn structurize(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
+pub fn structurize(pool: &Pool, target: &Target, function: &mut Cow<Function>) -> Result<(), Refusal> {
     // The writer skips convergence tokens, and a single block has nothing else to structure.
     if function.blocks.len() == 1 {
         return Ok(());
@@ -50,7 +51,7 @@ pub fn structurize(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refu
     let Some(mut loops) = found else { refuse!("a convergence token does not dominate all of its uses") };
     loops.adopt_exit_paths(function, &cfg);
     let plan = Plan::new(function, &cfg, &loops);
-    let used_selectors = nest::nest(pool, function, &cfg, &plan, &mut budget)?;
+    let used_selectors = nest::nest(pool, target, function, &cfg, &plan, &mut budget)?;
     if used_selectors { repair::restore_dominance(function, &mut budget) } else { Ok(()) }
 }
 

@@ -18,6 +18,7 @@ use super::{
     scope::{Exit, LoopScope, Scope},
     too_deep,
 };
+use crate::Target;
 
 /// The routes that go on from the open block, or nothing if no block is open.
 type Flow = Result<Option<Routes>, Refusal>;
@@ -70,6 +71,7 @@ struct Nester<'a> {
 /// Rebuilds the function. Says whether it took selectors, without which all values still dominate their uses.
 pub fn nest(
     pool: &Pool,
+    target: &Target,
     function: &mut Function,
     cfg: &Cfg,
     plan: &Plan,
@@ -91,7 +93,15 @@ pub fn nest(
         cfg,
         plan,
         budget,
-        scope: Scope { end: NOWHERE, follow: NOWHERE, depth: 0, selections: 0, in_loop: None, in_switch: None },
+        scope: Scope {
+            end: NOWHERE,
+            follow: NOWHERE,
+            depth: 0,
+            selections: 0,
+            in_loop: None,
+            in_switch: None,
+            cases_leave_loops: !target.is_for_naga,
+        },
         constructs: Vec::new(),
         source,
         incoming: Vec::with_capacity(room),
@@ -186,7 +196,7 @@ impl Nester<'_> {
 
     /// Lets the lanes that came out of an inner loop break or continue this one, so that the rest need no guard.
     fn split_off_loop_exits(&mut self, routes: &mut Routes, scope: &Scope) {
-        let Some(LoopScope { positions, merge, continuing, .. }) = scope.in_loop else { return };
+        let Some(LoopScope { positions, merge, continuing, .. }) = scope.breakable_loop() else { return };
         let continues = (scope.follow != positions.latch).then_some((positions.latch, continuing));
         for (first, label) in [(positions.repeat + 1, merge)].into_iter().chain(continues) {
             if routes.nearest() < first && first <= routes.farthest() {

@@ -22,6 +22,8 @@ pub struct Scope {
     pub in_loop: Option<LoopScope>,
     /// The merge block and the follow of a switch inside the innermost loop.
     pub in_switch: Option<(BlockId, Position)>,
+    /// SPIR-V lets a case leave the loop around its switch, but naga takes that for the switch's own `break`.
+    pub cases_leave_loops: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,9 +57,13 @@ impl Scope {
         self.selections >= MAX_NESTED_SELECTIONS || self.depth + 2 >= MAX_NESTING
     }
 
+    pub fn breakable_loop(&self) -> Option<LoopScope> {
+        self.in_loop.filter(|_| self.in_switch.is_none() || self.cases_leave_loops)
+    }
+
     /// How all of the routes can end at once, if they should.
     pub fn exit(&self, plan: &Plan, routes: &Routes) -> Option<Exit> {
-        match self.in_loop {
+        match self.breakable_loop() {
             _ if routes.is_single() => self.exit_to(plan, routes.nearest()),
             Some(inner) if routes.nearest() > inner.positions.repeat => Some(Exit::Jump(inner.merge)),
             _ => None,
@@ -69,7 +75,9 @@ impl Scope {
         match (self.in_loop, self.in_switch) {
             _ if target == self.follow => None,
             (inner, _) if returns && inner.is_none_or(|inner| inner.follow != target) => Some(Exit::Return),
-            (Some(inner), _) if target > inner.positions.repeat => Some(Exit::Jump(inner.merge)),
+            (Some(inner), _) if target > inner.positions.repeat && self.breakable_loop().is_some() => {
+                Some(Exit::Jump(inner.merge))
+            }
             (_, Some((merge, follow))) if target == follow => Some(Exit::Jump(merge)),
             (Some(inner), _) if target == inner.positions.latch => Some(Exit::Jump(inner.continuing)),
             _ => None,

@@ -131,7 +131,19 @@ fn terminator(block: usize, successors: &[usize]) -> String {
 
 #[test]
 fn random_graphs_compute_what_they_say() {
-    for seed in seeds(0..40) {
+    check(seeds(0..40), run);
+}
+
+#[test]
+fn random_graphs_compute_the_same_through_naga() {
+    check(seeds(0..15), |bodies| {
+        let ir = super::shader(bodies).replace("enable-maximal-reconvergence", "unused");
+        super::run_words(&spvd_tests::webgpu::compile(&ir).unwrap(), bodies.len())
+    });
+}
+
+fn check(seeds: impl Iterator<Item = u64>, run: impl Fn(&[String]) -> Vec<[u32; LANES as usize]>) {
+    for seed in seeds {
         let mut rng = Rng::with_seed(seed);
         let graphs: Vec<_> = (0..8).map(|_| Graph::random(&mut rng)).collect();
         let bodies: Vec<_> = graphs.iter().map(Graph::ir).collect();

@@ -52,8 +52,12 @@ define void @main() #0 {{
 
 /// What each body gives in each lane.
 fn run(bodies: &[String]) -> Vec<[u32; LANES as usize]> {
-    let mut rows = vec![[0; LANES as usize]; bodies.len()];
-    vulkan::dispatch(compile(&shader(bodies)).words(), "main", [1; 3], Resources::new().storage(0, 0, &mut rows));
+    run_words(compile(&shader(bodies)).words(), bodies.len())
+}
+
+fn run_words(words: &[u32], bodies: usize) -> Vec<[u32; LANES as usize]> {
+    let mut rows = vec![[0; LANES as usize]; bodies];
+    vulkan::dispatch(words, "main", [1; 3], Resources::new().storage(0, 0, &mut rows));
     rows
 }
 

@@ -233,7 +233,8 @@ impl Program {
     }
 }
 
-fn check(seed: u64) {
+/// Returns whether `compile` gave a module to check.
+fn check(seed: u64, compile: impl Fn(&str) -> Option<Vec<u32>>) -> bool {
     let mut rng = Rng::with_seed(seed);
     let element = Ty::random(&mut rng, ALL, 2);
     let types = [
@@ -285,17 +286,25 @@ define void @main() #0 {{\n{}{after}  ret void\n}}",
     let ir = module(CLANG_23, &[("typed", &handle)], &text);
     // The harness shows this only if the test fails.
     println!("seed {seed}");
-    let words = spvd_tests::compile(&ir);
+    let Some(words) = compile(&ir) else { return false };
     let resources = Resources::new().storage(0, 0, &mut program.inputs);
     let resources = memory.iter_mut().zip(1..).fold(resources, |all, (bytes, binding)| all.storage(0, binding, bytes));
-    vulkan::dispatch(words.words(), "main", [1; 3], resources);
+    vulkan::dispatch(&words, "main", [1; 3], resources);
     for (index, (region, actual)) in program.regions.iter().zip(&memory).enumerate() {
         let wrong = region.bytes.iter().zip(actual).position(|(expected, &byte)| expected.is_some_and(|it| it != byte));
         assert_eq!(wrong, None, "a wrong byte in region {index} for seed {seed}, inputs {:?}:\n{ir}", program.inputs);
     }
+    true
 }
 
 #[test]
 fn random_accesses_move_the_bytes_that_llvm_would() {
-    crate::differential::seeds(0..60).for_each(check);
+    crate::differential::seeds(0..60)
+        .for_each(|seed| _ = check(seed, |ir| Some(spvd_tests::compile(ir).words().to_vec())));
+}
+
+#[test]
+fn random_accesses_move_the_same_bytes_through_naga() {
+    let compile = |ir: &str| spvd_tests::webgpu::compile(ir).inspect_err(|refusal| println!("{refusal}")).ok();
+    assert!(crate::differential::seeds(0..30).filter(|seed| check(*seed, compile)).count() > 0);
 }
