@@ -1,5 +1,6 @@
 //! The daemon's own figures: `cargo bench -p spvd-tests --bench daemon [-- memory|project|client]`.
 
+mod choice;
 #[allow(dead_code)]
 #[path = "../tests/daemon/support.rs"]
 mod support;
@@ -13,25 +14,8 @@ use std::{
 
 use support::{Process, Running, Sandbox};
 
-/// Prints its figures, and returns whether they meet its target.
-type Benchmark = fn() -> bool;
-
-const BENCHMARKS: [(&str, Benchmark); 3] = [("memory", memory), ("project", project), ("client", client)];
-
 fn main() -> ExitCode {
-    // `cargo test --all-targets` runs this too, without that argument.
-    if !std::env::args().any(|argument| argument == "--bench") {
-        return ExitCode::SUCCESS;
-    }
-    let chosen: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|chosen| chosen == name);
-    let missed: Vec<_> =
-        BENCHMARKS.iter().filter(|(name, run)| is_chosen(name) && !run()).map(|(name, _)| name).collect();
-    if missed.is_empty() {
-        return ExitCode::SUCCESS;
-    }
-    println!("below target: {missed:?}");
-    ExitCode::FAILURE
+    choice::run(&[("memory", memory), ("project", project), ("client", client)])
 }
 
 /// A kernel that calls ten functions. Each `edit` gives the last of them a new name, type, constant and value.

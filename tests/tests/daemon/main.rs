@@ -8,6 +8,7 @@ mod durability;
 mod foreign;
 mod freshness;
 mod frontends;
+mod histories;
 mod library;
 mod liveness;
 mod manifest;
