@@ -36,7 +36,7 @@ const SHADERS: Option<Api> = Some(Api::Vulkan);
 /// Whether a decoration can stand on something.
 type Admits = fn(Decorated) -> bool;
 
-/// Each decoration that can be asked for: its operands, the one flavour that has it, its version, and its targets.
+/// Each decoration that can be asked for: its operands, the one API that has it, its version, and its targets.
 #[rustfmt::skip]
 const DECORATIONS: [(spirv::Decoration, Operands, Option<Api>, Version, Admits); 26] = [
     (UserSemantic, Text, None, Version(4), |_| true),

@@ -110,7 +110,7 @@ pub enum Global {
     Trapped,
     Function(Symbol, Role),
 
-    /// The flavour's extended instruction set.
+    /// The API's extended instruction set.
     Maths,
     /// A source file's name, or a format to print with.
     String(Name),

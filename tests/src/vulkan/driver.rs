@@ -41,11 +41,11 @@ pub fn for_modules(modules: &[&[u32]]) -> &'static Driver {
     static DRIVERS: Mutex<BTreeMap<Option<Names>, &Driver>> = Mutex::new(BTreeMap::new());
     let names = IS_VALIDATED.then(|| {
         let requirements = modules.iter().filter_map(|words| spvd_reflection::reflect(words).vulkan);
-        // Drawing needs the last.
+        // Drawing needs the first of these, and a stage that reads only part of another's vector the second.
         requirements
             .flat_map(|it| [it.features, it.extensions])
             .flatten()
-            .chain(["dynamicRendering".to_owned()])
+            .chain(["dynamicRendering", "maintenance4"].map(String::from))
             .collect()
     });
     let mut drivers = DRIVERS.lock().expect("no earlier device was refused");

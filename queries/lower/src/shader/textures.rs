@@ -188,7 +188,25 @@ impl Writer<'_> {
 
     fn image_operands(&mut self, mask: ImageOperands, values: &[Value]) -> Result<Operands, Refusal> {
         let mask = (!mask.is_empty()).then_some(Word::Literal(mask.bits()));
-        Ok(mask.into_iter().chain(self.ids(values)?).collect())
+        let mut operands = Operands::from_iter(mask);
+        for &value in values {
+            operands.push(self.signed_if_negative(value)?);
+        }
+        Ok(operands)
+    }
+
+    /// Khronos's validation layers read an offset by its type's signedness.
+    fn signed_if_negative(&mut self, value: Value) -> Result<Word, Refusal> {
+        let (ty, pool) = (self.type_of(value), self.cx.pool);
+        let lane = |index: u16| if ty.is_vector() { pool.constant_member(value, index.into()) } else { Some(value) };
+        if !value.is_constant()
+            || !(0..ty.lanes()).any(|index| lane(index).and_then(Value::as_signed).is_some_and(i64::is_negative))
+        {
+            return self.value(value).map(Word::from);
+        }
+        let lane = self.cx.key(Global::Int { bits: 32, signed: true });
+        let ty = if ty.is_vector() { self.cx.key(Global::Vector { lane, length: ty.lanes() }) } else { lane };
+        self.cx.constant_as(value, ty).map(Word::Global)
     }
 
     fn level_of_detail(&mut self, which: u32, image: ImageType, call: &Inst) -> Result<Typed, Refusal> {

@@ -1,12 +1,10 @@
 //! Arithmetic, comparisons and conversions.
 
 use rspirv::spirv::{Decoration, ExecutionMode, FPFastMathMode, Op as Spv, OpenclStd100Op};
-use spvd_ir::{
-    BinaryOp, CastOp, Flags, FloatPredicate, Function, Inst, InstId, IntPredicate, Op, Refusal, Type, refuse,
-};
+use spvd_ir::{BinaryOp, CastOp, Flags, FloatPredicate, Inst, InstId, IntPredicate, Op, Refusal, Type, refuse};
 
 use super::{Typed, Writer};
-use crate::{Mode, Target, Version, Word, code::words};
+use crate::{Mode, Version, Word, code::words};
 
 pub(crate) fn binary_opcode(op: BinaryOp, on_bools: bool) -> Spv {
     use BinaryOp::*;
@@ -70,26 +68,6 @@ fn may_be_rearranged(inst: &Inst) -> bool {
     }
 }
 
-/// For each instruction, whether it computes an integer that is narrower than the address that it goes into.
-fn index_arithmetic(function: &Function, target: &Target) -> Vec<bool> {
-    let addresses = function.placed().filter(|(_, inst)| matches!(inst.op, Op::Gep(_)));
-    let mut pending: Vec<InstId> =
-        addresses.flat_map(|(_, gep)| &gep.args[1..]).filter_map(|arg| arg.as_inst()).collect();
-    let mut is_seen = vec![false; function.insts.len()];
-    while let Some(id) = pending.pop() {
-        let is_integer_step =
-            matches!(function[id].op, Op::Binary(_) | Op::Phi | Op::Cast(CastOp::SExt | CastOp::ZExt));
-        if is_integer_step && !std::mem::replace(&mut is_seen[id.index()], true) {
-            pending.extend(function[id].args.iter().filter_map(|arg| arg.as_inst()));
-        }
-    }
-    is_seen
-        .into_iter()
-        .zip(&function.insts)
-        .map(|(is_seen, inst)| is_seen && inst.ty.lane_bits() < target.pointer_bits)
-        .collect()
-}
-
 fn as_held(ty: Type) -> Type {
     if ty.lane() == Type::BF16 { ty.with_lane(Type::I16) } else { ty }
 }
@@ -112,14 +90,13 @@ impl Writer<'_> {
     }
 
     /// Passes on what an instruction's flags allow, and forbids what they do not.
-    pub(super) fn decorate_flags(&mut self, source: InstId, id: Word) {
-        let inst = &self.function[source];
+    pub(super) fn decorate_flags(&mut self, inst: &Inst, id: Word, is_index: bool) {
         if !self.cx.target.is_opencl() && !inst.flags.contains(Flags::REASSOC) && may_be_rearranged(inst) {
             self.decorate(id, Decoration::NoContraction, []);
         }
         let Op::Binary(op) = inst.op else { return };
         if op.is_float() && self.cx.target.is_opencl() {
-            let may_fuse = |inst: &Inst| inst.flags.intersects(Flags::CONTRACT | Flags::REASSOC);
+            let may_fuse = |inst: &Inst| inst.flags.contains(Flags::CONTRACT);
             // A product can reach a sum through memory or a call, so any strict sum counts.
             let is_strict_product = |&arg| {
                 (self.function.definition(arg))
@@ -137,34 +114,13 @@ impl Writer<'_> {
             }
         } else if matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl) {
             let has_decorations = self.cx.target.has(Version(4));
-            if inst.flags.contains(Flags::NSW)
-                && (has_decorations || self.is_index(source) && self.allow_wrap_decorations())
-            {
+            if inst.flags.contains(Flags::NSW) && (has_decorations || is_index && self.allow_wrap_decorations()) {
                 self.decorate(id, Decoration::NoSignedWrap, []);
             }
             if inst.flags.contains(Flags::NUW) && has_decorations {
                 self.decorate(id, Decoration::NoUnsignedWrap, []);
             }
         }
-    }
-
-    /// Whether a kernel's value goes into an index that is sign-extended. There `nsw` lets a driver see that accesses
-    /// are contiguous. Elsewhere it is not worth asking anything of the device for.
-    fn is_index(&mut self, id: InstId) -> bool {
-        self.cx.target.is_opencl()
-            && self.indices.get_or_insert_with(|| index_arithmetic(self.function, self.cx.target))[id.index()]
-    }
-
-    /// Asks for the decorations before SPIR-V 1.4, unless a version of OpenCL is named, of which none promises them.
-    fn allow_wrap_decorations(&mut self) -> bool {
-        const EXTENSION: &str = "SPV_KHR_no_integer_wrap_decoration";
-        match self.cx.target {
-            Target { opencl: Some(_), .. } => return false,
-            target if target.extensions.allows(EXTENSION) => self.cx.needs.extension(EXTENSION),
-            target if target.may_need(Version(4)) => self.cx.needs.version(Version(4)),
-            _ => return false,
-        }
-        true
     }
 
     pub(super) fn compare_ints(&mut self, predicate: IntPredicate, inst: &Inst) -> Result<Typed, Refusal> {

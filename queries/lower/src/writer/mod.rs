@@ -1,4 +1,4 @@
-//! Writes a prepared function as SPIR-V. `kernel` and `shader` add what differs between the flavours.
+//! Writes a prepared function as SPIR-V. `kernel` and `shader` add what differs between OpenCL and Vulkan.
 
 mod arithmetic;
 mod atomics;
@@ -61,8 +61,6 @@ pub(crate) struct Writer<'a> {
     maths_set: Option<Key>,
     /// The pointee that the first use of each physical pointer asks for, by instruction and then by parameter.
     pub wanted_pointees: Vec<Option<Type>>,
-    /// By instruction, whether it computes an index, once that is asked.
-    indices: Option<Vec<bool>>,
     phis: Phis,
     /// Local ids start with one for each block.
     locals: u32,
@@ -95,7 +93,7 @@ impl<'a> Writer<'a> {
             results: vec![None; function.insts.len()],
             result_type: None,
             maths_set: None,
-            indices: None,
+
             phis: Phis::new(function),
             locals: function.blocks.len() as u32,
             slots: Slots::with_capacity(function.insts.len() * 2 / 3 + 8),
@@ -116,13 +114,14 @@ impl<'a> Writer<'a> {
     pub fn write(&mut self, header: &Header, signature: &FunctionHeader) -> Result<Key, Refusal> {
         let ty = self.head(header, signature)?;
         self.check_limits()?;
-        let function = self.function;
+        let (function, indices) = (self.function, crate::kernel::signed_indices(self.function, self.cx.target));
         for block in function.block_ids() {
             let code = if block == BlockId::ENTRY { &mut self.head } else { &mut self.body };
             code.push(&mut self.slots, Spv::Label, [label(block)]);
             self.line = None;
             for &id in &function[block].insts {
-                self.write_instruction(block, id).map_err(|refusal| refusal.at(function[id].origin))?;
+                self.write_instruction(block, id, indices.get(id.index()) == Some(&true))
+                    .map_err(|refusal| refusal.at(function[id].origin))?;
             }
         }
         self.fill_phis();
@@ -186,8 +185,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write_instruction(&mut self, block: BlockId, id: InstId) -> Result<(), Refusal> {
-        let (source, inst, first_new_id) = (id, &self.function[id], self.locals);
+    fn write_instruction(&mut self, block: BlockId, id: InstId, is_index: bool) -> Result<(), Refusal> {
+        let (inst, first_new_id) = (&self.function[id], self.locals);
         self.decorated.clear();
         let is_debugged = self.cx.target.debug_info.is_some();
         if self.cx.target.debug_lines && !is_debugged && !inst.is_phi() {
@@ -208,7 +207,7 @@ impl<'a> Writer<'a> {
                     self.decorate_with(id, decoration);
                 }
             }
-            self.decorate_flags(source, id);
+            self.decorate_flags(inst, id, is_index);
         }
         self.check_limits()
     }

@@ -81,7 +81,7 @@ impl Writer<'_> {
         Ok(self.op(op, ty, operands))
     }
 
-    /// Writes an instruction of the flavour's extended set.
+    /// Writes an instruction of the API's extended set.
     pub fn extended(&mut self, instruction: u32, ty: Key, operands: impl IntoIterator<Item = Word>) -> Typed {
         let set = *self.maths_set.get_or_insert_with(|| self.cx.key(Global::Maths));
         self.op(Spv::ExtInst, ty, words![set, instruction].into_iter().chain(operands))

@@ -1,4 +1,4 @@
-//! Counting, reversing and funnelling bits. Any width is cut into words that the flavour has instructions for.
+//! Counting, reversing and funnelling bits. Any width is cut into words that the API has instructions for.
 
 use std::ops::Range;
 

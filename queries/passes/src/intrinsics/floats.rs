@@ -228,7 +228,9 @@ pub(super) fn saturate_to_integer(b: &mut Builder, call: &Call) -> Built {
         (b.fcmp(Ole, value, b.pool.float(float, lower_bound)), least),
         (b.fcmp(Uno, value, value), Value::zero(ty)),
     ];
-    let converted = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty);
+    // SPIR-V leaves the behaviour undefined where a number does not fit, and not only the result.
+    let fitting = limits.iter().fold(value, |value, &(reached, _)| b.select(reached, Value::zero(float), value));
+    let converted = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, fitting, ty);
     Ok(limits.into_iter().fold(converted, |result, (reached, limit)| b.select(reached, limit, result)))
 }
 

@@ -281,6 +281,10 @@ impl Collector<'_> {
             if self.has(Capability::GroupNonUniformQuad) && stage != Stage::Fragment {
                 self.properties.insert("subgroupQuadOperationsInAllStages".to_owned());
             }
+            let has_quads = self.has(Capability::ComputeDerivativeGroupQuadsKHR);
+            if has_quads && matches!(stage, Stage::Task | Stage::Mesh) {
+                self.properties.insert("meshAndTaskShaderDerivatives".to_owned());
+            }
             match stage {
                 Stage::Task => self.feature("taskShader", MESH),
                 Stage::Mesh => self.feature("meshShader", MESH),
