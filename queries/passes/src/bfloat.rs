@@ -10,6 +10,7 @@ use crate::{
     Api,
     expansion::{Built, emit_like, expand_where, take_token},
     formula::{Expr, formula},
+    intrinsics::round_to_odd,
 };
 
 fn is_bfloat(ty: Type) -> bool {
@@ -66,23 +67,4 @@ fn extend(value: Expr) -> Expr {
 fn round_to_nearest(bits: Expr) -> Expr {
     let is_nan = (bits & 0x7fff_ffff).gt(0x7f80_0000);
     (bits + 0x7fff + ((bits >> 16) & 1)).unless(is_nan, bits | 0x40_0000)
-}
-
-/// Converts to a `float` whose lowest bit that is kept is set if any was lost, so that it can be rounded again.
-fn round_to_odd(op: CastOp, from: Expr) -> Expr {
-    let bits = from.ty().lane_bits();
-    if from.ty().lane() == Type::F64 {
-        let near = from.cast(op, Type::F32);
-        let (back, word) = (near.cast(CastOp::FpExt, Type::F64), near.cast(CastOp::Bitcast, Type::I32));
-        let toward_zero = word - back.abs().gt(from.abs()).resize(Type::I32);
-        return word.unless(back.ne(from), toward_zero | 1).cast(CastOp::Bitcast, Type::F32);
-    }
-    if from.ty().is_float() || bits <= 24 {
-        return from.cast(op, Type::F32);
-    }
-    // Clearing low bits rounds a negative number down, which serves as well: either way the result is the odd neighbour.
-    let magnitude = if op == CastOp::SiToFp { from ^ from.ashr(i64::from(bits) - 1) } else { from };
-    let lost_bits = (-magnitude.leading_zeros() + (i64::from(bits) - 16)).max(0);
-    let unit = from.constant(1) << lost_bits;
-    from.unless((from & (unit - 1)).ne(0), from & -unit | unit).cast(op, Type::F32)
 }

@@ -163,6 +163,12 @@ fn a_kernels_remainder_is_exact() {
 }
 
 #[test]
+fn a_double_is_rounded_to_a_half_once() {
+    let body = "%h = fptrunc T %x to half\n%r = fpext half %h to T";
+    DOUBLE.assert_exact(Flavour::Shader, body, |[x, ..]| (x.abs() >= HALF.least_normal()).then(|| HALF.round(x)));
+}
+
+#[test]
 fn wide_numbers_are_rounded_to_bfloat_once() {
     // Each lies just above a tie, by less than a `float` can hold.
     let (integer, float) = ((1u64 << 40) + (1 << 32) + 1, 1.0 + 1.0 / 256.0 + 2f64.powi(-40));

@@ -22,7 +22,10 @@ use std::{borrow::Cow, fmt::Display};
 
 use spvd_ir::{Builder, Flags, Function, Inst, Intrinsic, Op, Pool, Refusal, Signature, Type, Value, refuse};
 
-pub(crate) use self::atomics::{unshared, updated_value};
+pub(crate) use self::{
+    atomics::{unshared, updated_value},
+    soft::round_to_odd,
+};
 use crate::{
     Api,
     expansion::{Built, expand_where},
@@ -62,13 +65,13 @@ pub fn expand_intrinsics(pool: &Pool, api: Api, function: &mut Cow<Function>) ->
     let wanted = |function: &Function, inst: &Inst| match inst.op {
         Op::Intrinsic(intrinsic) => expansion(pool, api, function, intrinsic, inst).is_some(),
         Op::Constrained(_) => true,
-        Op::Binary(_) | Op::FNeg => strict::operation(api, inst).is_some(),
+        Op::Binary(_) | Op::FNeg | Op::Cast(_) => strict::operation(pool, api, function, inst).is_some(),
         _ => atomics::is_missing(pool, api, function, inst),
     };
     expand_where(pool, function, wanted, |b, inst| {
         let first = b.function.insts.len();
         let result = match inst.op {
-            Op::Intrinsic(_) | Op::Binary(_) | Op::FNeg => expand(b, api, inst),
+            Op::Intrinsic(_) | Op::Binary(_) | Op::FNeg | Op::Cast(_) => expand(b, api, inst),
             Op::Constrained(op) => constrained::expand(b, api, op, inst),
             _ => atomics::expand(b, api, inst),
         };
@@ -127,7 +130,7 @@ fn call(b: &mut Builder, api: Api, intrinsic: Intrinsic, ty: Type, args: impl In
 /// Appends an operation, or its expansion.
 pub(crate) fn expand(b: &mut Builder, api: Api, inst: &Inst) -> Built {
     match inst.op {
-        _ if let Some(expand) = strict::operation(api, inst) => expand(b, api, inst),
+        _ if let Some(expand) = strict::operation(b.pool, api, b.function, inst) => expand(b, api, inst),
         Op::Intrinsic(intrinsic) if let Some(expand) = expansion(b.pool, api, b.function, intrinsic, inst) => {
             expand(b, &Call { intrinsic, inst, api })
         }

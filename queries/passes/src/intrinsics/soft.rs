@@ -255,3 +255,27 @@ pub(super) fn scale(b: &mut Builder, call: &Call) -> Built {
         format.pack(x.is_negative, magnitude).unless(x.is_zero | !x.is_finite, operand).value
     }))
 }
+
+/// Converts to a `float` whose lowest bit that is kept is set if any was lost, so that it can be rounded again.
+pub(crate) fn round_to_odd(op: CastOp, from: Expr) -> Expr {
+    let bits = from.ty().lane_bits();
+    if from.ty().lane() == Type::F64 {
+        let near = from.cast(op, Type::F32);
+        let (back, word) = (near.cast(CastOp::FpExt, Type::F64), near.cast(CastOp::Bitcast, Type::I32));
+        let toward_zero = word - back.abs().gt(from.abs()).resize(Type::I32);
+        return word.unless(back.ne(from), toward_zero | 1).cast(CastOp::Bitcast, Type::F32);
+    }
+    if from.ty().is_float() || bits <= 24 {
+        return from.cast(op, Type::F32);
+    }
+    // Clearing low bits rounds a negative number down, which serves as well: either way the result is the odd neighbour.
+    let magnitude = if op == CastOp::SiToFp { from ^ from.ashr(i64::from(bits) - 1) } else { from };
+    let lost_bits = (-magnitude.leading_zeros() + (i64::from(bits) - 16)).max(0);
+    let unit = from.constant(1) << lost_bits;
+    from.unless((from & (unit - 1)).ne(0), from & -unit | unit).cast(op, Type::F32)
+}
+
+/// `fptrunc` of a double to a half. Hardware has no such instruction, and Mesa's stand-in overflows to a NaN.
+pub(super) fn double_to_half(b: &mut Builder, api: Api, inst: &Inst) -> Built {
+    Ok(formula(b, api, [inst.args[0]], |[x]| round_to_odd(CastOp::FpTrunc, x).cast(CastOp::FpTrunc, Type::F16).value))
+}

@@ -3,7 +3,7 @@
 //! Vulkan rounds only sums, products and conversions correctly, and promises nothing of `GLSL.std.450` for NaNs,
 //! infinities and the signs of zeros. An operation stays one instruction if its fast-math flags allow that.
 
-use spvd_ir::{BinaryOp, Builder, Flags, Inst, Intrinsic, Op, Traits, Type};
+use spvd_ir::{BinaryOp, Builder, CastOp, Flags, Function, Inst, Intrinsic, Op, Pool, Traits, Type};
 
 use super::{Call, Expansion, elementary, floats, soft};
 use crate::{
@@ -23,13 +23,20 @@ fn is_left_to_device(inst: &Inst) -> bool {
 }
 
 /// The expansion of an instruction, if it needs one.
-pub(super) fn operation(api: Api, inst: &Inst) -> Option<Operation> {
+pub(super) fn operation(pool: &Pool, api: Api, function: &Function, inst: &Inst) -> Option<Operation> {
     Some(match inst.op {
         _ if api != Api::Vulkan => return None,
         Op::FNeg if keeps_special_values(inst) => |b, _, inst| floats::flip_sign(b, inst.args[0]),
         Op::Binary(BinaryOp::FDiv) if !inst.flags.intersects(Flags::ARCP | Flags::AFN) => soft::divide,
         Op::Binary(BinaryOp::FMul) if keeps_special_values(inst) && inst.args.iter().any(|arg| arg.is_zero()) => {
             times_zero
+        }
+        Op::Cast(CastOp::FpTrunc)
+            if inst.ty.lane() == Type::F16
+                && function.type_of(pool, inst.args[0]).lane() == Type::F64
+                && !is_left_to_device(inst) =>
+        {
+            soft::double_to_half
         }
         Op::Binary(BinaryOp::FRem) if !is_left_to_device(inst) => soft::remainder,
         _ => return None,
