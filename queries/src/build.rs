@@ -156,11 +156,11 @@ impl<'a> Job<'a> {
             // The layout is about to refuse the module.
             Work::Lower(_) if least_ids.load(Ordering::Relaxed) > Code::MAX_BOUND as usize => {}
             Work::Lower(function) => {
-                let Ok((_, uses)) = lowering::instantiate(db, function, target, link, ModuleFacts::NONE) else {
+                let Ok((_, outline)) = lowering::instantiate(db, function, target, link, ModuleFacts::NONE) else {
                     return;
                 };
-                least_ids.fetch_add(uses.outline.least_ids as usize, Ordering::Relaxed);
-                let used = uses.outline.keys[1..].iter().map(|&key| &db.keys()[key]);
+                least_ids.fetch_add(outline.least_ids as usize, Ordering::Relaxed);
+                let used = outline.keys[1..].iter().map(|&key| &db.keys()[key]);
                 let total = lower(db, &mut used.filter(|it| matches!(it, Global::Function(..))).cloned(), queue);
                 report(Progress::Lowered { index: self.index, done: done.fetch_add(1, Ordering::Relaxed) + 1, total });
             }

@@ -4,10 +4,9 @@ use std::{
     num::NonZeroUsize,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, LazyLock, Mutex,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
-    thread::available_parallelism,
 };
 
 use rustc_hash::FxHashMap;
@@ -17,12 +16,10 @@ use crate::{
     build::{Job, Seen},
     database::Database,
     journal::Journal,
-    parallel,
+    parallel::{self, Threads},
     sources::Sources,
 };
 
-/// About how much edited text one more thread needs to pay for its start.
-const BYTES_PER_THREAD: usize = 64 << 10;
 /// A module with more edited text than this gets all the threads to itself.
 const LARGE_MODULE_BYTES: usize = 512 << 10;
 /// Less garbage than this is never worth a cold build.
@@ -82,7 +79,7 @@ pub enum Progress {
 #[derive(Default)]
 pub struct Compiler {
     db: Database,
-    threads: Option<NonZeroUsize>,
+    threads: Threads,
     explaining: bool,
     /// The state of the sources at each request's last build.
     seen: FxHashMap<Request, Seen>,
@@ -98,7 +95,7 @@ impl Compiler {
 
     /// The default is every core. Threads start only for work that is worth them, and never change the output.
     pub fn set_threads(&mut self, threads: NonZeroUsize) {
-        self.threads = Some(threads);
+        self.threads = Threads(Some(threads));
     }
 
     /// Whether builds fill in [`Build::recomputed`].
@@ -110,7 +107,7 @@ impl Compiler {
     /// `name` is what diagnostics show.
     pub fn set_source(&mut self, name: &str, bytes: impl AsRef<[u8]> + Into<Vec<u8>>) -> bool {
         let (is_edit, size) = (self.db.sources.file(name).is_some(), self.db.size());
-        let changed = self.db.edit(|sources, db| sources.set(db, name, bytes));
+        let changed = self.db.edit(|sources, db| sources.set(db, name, bytes, self.threads));
         self.garbage += if is_edit { self.db.size() - size } else { 0 };
         changed
     }
@@ -141,14 +138,9 @@ impl Compiler {
         let job = |(index, request)| Job::new(&self.db, index, request, self.seen.get(request).copied());
         let jobs: Vec<Job> = requests.iter().enumerate().map(job).collect();
         let (size, finished) = (self.db.size(), Mutex::new(Vec::new()));
-        let (threads, explaining) = (self.threads, self.explaining);
-        let cores = LazyLock::new(|| threads.or_else(|| available_parallelism().ok()).map_or(1, NonZeroUsize::get));
-        let threads_for = |bytes: usize| match bytes / BYTES_PER_THREAD {
-            0 | 1 => 1,
-            worthwhile => worthwhile.min(*cores),
-        };
+        let explaining = self.explaining;
         let run = |db: &Database, job: &Job, threads: usize| {
-            Journal::begin(explaining);
+            Journal::begin(db, explaining);
             if let Some(build) = attempt(db, job, || job.run(db, threads, cancellation, &report)) {
                 finished.lock().into_iter().for_each(|mut finished| finished.push(job.index));
                 report(Progress::Built { index: job.index, build });
@@ -157,11 +149,13 @@ impl Compiler {
 
         let (alone, together): (Vec<&Job>, Vec<&Job>) =
             jobs.iter().partition(|job| jobs.len() == 1 || job.edited_bytes > LARGE_MODULE_BYTES);
-        let threads =
-            threads_for(together.iter().map(|job| job.edited_bytes + Job::OVERHEAD_BYTES).sum()).min(together.len());
+        let threads = self
+            .threads
+            .for_text(together.iter().map(|job| job.edited_bytes + Job::OVERHEAD_BYTES).sum())
+            .min(together.len());
         parallel::run(&self.db, threads, cancellation, together, |db, job, _| run(db, job, 1));
         for job in alone.into_iter().take_while(|_| !cancellation.is_cancelled()) {
-            run(&self.db, job, threads_for(job.edited_bytes));
+            run(&self.db, job, self.threads.for_text(job.edited_bytes));
         }
 
         self.garbage += if jobs.iter().all(|job| job.before.is_some()) { self.db.size() - size } else { 0 };
@@ -228,5 +222,5 @@ fn attempt(db: &Database, job: &Job, run: impl Fn() -> Option<Result<Module, Vec
     };
     let journal = Journal::take();
     let recomputed = journal.explain(db, &job.files(), job.before.map(|seen| seen.clock));
-    Some(Build { result, executed: journal.executed(db), recomputed })
+    Some(Build { result, executed: journal.executed(), recomputed })
 }

@@ -5,10 +5,7 @@ use std::sync::Arc;
 use spvd_ir::Pool;
 use spvd_lower::Keys;
 
-use crate::{
-    journal,
-    sources::{Inputs, Sources},
-};
+use crate::sources::{Inputs, Sources};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
@@ -20,20 +17,13 @@ pub(crate) trait Db: salsa::Database {
 
 /// A clone is another thread's handle to the same data.
 #[salsa::db]
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     pub sources: Arc<Sources>,
     /// Both only grow and are read by content, so a query that uses them stays a pure function.
     pool: Arc<Pool>,
     keys: Arc<Keys>,
-}
-
-impl Default for Database {
-    fn default() -> Self {
-        let storage = salsa::Storage::new(Some(Box::new(journal::observe)));
-        Self { storage, sources: Arc::default(), pool: Arc::default(), keys: Arc::default() }
-    }
 }
 
 impl Database {

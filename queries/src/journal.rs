@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use salsa::{EventKind, IngredientIndex};
 use spvd_ir::Symbol;
 use spvd_lower::{Global, Key};
 
@@ -12,7 +11,7 @@ use crate::{
     sources::File,
 };
 
-/// Query executions, as salsa reports them.
+/// How much a build had to compute.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Executed {
@@ -60,7 +59,10 @@ const MAX_CAUSES: usize = 8;
 pub(crate) struct Journal {
     /// Whether `runs` and `reads` are kept.
     explaining: bool,
-    executions: FxHashMap<IngredientIndex, u32>,
+    /// By [`Query`].
+    counts: [u32; 4],
+    /// How many keys there were before the build.
+    old_keys: usize,
     runs: Vec<(Query, Subject)>,
     /// A query about the first item read the second.
     reads: Vec<(Symbol, Symbol)>,
@@ -70,14 +72,17 @@ thread_local! {
     static JOURNAL: RefCell<Journal> = RefCell::default();
 }
 
-pub(crate) fn observe(event: salsa::Event) {
-    if let EventKind::WillExecute { database_key } = event.kind {
-        JOURNAL.with_borrow_mut(|journal| *journal.executions.entry(database_key.ingredient_index()).or_default() += 1);
-    }
+pub(crate) fn note_run(query: Query, subject: Subject) {
+    JOURNAL.with_borrow_mut(|journal| journal.count(query, subject));
 }
 
-pub(crate) fn note_run(query: Query, subject: Subject) {
-    JOURNAL.with_borrow_mut(|journal| journal.runs.extend(journal.explaining.then_some((query, subject))));
+/// A number has no query, and counts as declared by the build that first had it.
+pub(crate) fn note_number(key: Key) {
+    JOURNAL.with_borrow_mut(|journal| {
+        if key.index() >= journal.old_keys {
+            journal.count(Query::Global, Subject::Key(key));
+        }
+    });
 }
 
 pub(crate) fn note_read(reader: Symbol, read: Symbol) {
@@ -88,8 +93,8 @@ pub(crate) fn note_read(reader: Symbol, read: Symbol) {
 
 impl Journal {
     /// Starts this thread's journal afresh.
-    pub fn begin(explaining: bool) {
-        JOURNAL.set(Self { explaining, ..Self::default() });
+    pub fn begin(db: &Database, explaining: bool) {
+        JOURNAL.set(Self { explaining, old_keys: db.keys().count(), ..Self::default() });
     }
 
     pub fn is_explaining() -> bool {
@@ -103,23 +108,20 @@ impl Journal {
     /// Adds a worker's journal to this thread's.
     pub fn adopt(self) {
         JOURNAL.with_borrow_mut(|journal| {
-            self.executions
-                .into_iter()
-                .for_each(|(query, count)| *journal.executions.entry(query).or_default() += count);
+            journal.counts.iter_mut().zip(self.counts).for_each(|(total, count)| *total += count);
             journal.runs.extend(self.runs);
             journal.reads.extend(self.reads);
         });
     }
 
-    pub fn executed(&self, db: &dyn Db) -> Executed {
-        let count = |name: &str| {
-            self.executions
-                .iter()
-                .filter(|(query, _)| db.ingredient_debug_name(**query) == name)
-                .map(|(_, count)| count)
-                .sum()
-        };
-        Executed { parse: count("parse"), lower: count("lower"), global: count("declaration"), layout: count("layout") }
+    fn count(&mut self, query: Query, subject: Subject) {
+        self.counts[query as usize] += 1;
+        self.runs.extend(self.explaining.then_some((query, subject)));
+    }
+
+    pub fn executed(&self) -> Executed {
+        let [parse, lower, global, layout] = self.counts;
+        Executed { parse, lower, global, layout }
     }
 
     /// Traces each run back to the items of `files` that were edited after the clock read `since`.

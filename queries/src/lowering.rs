@@ -71,33 +71,10 @@ pub(crate) fn finished<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<
     lower(db, instance).as_ref()
 }
 
-/// What the layout reads of a function.
-#[derive(PartialEq)]
-pub(crate) struct Uses {
-    pub outline: Arc<Outline>,
-    /// Its number constants, each after its members. They are most of a module's declarations, and having them
-    /// at hand spares the layout a query for each whenever an edit brings in a new one.
-    pub constants: Vec<(Key, Declaration)>,
-}
-
-/// The firewall between a function's words and the module's layout.
+/// What the layout reads of a function: the firewall between its words and the module's layout.
 #[salsa::tracked]
-fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Uses, Failure> {
-    let outline = finished(db, instance).map_err(Failure::clone)?.outline.clone();
-    let (target, mut constants) = (instance.target(db), Vec::with_capacity(outline.keys.len()));
-    let mut add = |key: Key| constants.extend(declared(db, target, key).as_ref().ok().map(|it| (key, it.clone())));
-    let is_scalar = |key: &Key| matches!(db.keys()[*key], Global::Scalar { .. });
-    for &key in &outline.keys {
-        match &db.keys()[key] {
-            Global::Scalar { .. } => add(key),
-            Global::Composite { members, .. } if members.iter().all(is_scalar) => {
-                members.chunk_by(Key::eq).for_each(|repeats| add(repeats[0]));
-                add(key);
-            }
-            _ => {}
-        }
-    }
-    Ok(Uses { outline, constants })
+fn uses<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Result<Arc<Outline>, Failure> {
+    finished(db, instance).map(|fragment| fragment.outline.clone()).map_err(Failure::clone)
 }
 
 /// Lowers a function of a module, sharing the work with other modules if it can.
@@ -107,7 +84,7 @@ pub(crate) fn instantiate<'db>(
     mut target: TargetId<'db>,
     link: Link<'db>,
     facts: &ModuleFacts,
-) -> Result<(Instance<'db>, &'db Uses), &'db Refusal> {
+) -> Result<(Instance<'db>, &'db Outline), &'db Refusal> {
     let asked = target.target(db);
     if (asked.debug_lines || asked.debug_info.is_some()) && is_generated(db, (symbol, role)) {
         target = TargetId::new(db, Target { debug_lines: false, debug_info: None, ..asked.clone() });
@@ -118,7 +95,7 @@ pub(crate) fn instantiate<'db>(
         instance = Instance::new(db, symbol, role, target, Some(link), facts);
     }
     match uses(db, instance) {
-        Ok(uses) => Ok((instance, uses)),
+        Ok(outline) => Ok((instance, outline)),
         Err(Failure::Refused(refusal)) => Err(refusal),
         Err(Failure::NeedsLink) => unreachable!("a function that has a link does not ask for one"),
     }
@@ -135,14 +112,14 @@ fn is_generated(db: &dyn Db, (symbol, role): (Symbol, Role)) -> bool {
 fn hides_linked_callee<'db>(db: &'db dyn Db, instance: Instance<'db>, link: Link<'db>) -> bool {
     let world = World::new(db, None, Some(link));
     let Some(Content::Body(body)) = world.content(instance.symbol(db)) else { return false };
-    let kept: FxHashSet<Key> = uses(db, instance).iter().flat_map(|uses| &uses.outline.keys).copied().collect();
+    let kept: FxHashSet<Key> = uses(db, instance).iter().flat_map(|outline| &outline.keys).copied().collect();
     let is_kept = |callee| kept.contains(&db.keys().intern(Global::Function(callee, Role::Callee)));
     body.placed().any(|(_, inst)| {
         matches!(inst.op, Op::Call(callee) if !world.header(callee).defined && world.is_linked(callee) && !is_kept(callee))
     })
 }
 
-/// Two plain arguments would be interned reclaimably, and each use of a constant would then need revalidating.
+/// Two plain arguments would be interned reclaimably, and each use of a type would then need revalidating.
 #[salsa::interned(revisions = usize::MAX)]
 struct Declared<'db> {
     #[returns(copy)]

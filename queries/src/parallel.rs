@@ -1,12 +1,30 @@
 //! Spreads queries over threads. They only warm salsa's memos, so no result depends on who ran what.
 
 use std::{
+    num::NonZeroUsize,
     panic::resume_unwind,
     sync::{Condvar, Mutex, PoisonError},
     thread::{self},
 };
 
 use crate::{Cancellation, database::Database, journal::Journal};
+
+/// How many threads may be used. Without a number, it is one for each core.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Threads(pub Option<NonZeroUsize>);
+
+impl Threads {
+    /// As many as it pays to start for compiling so many bytes.
+    pub fn for_text(self, bytes: usize) -> usize {
+        const BYTES_PER_THREAD: usize = 64 << 10;
+        match bytes / BYTES_PER_THREAD {
+            0 | 1 => 1,
+            worthwhile => {
+                worthwhile.min(self.0.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get))
+            }
+        }
+    }
+}
 
 /// Jobs, which may add more jobs.
 pub(crate) struct Queue<T> {
@@ -89,7 +107,7 @@ pub(crate) fn run<T: Send>(
         let spawn = |_| {
             let db = db.clone();
             let worker = move || {
-                Journal::begin(explaining);
+                Journal::begin(&db, explaining);
                 drain(&db);
                 Journal::take()
             };

@@ -59,6 +59,7 @@ impl Position {
 #[derive(Clone, Copy)]
 pub(crate) struct ListId(usize);
 
+#[derive(Clone)]
 pub(crate) struct Attributes {
     groups: FxHashMap<u64, (Position, Span)>,
     /// Each is sorted. The first is empty, and stands for none.

@@ -54,6 +54,12 @@ pub(crate) struct Block<'a> {
     bytes: &'a [u8],
 }
 
+impl Block<'_> {
+    pub fn byte_count(self) -> usize {
+        self.bytes.len()
+    }
+}
+
 /// A cursor. Past the end it reads zeros, so that only whole records need a check.
 pub(crate) struct Bits<'a> {
     bytes: &'a [u8],
@@ -66,12 +72,12 @@ impl<'a> Bits<'a> {
     }
 
     /// `width` is at most 32.
-    #[inline]
+    #[inline(always)]
     fn fixed(&mut self, width: u32) -> u64 {
         let rest = self.bytes.get((self.position / 8) as usize..).unwrap_or_default();
         let word = match rest.first_chunk() {
             Some(&word) => u64::from_le_bytes(word),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => last_word(rest),
         };
         let value = (word >> (self.position % 8)) & ((1 << width) - 1);
         self.position += u64::from(width);
@@ -79,10 +85,13 @@ impl<'a> Bits<'a> {
     }
 
     /// A number in chunks of `width` bits, of which the top one says that another follows.
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, width: u32) -> u64 {
-        let more = 1 << (width - 1);
-        let (mut value, mut shift) = (0, 0u32);
+        let (first, more) = (self.fixed(width), 1 << (width - 1));
+        if first & more == 0 {
+            return first;
+        }
+        let (mut value, mut shift) = (first - more, width - 1);
         loop {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)).unbounded_shl(shift);
@@ -131,7 +140,7 @@ impl<'a> Bits<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, scalar: Scalar) -> u64 {
         match scalar {
             Scalar::Literal(value) => value,
@@ -175,6 +184,11 @@ impl<'a> Bits<'a> {
     }
 }
 
+#[cold]
+fn last_word(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
 fn too_many_operands() -> Error {
     Error::Limit(MAX_OPERANDS, "operands in one block")
 }
@@ -202,6 +216,7 @@ enum Tail {
 }
 
 /// How a record is packed.
+#[derive(Clone)]
 struct Abbreviation {
     code: Scalar,
     operands: Vec<Scalar>,
@@ -222,7 +237,7 @@ pub(crate) fn top_level(bytes: &[u8]) -> impl Iterator<Item = Result<Block<'_>>>
 }
 
 /// The abbreviations that all blocks of a kind share.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Stream {
     shared: FxHashMap<BlockKind, Vec<Abbreviation>>,
 }
@@ -299,6 +314,8 @@ impl<'a> Contents<'a> {
         let mut blob = &[][..];
         match abbreviation.tail {
             Tail::Nothing => {}
+            // Most instructions are written so.
+            Tail::Array(Scalar::Variable(6)) => self.operands.extend((0..bits.length()?).map(|_| bits.variable(6))),
             Tail::Array(element) => self.operands.extend((0..bits.length()?).map(|_| bits.scalar(element))),
             Tail::Blob => {
                 let length = bits.variable(6);

@@ -40,7 +40,8 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 }
 
 /// The text of a module, which may have at most `max_bytes`. That must be under 4 GiB.
-pub fn disassemble(bytes: &[u8], max_bytes: usize) -> Result<String> {
+/// It is the same with any number of threads.
+pub fn disassemble(bytes: &[u8], max_bytes: usize, threads: usize) -> Result<String> {
     let limit = bytes.len().saturating_mul(MAX_GROWTH).saturating_add(FREE_BYTES).min(max_bytes);
     let body = unwrap(bytes)?.strip_prefix(MAGIC).ok_or(Error::Damaged("its wrapper holds no bitcode"))?;
     let mut module: Option<Block> = None;
@@ -52,12 +53,12 @@ pub fn disassemble(bytes: &[u8], max_bytes: usize) -> Result<String> {
             (BlockKind::STRING_TABLE, Some(module)) => {
                 let table = Stream::default().read(block)?;
                 let names = table.records().next().map_or(&[][..], |record| record.blob);
-                return module::disassemble(module, Some(names), limit);
+                return module::disassemble(module, Some(names), limit, threads);
             }
             _ => {}
         }
     }
-    module::disassemble(module.ok_or(Error::Truncated)?, None, limit)
+    module::disassemble(module.ok_or(Error::Truncated)?, None, limit, threads)
 }
 
 /// What a wrapper holds, if there is one.

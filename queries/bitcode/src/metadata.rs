@@ -31,12 +31,13 @@ const OPTIMISER_HINTS: [&[u8]; 8] =
 
 const UNDEFINED: Error = Error::Damaged("a metadata node is not defined");
 
+#[derive(Clone)]
 pub(crate) struct Metadata {
     /// How each is mentioned. A node is `!N`, and anything else is written in place.
     entries: Vec<Span>,
     spellings: Text,
     /// Functions reuse each other's ids, so the text numbers nodes by itself.
-    node_count: u64,
+    pub node_count: u64,
     /// The names of attachments, but for the optimiser's hints.
     kinds: FxHashMap<u64, Vec<u8>>,
     /// Kinds and nodes in turn, by value. A function's definition has its own in its block.

@@ -1,11 +1,14 @@
 //! A module: its tables, in the order in which they need each other, and then its functions.
 
+use std::{panic::resume_unwind, thread};
+
 use crate::{
     attributes::Attributes,
     bitstream::{Block, BlockKind, Contents, Stream},
     constants,
     error::{Error, Result},
-    function, globals,
+    function,
+    globals::{self, Global},
     metadata::Metadata,
     text::{Quoted, Text, put},
     types::Types,
@@ -22,7 +25,10 @@ mod code {
 
 /// The version that keeps names in a string table.
 const VERSION: u64 = 2;
+/// Each thread has its own copy of the tables, and may write text up to the limit.
+const MAX_THREADS: usize = 4;
 
+#[derive(Clone)]
 pub(crate) struct Module {
     pub stream: Stream,
     pub values: Values,
@@ -40,7 +46,7 @@ pub(crate) struct Module {
     pub draft: Text,
 }
 
-pub(crate) fn disassemble(block: Block, names: Option<&[u8]>, limit: usize) -> Result<String> {
+pub(crate) fn disassemble(block: Block, names: Option<&[u8]>, limit: usize, threads: usize) -> Result<String> {
     let mut module = Module::new(limit);
     let contents = module.stream.read(block)?;
     module.read_settings(&contents)?;
@@ -49,17 +55,47 @@ pub(crate) fn disassemble(block: Block, names: Option<&[u8]>, limit: usize) -> R
     module.read_constants(&contents)?;
     module.read_metadata(&contents)?;
 
-    let mut bodies = contents.blocks(BlockKind::FUNCTION);
-    for global in &globals {
-        if global.has_body() {
-            let body = bodies.next().ok_or(Error::Damaged("a function's body is missing"))?;
-            function::write(&mut module, global, body)?;
-        } else {
-            global.write(&mut module)?;
-        }
-    }
+    let jobs = pair_with_bodies(&globals, &contents, module.metadata.node_count)?;
+    let mut parts = jobs.chunks(jobs.len().div_ceil(threads.clamp(1, MAX_THREADS)).max(1));
+    let own = parts.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let spawn = |part| {
+            let mut copy = Module { out: Text::new(limit), appendix: Text::new(limit), ..module.clone() };
+            let work = move || copy.write_globals(part).map(|()| (copy.out, copy.appendix));
+            (part, thread::Builder::new().spawn_scoped(scope, work))
+        };
+        let workers: Vec<_> = parts.map(spawn).collect();
+        module.write_globals(own)?;
+        workers.into_iter().try_for_each(|(part, worker)| {
+            // Without another thread, this one does the work.
+            let Ok(worker) = worker else { return module.write_globals(part) };
+            let (mut out, mut appendix) = worker.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+            module.out.adopt(&mut out).and(module.appendix.adopt(&mut appendix)).map(drop)
+        })
+    })?;
     module.out.adopt(&mut module.appendix)?;
     module.out.finish()
+}
+
+/// A global to write.
+struct Job<'a> {
+    global: &'a Global<'a>,
+    body: Option<Block<'a>>,
+    /// The number of its first metadata node. It does not depend on which thread writes the bodies before it.
+    first_node: u64,
+}
+
+fn pair_with_bodies<'a>(globals: &'a [Global], contents: &Contents<'a>, mut next_node: u64) -> Result<Vec<Job<'a>>> {
+    /// A record takes at least two bits.
+    const MAX_NODES_PER_BYTE: u64 = 4;
+    let mut bodies = contents.blocks(BlockKind::FUNCTION);
+    let job = |global: &'a Global| {
+        let body = global.has_body().then(|| bodies.next().ok_or(Error::Damaged("a function's body is missing")));
+        let job = Job { global, body: body.transpose()?, first_node: next_node };
+        next_node += job.body.map_or(0, |body| MAX_NODES_PER_BYTE * body.byte_count() as u64);
+        Ok(job)
+    };
+    globals.iter().map(job).collect()
 }
 
 impl Module {
@@ -77,6 +113,16 @@ impl Module {
             appendix: Text::new(limit),
             draft: Text::new(limit),
         }
+    }
+
+    fn write_globals(&mut self, jobs: &[Job]) -> Result<()> {
+        jobs.iter().try_for_each(|&Job { global, body, first_node }| {
+            self.metadata.node_count = first_node;
+            match body {
+                Some(body) => function::write(self, global, body),
+                None => global.write(self),
+            }
+        })
     }
 
     fn read_settings(&mut self, contents: &Contents) -> Result<()> {

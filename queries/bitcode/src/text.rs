@@ -16,6 +16,7 @@ macro_rules! put {
 pub(crate) use put;
 
 /// A buffer. What would take it past its limit is dropped, which [`Text::check`] then reports.
+#[derive(Clone)]
 pub(crate) struct Text {
     string: String,
     limit: usize,

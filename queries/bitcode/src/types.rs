@@ -64,6 +64,7 @@ pub(crate) enum Type {
     Target { name: Vec<u8>, types: Vec<TypeId>, ints: Vec<u64> },
 }
 
+#[derive(Clone)]
 pub(crate) struct Types {
     types: Vec<(Type, Span)>,
     spellings: Text,

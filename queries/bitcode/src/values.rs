@@ -18,6 +18,7 @@ pub(crate) struct Value {
 /// A value without its type.
 pub(crate) struct Bare(pub u32);
 
+#[derive(Clone)]
 pub(crate) struct Values {
     pub types: Types,
     /// A result has no spelling here, but its number.

@@ -10,7 +10,7 @@ use crate::{
 
 pub type Args = SmallVec<[Value; 3]>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Inst {
     pub op: Op,
     /// The result's type, or `Void`.
@@ -19,6 +19,17 @@ pub struct Inst {
     pub flags: Flags,
     pub notes: Option<Notes>,
     pub origin: Origin,
+}
+
+// Instructions are most of a build's memory.
+const _: () = assert!(size_of::<Inst>() <= 104);
+
+impl Clone for Inst {
+    /// `SmallVec` would clone the arguments one by one.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { args: Args::from_slice(&self.args), ..*self }
+    }
 }
 
 /// Which source instruction this came from, by count, so that moving text changes nothing.

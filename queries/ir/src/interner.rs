@@ -5,6 +5,7 @@ use std::{
     fmt,
     hash::{BuildHasher, Hash, Hasher},
     marker::PhantomData,
+    num::NonZeroU32,
     ops::Index,
 };
 
@@ -16,12 +17,17 @@ use rustc_hash::FxBuildHasher;
 ///
 /// Its number depends on edit history and thread timing. It has no order, and no hash map keyed by
 /// it may be iterated, so that neither can reach the output.
-pub struct Handle<T>(u32, PhantomData<fn() -> T>);
+pub struct Handle<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 impl<T> Handle<T> {
+    /// It keeps zero free, so that an optional handle is no larger.
+    fn new(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index), PhantomData)
+    }
+
     /// A dense index for side tables.
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -49,7 +55,7 @@ impl<T> Hash for Handle<T> {
 
 impl<T> fmt::Debug for Handle<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "#{}", self.0)
+        write!(f, "#{}", self.index())
     }
 }
 
@@ -94,13 +100,13 @@ impl<T: Hash + Eq> Interner<T> {
         };
         let slot = hash as usize % RECENT_SLOTS;
         if let Some((_, index)) = Some(RECENT.with(|recent| recent[slot].get())).filter(is_key) {
-            return Handle(index, PhantomData);
+            return Handle::new(index);
         }
         let (mut shard, widen) = (shard.0.lock(), |hash: u32| u64::from(hash) << 32 | u64::from(hash));
         let entry = shard.entry(widen(hash), is_key, |known| widen(known.0));
         let found = *entry.or_insert_with(|| (hash, self.values.push(own(key)) as u32)).get();
         RECENT.with(|recent| recent[slot].set(found));
-        Handle(found.1, PhantomData)
+        Handle::new(found.1)
     }
 
     pub fn count(&self) -> usize {

@@ -102,7 +102,7 @@ impl Slot {
     /// Whether a value of type `ty` fits, where `T` is `generic`. What only the value or its SPIR-V type can tell
     /// is left to whoever has those.
     pub fn admits(self, pool: &Pool, ty: Type, generic: Type) -> bool {
-        let (same_shape, is_integers) = (generic.with_lane(ty.lane()) == ty, ty.is_int() && !ty.is_bool());
+        let (same_shape, is_integers) = (|| generic.with_lane(ty.lane()) == ty, ty.is_int() && !ty.is_bool());
         match self {
             Self::Floats => ty == generic && ty.is_float(),
             Self::Ints => ty == generic && is_integers,
@@ -116,10 +116,10 @@ impl Slot {
             Self::Each(lane) => ty == generic.with_lane(lane),
             Self::Bits => ty == generic.with_lane(Type::Int(generic.lane_bits())),
             Self::Halves => ty == generic.with_lane(Type::Int(generic.lane_bits() / 2)),
-            Self::AnyInts => same_shape && is_integers,
-            Self::AnyWidth | Self::Truths => same_shape && ty.is_int(),
-            Self::AnyFloats => same_shape && ty.is_float(),
-            Self::AnyPointers => same_shape && ty.is_ptr(),
+            Self::AnyInts => same_shape() && is_integers,
+            Self::AnyWidth | Self::Truths => same_shape() && ty.is_int(),
+            Self::AnyFloats => same_shape() && ty.is_float(),
+            Self::AnyPointers => same_shape() && ty.is_ptr(),
             Self::AnyLength => ty.is_vector() && ty.lane() == generic.lane(),
             Self::PairWith(second) => {
                 let fits = |index, slot: Self| pool.member(ty, index).is_some_and(|it| slot.admits(pool, it, generic));

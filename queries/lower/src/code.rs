@@ -1,5 +1,7 @@
 //! Instructions whose ids are filled in when the module is written.
 
+use std::hint::select_unpredictable;
+
 use rspirv::spirv::Op;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -178,14 +180,18 @@ impl Code {
         Self { words, ids: own.chain(added).collect() }
     }
 
-    /// Copies the words to `out`, with local ids counted from `first_local` and `globals` as the ids of the keys.
+    /// Copies the words to `out`, with local ids counted from `first_local` and `globals` as the ids of the keys,
+    /// of which the function itself is always one.
     pub fn write(&self, out: &mut Vec<u32>, first_local: u32, globals: &[u32]) {
         let start = out.len();
         out.extend(&self.words);
         let copy = &mut out[start..];
         for &position in &self.ids {
             let id = &mut copy[position as usize];
-            *id = if *id & GLOBAL == 0 { first_local + *id } else { globals[(*id & !GLOBAL) as usize] };
+            // The two kinds come in no pattern, so a branch would often be mispredicted.
+            let is_global = *id & GLOBAL != 0;
+            let global = globals[select_unpredictable(is_global, *id & !GLOBAL, 0) as usize];
+            *id = select_unpredictable(is_global, global, first_local.wrapping_add(*id));
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Declaration {
     pub ty: Option<Key>,
     /// What follows the result id.
     pub operands: SmallVec<[Word; 2]>,
-    /// Most declarations are constants, which have none.
+    /// Most declarations have none.
     pub details: Option<Box<Details>>,
 }
 
@@ -71,6 +71,17 @@ impl Declaration {
             _ => None,
         }
     }
+}
+
+/// The instruction for a [`Global::Scalar`] of type `ty`, and the words that follow its result.
+#[inline]
+pub fn scalar_constant(ty: &Global, bits: u64) -> (Op, impl Iterator<Item = u32> + use<>) {
+    let (op, words) = match ty {
+        Global::Bool => (if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, 0),
+        Global::Int { bits: 64, .. } | Global::Float { bits: 64 } => (Op::Constant, 2),
+        _ => (Op::Constant, 1),
+    };
+    (op, (0..words).map(move |word: u32| (bits >> (32 * word)) as u32))
 }
 
 /// Declares any key but a function.
@@ -192,15 +203,8 @@ impl Context<'_> {
     }
 
     fn scalar(&self, ty: Key, bits: u64) -> Declaration {
-        match self.global(ty) {
-            Global::Bool => {
-                Declaration::new(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, Some(ty), [])
-            }
-            Global::Int { bits: 64, .. } | Global::Float { bits: 64 } => {
-                Declaration::new(Op::Constant, Some(ty), words![bits as u32, (bits >> 32) as u32])
-            }
-            _ => Declaration::new(Op::Constant, Some(ty), words![bits as u32]),
-        }
+        let (op, words) = scalar_constant(self.global(ty), bits);
+        Declaration::new(op, Some(ty), words.map(Word::Literal))
     }
 
     /// The capabilities of the types that are spelled out.

@@ -24,7 +24,7 @@ mod writer;
 pub use code::{Code, Word, string_words};
 pub use context::Environment;
 pub use debug::{DebugSources, SourceText, annotate};
-pub use declaration::{Declaration, Details, declare};
+pub use declaration::{Declaration, Details, declare, scalar_constant};
 pub use fragment::{EntryPoint, Fragment, Outline, Role, lower, run_passes};
 pub use generated::{lower_alias, lower_start_up};
 pub use global::{Decoration, Global, Key, Keys};

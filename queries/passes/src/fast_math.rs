@@ -99,6 +99,9 @@ pub(crate) fn float_controls(pool: &Pool, function: &Function) -> Vec<(FloatCont
             (!inst.flags.contains(Flags::ORDINARY_VALUES)).then_some(FloatControl::SpecialValues),
             rounds.then_some(FloatControl::RoundToNearest),
         ];
+        if needed == [None, None] {
+            continue;
+        }
         // Functions of narrow floats are computed in 32 bits.
         let inner = matches!(inst.op, Op::Intrinsic(_) | Op::Constrained(_)).then_some(Type::F32);
         let types = inst.args.iter().map(|&arg| function.type_of(pool, arg)).chain([inst.ty]).chain(inner);

@@ -3,9 +3,10 @@
 //! No fixed grouping could: an array type needs a constant, and an initializer may need a variable.
 
 use spvd_ir::Symbol;
-use spvd_lower::{Declaration, Global, Key, Word, spirv::Op};
+use spvd_lower::{Declaration, Global, Key, Word, scalar_constant, spirv::Op};
 
 use super::layout::{Builder, Node};
+use crate::journal;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum State {
@@ -43,15 +44,38 @@ impl<'db> Builder<'db> {
         id
     }
 
-    /// Writes a constant whose members are written already, unless it is too.
-    pub fn declare_constant(&mut self, key: Key, declaration: &'db Declaration, user: Symbol) {
-        if self.ids.get(key).is_none() {
-            declaration.ty.into_iter().for_each(|ty| _ = self.declare(ty, user));
-            let id = self.nodes.len() as u32;
-            self.ids.insert(key, id);
-            self.nodes.push(Node::Declaration { declaration, state: State::Open });
-            self.write(id, declaration);
+    /// Writes a key that is a number or a short list of them, unless it is written already. These are most of a
+    /// module's declarations, and each says all that there is to know of it, so a query would only cost.
+    #[inline]
+    pub fn declare_if_number(&mut self, key: Key, user: Symbol) {
+        const MAX_MEMBERS: usize = 16;
+        if self.ids.get(key).is_some() {
+            return;
         }
+        let keys = self.keys;
+        let is_scalar = |member: &Key| matches!(keys[*member], Global::Scalar { .. });
+        match keys[key] {
+            Global::Scalar { ty, bits } => {
+                let ((op, words), ty, id) =
+                    (scalar_constant(&keys[ty], bits), self.declare(ty, user), self.number_id(key));
+                self.sections.globals.push(op, [ty, id].into_iter().chain(words));
+            }
+            Global::Composite { ty, ref members } if members.len() <= MAX_MEMBERS && members.iter().all(is_scalar) => {
+                members.iter().for_each(|&member| self.declare_if_number(member, user));
+                let (ty, id) = (self.declare(ty, user), self.number_id(key));
+                let members = members.iter().map(|&member| self.ids.of(member));
+                self.sections.globals.push(Op::ConstantComposite, [ty, id].into_iter().chain(members));
+            }
+            _ => {}
+        }
+    }
+
+    fn number_id(&mut self, key: Key) -> u32 {
+        journal::note_number(key);
+        let id = self.nodes.len() as u32;
+        self.ids.insert(key, id);
+        self.nodes.push(Node::Number);
+        id
     }
 
     /// Writes a second variable like one that is written already, and gives its id.
@@ -86,7 +110,11 @@ impl<'db> Builder<'db> {
     }
 
     pub fn state(&self, id: u32) -> Option<State> {
-        if let Node::Declaration { state, .. } = self.nodes[id as usize] { Some(state) } else { None }
+        match self.nodes[id as usize] {
+            Node::Declaration { state, .. } => Some(state),
+            Node::Number => Some(State::Written { has_variable: false }),
+            Node::Unusable | Node::Function(_) => None,
+        }
     }
 
     fn set_state(&mut self, id: u32, new: State) {
@@ -98,7 +126,7 @@ impl<'db> Builder<'db> {
     fn open(&mut self, id: u32, key: Key, user: Symbol) -> Option<Frame<'db>> {
         let Node::Declaration { declaration, state: State::Unwritten } = self.nodes[id as usize] else { return None };
         self.set_state(id, State::Open);
-        let user = if let Global::Variable(variable) = self.db.keys()[key] { variable } else { user };
+        let user = if let Global::Variable(variable) = self.keys[key] { variable } else { user };
         Some(Frame { id, declaration, done: 0, user })
     }
 

@@ -4,13 +4,13 @@
 
 use rustc_hash::FxHashSet;
 use spvd_ir::{Refusal, Symbol};
-use spvd_lower::{Global, Role, Stage, Target};
+use spvd_lower::{Global, Outline, Role, Stage, Target};
 use spvd_passes::ModuleFacts;
 
 use super::layout::{Builder, Node};
 use crate::{
     database::Db,
-    lowering::{self, Instance, TargetId, Uses},
+    lowering::{self, Instance, TargetId},
 };
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Findings {
 
 impl<'db> Builder<'db> {
     /// Lowers a function with the findings that concern it.
-    pub fn instantiate(&self, (symbol, role): (Symbol, Role)) -> Result<(Instance<'db>, &'db Uses), &'db Refusal> {
+    pub fn instantiate(&self, (symbol, role): (Symbol, Role)) -> Result<(Instance<'db>, &'db Outline), &'db Refusal> {
         let lower =
             |facts: &ModuleFacts| lowering::instantiate(self.db, (symbol, role), self.target_id, self.link, facts);
         let steps = match role {
@@ -51,7 +51,7 @@ impl<'db> Builder<'db> {
         if self.findings.trapping.is_empty() {
             return Ok(unaware);
         }
-        let callees = unaware.1.outline.keys.iter().skip(1).filter_map(|&key| self.callee(key));
+        let callees = unaware.1.keys.iter().skip(1).filter_map(|&key| self.callee(key));
         facts.trapping = callees.chain([symbol]).filter(|callee| self.findings.is_trapping.contains(callee)).collect();
         match facts.trapping[..] {
             [] => return Ok(unaware),

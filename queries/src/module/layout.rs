@@ -7,7 +7,7 @@ use std::{ops::Range, sync::Arc};
 
 use spvd_ir::{Linkage, Program, Refusal, Symbol};
 use spvd_lower::{
-    Code, Declaration, Decoration, Global, Key, Needs, Outline, Role, Target,
+    Code, Declaration, Decoration, Global, Key, Keys, Needs, Outline, Role, Target,
     spirv::{AddressingModel, Capability, LinkageType, MemoryModel, Op},
     string_words,
 };
@@ -26,7 +26,7 @@ use crate::{
     diagnostic::{Location, Problem},
     items,
     journal::{self, Query, Subject},
-    lowering::{self, Instance, TargetId, Uses, World},
+    lowering::{self, Instance, TargetId, World},
 };
 
 /// SPIR-V's universal limit.
@@ -68,6 +68,7 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
         let target_id = findings.target(db, target_id);
         let mut builder = Builder {
             db,
+            keys: db.keys(),
             link,
             target_id,
             target: target_id.target(db),
@@ -106,6 +107,8 @@ pub(super) enum Node<'db> {
     Unusable,
     /// With its position among the functions, once it is lowered.
     Function(Option<usize>),
+    /// A number or a vector of them, which is written as soon as it is met.
+    Number,
     Declaration {
         declaration: &'db Declaration,
         state: super::declarations::State,
@@ -121,6 +124,7 @@ pub(super) struct Function<'db> {
 
 pub(super) struct Builder<'db> {
     pub db: &'db dyn Db,
+    pub keys: &'db Keys,
     pub link: Link<'db>,
     pub target_id: TargetId<'db>,
     pub target: &'db Target,
@@ -143,7 +147,7 @@ impl<'db> Builder<'db> {
     fn place_everything(&mut self) -> Result<bool, Vec<Problem>> {
         for root in link::roots(self.db, self.link, self.target) {
             let (Global::Function(symbol, _) | Global::Variable(symbol)) = root else { continue };
-            self.declare(self.db.keys().intern(root), symbol);
+            self.declare(self.keys.intern(root), symbol);
         }
         self.export_aliases();
         self.declare_start_up();
@@ -186,10 +190,10 @@ impl<'db> Builder<'db> {
         for (alias, aliasee) in link::exported_aliases(self.db, self.link, self.target) {
             let header = world.header(aliasee);
             if header.function().is_some_and(|function| !function.variadic) {
-                self.declare(self.db.keys().intern(Global::Function(alias, Role::Callee)), alias);
+                self.declare(self.keys.intern(Global::Function(alias, Role::Callee)), alias);
             } else if header.variable().is_some() && header.linkage == Linkage::Internal && !renamed.contains(&aliasee)
             {
-                let id = self.declare(self.db.keys().intern(Global::Variable(aliasee)), alias);
+                let id = self.declare(self.keys.intern(Global::Variable(aliasee)), alias);
                 self.needs.capability(Capability::Linkage);
                 self.sections.decorate(id, &Decoration::linkage(&world.header(alias).name, LinkageType::Export));
                 renamed.push(aliasee);
@@ -235,7 +239,7 @@ impl<'db> Builder<'db> {
     }
 
     fn new_node(&mut self, key: Key, user: Symbol) -> Node<'db> {
-        let culprit = match self.db.keys()[key] {
+        let culprit = match self.keys[key] {
             Global::Function(symbol, role) => {
                 self.pending_functions.push((self.nodes.len() as u32, symbol, role));
                 return Node::Function(None);
@@ -254,7 +258,7 @@ impl<'db> Builder<'db> {
 
     /// What stands for a function or variable that yields to one of another file, or is weak and defined in none.
     fn linked(&mut self, key: Key) -> Option<Key> {
-        let (symbol, role) = match self.db.keys()[key] {
+        let (symbol, role) = match self.keys[key] {
             Global::Function(symbol, role) => (symbol, Some(role)),
             Global::Variable(symbol) => (symbol, None),
             _ => return None,
@@ -274,14 +278,14 @@ impl<'db> Builder<'db> {
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) -> Option<&'db Outline> {
-        let (instance, Uses { outline, constants }) = match self.instantiate((symbol, role)) {
+        let (instance, outline) = match self.instantiate((symbol, role)) {
             Ok(lowered) => lowered,
             Err(refusal) => {
                 self.refuse(symbol, refusal);
                 return None;
             }
         };
-        constants.iter().for_each(|(key, declaration)| self.declare_constant(*key, declaration, symbol));
+        outline.keys.iter().for_each(|&key| self.declare_if_number(key, symbol));
         let start = self.function_ids.len();
         for &key in &outline.keys {
             let id = self.declare(key, symbol);

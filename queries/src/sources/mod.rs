@@ -1,7 +1,7 @@
 //! The inputs: each file's text, split into items.
 //!
-//! salsa holds no text, only a version number for each item. An edit rescans just the text that changed
-//! and bumps the versions of the items whose text differs, so its cost does not grow with the file.
+//! salsa holds no text, only a version number for each item. An edit compares the whole text, but rescans
+//! just what changed, and bumps the versions of only the items whose text differs.
 //! Queries see only [`Inputs`], which reads the version before it hands out what that guards.
 
 mod update;

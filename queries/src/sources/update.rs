@@ -7,7 +7,7 @@ use spvd_ir::Symbol;
 use spvd_syntax::{ItemKind, scan};
 
 use super::{Entry, Format, Item, ItemState, MAX_SOURCE_BYTES, Source, Sources};
-use crate::database::Db;
+use crate::{database::Db, parallel::Threads};
 
 const REMOVED: &str = "there is no source of this name";
 
@@ -20,7 +20,13 @@ const BINARY_FORMATS: [(&[u8], &str); 3] = [
 
 impl Sources {
     /// Sets a file's content, and says whether that changed it.
-    pub fn set(&mut self, db: &mut dyn Db, name: &str, bytes: impl AsRef<[u8]> + Into<Vec<u8>>) -> bool {
+    pub fn set(
+        &mut self,
+        db: &mut dyn Db,
+        name: &str,
+        bytes: impl AsRef<[u8]> + Into<Vec<u8>>,
+        threads: Threads,
+    ) -> bool {
         if bytes.as_ref().len() > MAX_SOURCE_BYTES {
             return self.set_unreadable(db, name, &format!("this file is over {MAX_SOURCE_BYTES} bytes, the limit"));
         }
@@ -30,7 +36,8 @@ impl Sources {
         if !spvd_bitcode::is_bitcode(bytes.as_ref()) {
             return self.set_text(db, name, bytes, Format::Text);
         }
-        match spvd_bitcode::disassemble(bytes.as_ref(), MAX_SOURCE_BYTES) {
+        // Spelling out bitcode is about as much work as compiling a text of twice its size.
+        match spvd_bitcode::disassemble(bytes.as_ref(), MAX_SOURCE_BYTES, threads.for_text(2 * bytes.as_ref().len())) {
             Ok(text) => self.set_text(db, name, text, Format::Bitcode),
             Err(error) => self.set_unreadable(db, name, &error.to_string()),
         }

@@ -19,7 +19,10 @@ pub(crate) fn copy_private_constants(
     function: &mut Cow<Function>,
 ) -> Result<(), Failure> {
     let constants = Constants { program, layout, pool: program.pool() };
-    if !function.placed().flat_map(|(_, inst)| &inst.args).any(|&arg| constants.private_constant(arg).is_some()) {
+    let is_private = |&arg: &Value| {
+        matches!(arg, Value::Global(_, 0) | Value::Const(_)) && constants.private_constant(arg).is_some()
+    };
+    if !function.placed().any(|(_, inst)| inst.args.iter().any(is_private)) {
         return Ok(());
     }
     for (_, inst) in function.placed() {

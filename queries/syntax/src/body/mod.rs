@@ -38,6 +38,10 @@ pub struct Site {
 pub fn read_body(file: &dyn File, symbol: Symbol) -> Result<Function, Vec<Error>> {
     let mut body = Body::new(file, symbol);
     body.read()?;
+    // The arena was sized by lines, of which debug records and comments may be most.
+    if body.function.insts.capacity() > 2 * body.function.insts.len() {
+        body.function.insts.shrink_to_fit();
+    }
     verify::verify(body.function, &body.sites)
 }
 

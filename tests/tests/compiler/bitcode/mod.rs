@@ -79,6 +79,27 @@ fn each_clang_gives_one_module_as_bitcode_and_as_text() {
 }
 
 #[test]
+fn a_large_file_reads_alike_on_any_number_of_threads() {
+    let source = (0..400).map(|n| {
+        KERNEL.replace("Pair", &format!("P{n}")).replace("scale", &format!("s{n}")).replace("run", &format!("k{n}"))
+    });
+    let bitcode = clang(
+        "clang-19",
+        &["-x", "cl", "--target=spir64", "-O0", "-g", "-c", "-emit-llvm"],
+        &source.collect::<String>(),
+    );
+    assert!(bitcode.len() > 128 << 10);
+    let [one, four] = [1, 4].map(|threads: usize| {
+        let (mut compiler, mut request) = (Compiler::new(), Request::new(["input"]));
+        request.options.debug_info = true;
+        compiler.set_threads(threads.try_into().unwrap());
+        compiler.set_source("input", &*bitcode);
+        compiler.build(&request).result.unwrap()
+    });
+    assert!(one.words() == four.words());
+}
+
+#[test]
 fn a_wrapper_and_padding_change_nothing() {
     let bitcode = assemble(RECENT);
     let header = [0x0B17_C0DE, 0, 20, bitcode.len() as u32, 0].map(u32::to_le_bytes).concat();
