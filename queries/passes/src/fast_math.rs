@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{CastOp, Flags, FloatKind, Function, Inst, Op, Pool, Program, Symbol, Type};
+use spvd_ir::{CastOp, Flags, FloatKind, Function, Inst, Intrinsic, Op, Pool, Program, Symbol, Type};
 
 use crate::{Api, Target};
 
@@ -38,8 +38,12 @@ fn computes_with_floats(inst: &Inst) -> bool {
     }
 }
 
+fn takes_flags(inst: &Inst) -> bool {
+    !matches!(inst.op, Op::Freeze | Op::Cast(CastOp::FpToSi | CastOp::FpToUi | CastOp::SiToFp | CastOp::UiToFp))
+}
+
 fn is_matrix_product(inst: &Inst) -> bool {
-    inst.op == Op::Intrinsic(spvd_ir::Intrinsic::MatrixMultiply)
+    inst.op == Op::Intrinsic(Intrinsic::MatrixMultiply)
 }
 
 /// The operations that came from one function of the source.
@@ -48,6 +52,8 @@ struct Operations {
     /// The flags that any has.
     flags: Flags,
     has_arithmetic: bool,
+    /// Whether one lacks the flags that Clang would have given it.
+    has_strict_operation: bool,
 }
 
 impl Operations {
@@ -57,8 +63,13 @@ impl Operations {
         let header = program.header(function);
         let looks_fast =
             self.flags.contains(Flags::NNAN | Flags::NINF) || self.flags.is_empty() && !self.has_arithmetic;
-        header.attribute(DEVICE_FLOATS).is_some()
-            || looks_fast && header.attribute("no-signed-zeros-fp-math") == Some("true")
+        let was_fast = match header.attribute("no-signed-zeros-fp-math") {
+            Some("true") => true,
+            // It is so once a function without the attribute, such as a constructor of Clang's own, is inlined.
+            Some("false") => !self.has_strict_operation,
+            _ => false,
+        };
+        header.attribute(DEVICE_FLOATS).is_some() || looks_fast && was_fast
     }
 }
 
@@ -73,6 +84,7 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
         let source = sources.entry(inst.origin.function).or_default();
         source.flags |= inst.flags & Flags::FAST;
         source.has_arithmetic |= is_arithmetic(inst);
+        source.has_strict_operation |= takes_flags(inst) && !inst.flags.intersects(Flags::FAST);
     }
     sources.retain(|&symbol, source| source.are_left_to_device(program, symbol));
 

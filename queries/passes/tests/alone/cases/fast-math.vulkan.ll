@@ -18,3 +18,10 @@ define float @strict(i32 %i, float %x) "no-signed-zeros-fp-math"="true" {
   %r = fadd nsz float %f, %x
   ret float %r
 }
+
+; Clang's HLSL, once the inliner has merged the attributes.
+define i32 @merged(float %x) "no-signed-zeros-fp-math"="false" {
+  %r = fadd reassoc nnan ninf nsz arcp afn float %x, %x
+  %i = fptoui float %r to i32
+  ret i32 %i
+}
