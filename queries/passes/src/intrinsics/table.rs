@@ -79,6 +79,11 @@ pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<
         Unanswered => |_, call| Ok(Value::zero(call.inst.ty)),
         GetRounding => |b, call| Ok(b.pool.int(call.inst.ty, TO_NEAREST)),
         SetRounding => set_rounding,
+        // A kernel's are gone by now.
+        VaStart | VaCopy | VaArg => |_, _| refuse!("a shader has no variable argument lists"),
+        StructuredAlloca | StructuredGep => {
+            |_, call| refuse!("`{}` needs an `elementtype` that its indices fit", call.intrinsic)
+        }
         AllowCheck => |_, _| Ok(Value::TRUE),
         // Every variable lives until its function returns.
         StackSave => |_, call| Ok(Value::Zero(call.inst.ty)),
