@@ -254,20 +254,22 @@ intrinsics! {
     StackSave = "stacksave" | "invariant.start": [Pointer, Rest];
 
     // Control, and what speaks to optimisers, debuggers and profilers.
-    Trap = "trap" | "ubsantrap" | "spv.abort": [VOID, Rest];
+    Trap = "trap" | "ubsantrap" | "looptrap" | "spv.abort": [VOID, Rest];
     /// Tells a shader's callers that it returns because of a trap.
     SetTrapped = "spvd.set.trapped": [VOID], INTERNAL;
     HasTrapped = "spvd.has.trapped": [BOOL], INTERNAL;
     /// LLVM lets a target that has no answer give zero.
     Unanswered = "readcyclecounter" | "readsteadycounter" | "returnaddress" | "frameaddress" | "get.dynamic.area.offset"
-        | "allow.sanitize.address" | "allow.sanitize.hwaddress" | "allow.sanitize.memory" | "allow.sanitize.thread":
+        | "allow.sanitize.address" | "allow.sanitize.hwaddress" | "allow.sanitize.memory" | "allow.sanitize.thread"
+        | "alloc.token.id" | "get.fpenv" | "get.fpmode":
         [Any, Rest];
     /// The callee, and the arguments.
     CallIndirect = "spvd.call.indirect": [Any, Pointer, Rest], INTERNAL;
     /// An operation's name, and where its result and its arguments are.
     Apply = "spv.apply": [VOID, Pointer, Rest];
     IsConstant = "is.constant": [BOOL, Any];
-    AllowCheck = "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition": [BOOL, Rest];
+    AllowCheck = "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition"
+        | "public.type.test": [BOOL, Rest];
     /// Gives its first argument.
     Identity = "ssa.copy" | "annotation" | "arithmetic.fence" | "expect" | "expect.with.probability"
         | "launder.invariant.group" | "preserve.static.offset" | "ptr.annotation" | "strip.invariant.group" | "threadlocal.address":
@@ -277,7 +279,7 @@ intrinsics! {
         | "instrprof.timestamp" | "instrprof.value.profile" | "invariant.end" | "prefetch" | "pseudoprobe"
         | "sideeffect" | "stackrestore" | "var.annotation"
         | "clear_cache" | "pcmarker" | "reloc.none" | "reset.fpenv" | "reset.fpmode" | "va_end" | "xray.customevent"
-        | "xray.typedevent": [VOID, Rest];
+        | "set.fpenv" | "set.fpmode" | "xray.typedevent": [VOID, Rest];
     ConvergenceEntry = "experimental.convergence.entry": [Is(Type::Token)], CONVERGENT;
     ConvergenceAnchor = "experimental.convergence.anchor": [Is(Type::Token)], CONVERGENT;
     ConvergenceLoop = "experimental.convergence.loop": [Is(Type::Token)], CONVERGENT;

@@ -178,6 +178,7 @@ impl Context<'_> {
                     .decorated([Decoration::new(spirv::Decoration::BuiltIn, [builtin as u32])])
                     .decorated(constant)
             }
+            Global::FunctionAddress { function, ty } => self.declare_function_address(function, ty)?,
             Global::Trapped => {
                 let ty = self.ty(Type::BOOL)?;
                 Declaration::variable(

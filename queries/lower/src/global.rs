@@ -106,6 +106,11 @@ pub enum Global {
         builtin: BuiltIn,
         ty: Key,
     },
+    /// A kernel's pointer of type `ty` that stands for a function.
+    FunctionAddress {
+        function: Symbol,
+        ty: Key,
+    },
     /// Whether a shader's invocation has trapped.
     Trapped,
     Function(Symbol, Role),

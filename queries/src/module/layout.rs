@@ -261,13 +261,15 @@ impl<'db> Builder<'db> {
         let (symbol, role) = match self.keys[key] {
             Global::Function(symbol, role) => (symbol, Some(role)),
             Global::Variable(symbol) => (symbol, None),
+            Global::FunctionAddress { function, ty } => {
+                return self.is_missing(function).then(|| self.db.keys().intern(Global::Null(ty)));
+            }
             _ => return None,
         };
         let linked = self.resolution.resolve(symbol);
         if linked == symbol {
-            let world = role.is_none().then(|| World::new(self.db, None, None))?;
-            let is_missing = world.header(symbol).linkage == Linkage::Weak && !world.header(symbol).defined;
-            return is_missing.then(|| spvd_lower::null_key(&world, self.target, symbol))?;
+            let is_null = role.is_none() && self.is_missing(symbol);
+            return is_null.then(|| spvd_lower::null_key(&World::new(self.db, None, None), self.target, symbol))?;
         }
         let key = spvd_lower::linked_key(&World::new(self.db, None, None), self.target, (symbol, role), linked);
         if key.is_none() {
@@ -275,6 +277,12 @@ impl<'db> Builder<'db> {
             self.problems.push(Problem::new(Location::Item(symbol), message).against(Location::Item(linked)));
         }
         key
+    }
+
+    /// Whether a symbol is weak, and defined in no file.
+    fn is_missing(&self, symbol: Symbol) -> bool {
+        let world = World::new(self.db, None, None);
+        world.header(symbol).linkage == Linkage::Weak && !world.header(self.resolution.resolve(symbol)).defined
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) -> Option<&'db Outline> {

@@ -83,7 +83,8 @@ impl Kind {
             1 => rng.u64(..4 * unit),
             2 | 3 => rng.u64(..=sign - 1 + sign),
             _ => {
-                (one - 4 * unit + rng.u64(..8 * unit)) & u64::MAX << rng.u32(..self.fraction_bits) | rng.u64(..2) * sign
+                ((one - 4 * unit + rng.u64(..8 * unit)) & (u64::MAX << rng.u32(..self.fraction_bits)))
+                    | (rng.u64(..2) * sign)
             }
         };
         let pairs = edges.iter().flat_map(|&x| edges.iter().map(move |&y| [x, y]));

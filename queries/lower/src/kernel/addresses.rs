@@ -4,11 +4,12 @@ use std::hash::BuildHasher;
 
 use rspirv::spirv::{Op as Spv, StorageClass};
 use rustc_hash::FxBuildHasher;
-use spvd_ir::{CastOp, ConstantKind, Linkage, Op, Refusal, Space, Symbol, Type, Value, refuse};
+use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Space, Symbol, Type, Value, refuse};
 
 use super::{pointers::class_cast, types::storage_class, variables::variable_class};
 use crate::{
-    Global, Key,
+    Declaration, Global, Key,
+    code::words,
     context::Context,
     writer::{binary_opcode, cast_opcode},
 };
@@ -36,21 +37,23 @@ impl Context<'_> {
         }
     }
 
-    /// No call is indirect, so an address has only to differ from null and from the others.
     fn function_address(&mut self, symbol: Symbol, space: Space) -> Result<(Key, Key), Refusal> {
         let header = self.env.header(symbol);
         // Clang calls blocks directly, so nothing reads the copy of this address in a block's literal.
         if header.name.contains("_block_invoke") {
             return self.constant(Value::Zero(Type::Ptr(space)));
         }
-        if header.linkage == Linkage::Weak && self.env.is_defined(symbol) != Ok(true) {
-            refuse!("an initializer cannot hold the address of `@{}`, which is weak and declared only", header.name);
-        }
-        self.needs.addressed_function.get_or_insert(symbol);
+        let ty = self.ty(Type::Ptr(space))?;
+        Ok((self.key(Global::FunctionAddress { function: symbol, ty }), ty))
+    }
+
+    /// No call is indirect, so an address has only to differ from null and from the others.
+    pub fn declare_function_address(&mut self, function: Symbol, ty: Key) -> Result<Declaration, Refusal> {
+        self.needs.addressed_function = Some(function);
         // C++ keeps flags in the low bits of a pointer to a member function.
-        let number = Value::int(self.target.pointer_bits, FxBuildHasher.hash_one(&header.name) << 5 | 16);
-        let (number, ty) = (self.constant(number)?.0, self.ty(Type::Ptr(space))?);
-        Ok((self.computed(Spv::ConvertUToPtr, ty, [number]), ty))
+        let number = FxBuildHasher.hash_one(&self.env.header(function).name) << 5 | 16;
+        let (number, _) = self.constant(Value::int(self.target.pointer_bits, number))?;
+        Ok(Declaration::new(Spv::SpecConstantOp, Some(ty), words![Spv::ConvertUToPtr as u32, number]))
     }
 
     fn expression(&mut self, op: Op, result: Type, operands: &[Value]) -> Result<(Key, Key), Refusal> {

@@ -161,6 +161,8 @@ impl Writer<'_> {
     /// Refuses a pointer through which nothing may be written.
     pub fn check_writable(&self, pointer: Typed) -> Result<(), Refusal> {
         match self.cx.class_of(pointer.ty) {
+            // It may be a choice between constant and other memory, which will be one.
+            Some(StorageClass::UniformConstant) if self.cx.needs.casts_constants => Ok(()),
             Some(StorageClass::UniformConstant | StorageClass::Input) => {
                 refuse!("constant memory can only be read, and not atomically")
             }

@@ -105,7 +105,7 @@ impl Writer<'_> {
         }
         // Only the fence flags of OpenCL C 1.2 can be computed.
         if let Some(bits) = bits {
-            *semantics = self.cx.u32((bits - ORDERS | MemorySemantics::SEQUENTIALLY_CONSISTENT).bits()).into();
+            *semantics = self.cx.u32(((bits - ORDERS) | MemorySemantics::SEQUENTIALLY_CONSISTENT).bits()).into();
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Which intrinsics are expanded for every target, and by what.
 
-use spvd_ir::{BinaryOp, Builder, CastOp, Intrinsic, Type, Value, refuse};
+use spvd_ir::{Access, BinaryOp, Builder, CastOp, Intrinsic, Type, Value, refuse};
 
 use super::{Call, Expansion, arithmetic, bits, fixed_point, floats, lanes, masked, vectors};
 use crate::{
@@ -74,6 +74,7 @@ pub(super) fn expansion(intrinsic: Intrinsic, result: Type, api: Api) -> Option<
         MaskedStore | MaskedScatter | CompressStore => masked::store,
 
         PtrMask => mask_pointer,
+        LoadRelative if api == Api::OpenCl => load_relative,
         IsConstant => is_constant,
         ObjectSize => object_size,
         Unanswered => |_, call| Ok(Value::zero(call.inst.ty)),
@@ -117,6 +118,14 @@ fn mask_pointer(b: &mut Builder, call: &Call) -> Built {
     let masked = b.and(address, mask);
     let distance = b.sub(masked, address);
     Ok(b.offset(pointer, distance))
+}
+
+fn load_relative(b: &mut Builder, call: &Call) -> Built {
+    let [table, offset] = call.args();
+    let entry = b.offset(table, offset);
+    let distance = b.load(Type::I32, entry, Access::aligned(4));
+    let target = b.offset(table, distance);
+    Ok(b.cast(CastOp::AddrSpace, target, call.inst.ty))
 }
 
 fn is_constant(_: &mut Builder, call: &Call) -> Built {

@@ -38,14 +38,14 @@ fn extent(ty: &Type, least: u64) -> Option<Extent> {
             repeated(vector(element.size().into(), lanes.into()), vectors.into(), stride.into(), least)
         }
         Type::Array { ref element, length, stride } => {
-            repeated(extent(element, least)?, length.unwrap_or(1).into(), stride.into(), least)
+            repeated(extent(element, least)?, length.unwrap_or(1), stride, least)
         }
         Type::Struct { ref members, .. } => {
             let mut members: Vec<_> = members.iter().collect();
             members.sort_by_key(|member| member.offset);
             let (mut whole, mut free) = (Extent { size: 0, align: least }, 0);
             for member in members {
-                let (Extent { size, align }, offset) = (extent(&member.ty, least)?, u64::from(member.offset));
+                let (Extent { size, align }, offset) = (extent(&member.ty, least)?, member.offset);
                 let end = offset.saturating_add(size);
                 let is_placed = match member.ty {
                     // A vector needs only its lanes' alignment, but must not straddle a register needlessly.

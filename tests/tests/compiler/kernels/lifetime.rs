@@ -63,6 +63,7 @@ fn a_public_alias_is_exported() {
 
 const WEAK: &str = "@setting = extern_weak addrspace(1) global i32
 @table = internal addrspace(1) constant ptr addrspace(1) @setting
+@hooks = internal addrspace(1) constant ptr @hook
 declare extern_weak i32 @hook()
 define spir_kernel void @test(ptr addrspace(1) %out) {
 entry:
@@ -78,6 +79,10 @@ call:
 done:
   %result = phi i32 [ %default, %entry ], [ %sum, %call ]
   store i32 %result, ptr addrspace(1) %out
+  %listed = load ptr, ptr addrspace(1) @hooks
+  %is_listed = icmp ne ptr %listed, null
+  %next = getelementptr i32, ptr addrspace(1) %out, i32 1
+  store i1 %is_listed, ptr addrspace(1) %next
   ret void
 }";
 
@@ -94,7 +99,7 @@ fn a_weak_symbol_is_null_unless_a_linked_file_defines_it() {
     compiler.set_source("user.ll", WEAK);
     compiler.set_source("owner.ll", "@setting = addrspace(1) global i32 0\ndefine i32 @hook() { ret i32 40 }");
     assert_eq!(run_linked(&mut compiler, &["user.ll"]), [1, 0]);
-    assert_eq!(run_linked(&mut compiler, &["user.ll", "owner.ll"]), [42, 0]);
+    assert_eq!(run_linked(&mut compiler, &["user.ll", "owner.ll"]), [42, 1]);
 }
 
 #[test]
@@ -151,4 +156,18 @@ fn a_trap_ends_the_work_item_as_long_as_it_is_there() {
     }
     let recursive = CHECKED.replace("ret i32 %x", "%r = call i32 @checked(i32 0)\nret i32 %r");
     assert_refused(&recursive, "it cannot be recursive");
+}
+
+#[test]
+fn a_table_of_distances_from_itself_leads_to_its_targets() {
+    let ir = "@answer = internal addrspace(1) constant i32 42
+    @table = internal addrspace(1) constant [1 x i32] [i32 trunc (i64 sub (i64 ptrtoint (ptr addrspace(1) @answer to i64),
+        i64 ptrtoint (ptr addrspace(1) @table to i64)) to i32)]
+    define spir_kernel void @test(ptr addrspace(1) %out) {
+      %at = call ptr addrspace(1) @llvm.load.relative.i32(ptr addrspace(1) @table, i32 0)
+      %value = load i32, ptr addrspace(1) %at
+      store i32 %value, ptr addrspace(1) %out
+      ret void
+    }";
+    assert_eq!(run_ir(ir), [42]);
 }

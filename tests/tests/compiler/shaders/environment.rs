@@ -186,3 +186,10 @@ fn reflection_names_what_no_capability_shows() {
     ];
     assert_eq!(requirements(&shader("vertex", wave, "%r = call i1 @same(i16 1)")), expected);
 }
+
+#[test]
+fn no_source_can_name_an_operation_of_the_passes() {
+    for call in ["i32 @llvm.spvd.buffer.length(ptr addrspace(11) %out)", "i1 @llvm.spvd.has.trapped()"] {
+        super::assert_refused(&with_buffer("compute", "i32", "", &format!("%r = call {call}")), "is not supported");
+    }
+}
