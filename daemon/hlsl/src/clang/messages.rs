@@ -64,7 +64,8 @@ pub(super) fn with_crash(log: &str) -> Option<String> {
     // The parser's own place is the most exact, and then the innermost frame's.
     let (parsed, others): (Vec<_>, Vec<_>) = frames.partition(|frame| frame.1.starts_with("current parser token"));
     let places = parsed.into_iter().chain(others.into_iter().rev());
-    let notes: String = places.map(|(place, _)| format!("{place}: note: in instantiation\n")).collect();
+    let places = places.filter_map(|(place, _)| place.split(" <Spelling").next());
+    let notes: String = places.map(|place| format!("{place}: note: in instantiation\n")).collect();
     Some(format!(
         "{before}error: Clang crashed near here, which is its own fault; try saying this another way\n{notes}"
     ))
