@@ -97,6 +97,7 @@ pub(crate) struct Struct<'a> {
     pub has_methods: bool,
     /// False until its `}`, so that it cannot hold itself.
     pub is_complete: bool,
+    pub scalar_count: Option<u32>,
 }
 
 #[derive(Default)]
@@ -192,12 +193,37 @@ impl<'a> Scopes<'a> {
         let scope = self.add(Some(name));
         let path = self.scopes[scope.0].path.clone();
         let (bases, fields) = (Vec::new(), Vec::new());
-        self.structs.push(Struct { name, path, scope, bases, fields, has_methods: false, is_complete: false });
+        self.structs.push(Struct {
+            name,
+            path,
+            scope,
+            bases,
+            fields,
+            has_methods: false,
+            is_complete: false,
+            scalar_count: None,
+        });
         StructId(self.structs.len() - 1)
     }
 
     pub fn struct_mut(&mut self, id: StructId) -> &mut Struct<'a> {
         &mut self.structs[id.0]
+    }
+
+    pub fn derives(&self, ty: &Type, base: &Type) -> bool {
+        matches!(*ty, Type::Struct(id) if self[id].bases.iter().any(|own| own == base || own != ty && self.derives(own, base)))
+    }
+
+    /// How many numbers an initializer's list gives to a `ty`.
+    pub fn scalar_count(&self, ty: &Type) -> Option<u32> {
+        match *ty {
+            Type::Scalar(_) | Type::Enum(..) => Some(1),
+            Type::Vector(_, lanes) => Some(lanes.into()),
+            Type::Matrix(matrix) => Some((matrix.rows * matrix.columns).into()),
+            Type::Array(ref element, Length::Fixed(length)) => self.scalar_count(element)?.checked_mul(length),
+            Type::Struct(id) => self[id].scalar_count,
+            _ => None,
+        }
     }
 
     /// How generated code names a type. `None` if some of it is not known.

@@ -149,6 +149,21 @@ fn every_kind_of_texture_has_its_methods() {
 }
 
 #[test]
+fn any_resource_can_be_an_array() {
+    let shader = Shader::new(
+        "struct S { float4 v; }; ConstantBuffer<S> blocks[3]; StructuredBuffer<S> buffers[]; Texture2D grid[2][4]; SamplerState s[2];
+         float4 main(uint i : I) : SV_Target {
+             ConstantBuffer<S> block = blocks[NonUniformResourceIndex(i)];
+             return block.v + blocks[2].v + buffers[i][1].v + grid[1][i].Sample(s[1], 0);
+         }",
+    );
+    let counts: Value =
+        shader.reflect("")["bindings"].as_array().unwrap().iter().map(|it| it["count"].clone()).collect();
+    assert_eq!(counts, json!([3, null, 8, 2]));
+    assert_lines(&shader.listing(""), &["UniformBufferArrayNonUniformIndexing", "%blocks %uint_2 %uint_0"]);
+}
+
+#[test]
 fn a_raw_buffer_is_reached_by_its_address() {
     let shader = Shader::new(
         "struct Node { float weight; float3 at; }; struct P { uint64_t nodes; }; [[vk::push_constant]] P p;

@@ -172,6 +172,14 @@ impl<'a> Parser<'a, '_> {
                     Type::Unknown
                 }
             });
+            // Clang would assign the base back to the whole.
+            if let base @ Type::Struct(_) = agreed(&|it| it.parameters[index].member.ty.clone())
+                && parameter == Type::Unknown
+                && self.scopes.derives(&argument.ty, &base)
+            {
+                self.edits
+                    .call(&format!("(__hlsl::Ref< {} >)", self.scopes.spell(&base).unwrap_or_default()), argument.span);
+            }
             let needs_cast = is_contested && argument.ty != parameter && !argument.ty.is_matrix();
             let converted = self.convert(argument, &parameter);
             if needs_cast
@@ -227,11 +235,26 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-/// The intrinsics that sizes are commonly made with.
+/// What an intrinsic gives for one lane of each argument.
+type Fold = fn(&[f64]) -> Option<f64>;
+
+/// The intrinsics that sizes are made with.
+const FOLDS: [(&str, Fold); 10] = [
+    ("min", |it| it.as_array().map(|&[a, b]| a.min(b))),
+    ("max", |it| it.as_array().map(|&[a, b]| a.max(b))),
+    ("clamp", |it| it.as_array().map(|&[a, low, high]| a.max(low).min(high))),
+    ("pow", |it| it.as_array().map(|&[a, b]| a.powf(b))),
+    ("abs", |it| it.as_array().map(|[a]| a.abs())),
+    ("ceil", |it| it.as_array().map(|[a]| a.ceil())),
+    ("floor", |it| it.as_array().map(|[a]| a.floor())),
+    ("sqrt", |it| it.as_array().map(|[a]| a.sqrt())),
+    ("log2", |it| it.as_array().map(|[a]| a.log2())),
+    ("firstbithigh", |it| it.as_array().and_then(|&[a]| (a as u32).checked_ilog2().map(f64::from))),
+];
+
 fn fold(name: &str, arguments: &[Expression], ty: &Type) -> Option<Constant> {
-    let ([left, right], choose) =
-        (arguments.as_array()?, [("min", f64::min as fn(f64, f64) -> f64), ("max", f64::max)]);
-    let choose = choose.into_iter().find(|row| row.0 == name)?.1;
-    let (left, right) = (left.value.as_ref()?.convert(ty)?, right.value.as_ref()?.convert(ty)?);
-    Some(Constant(left.0.into_iter().zip(right.0).map(|(left, right)| choose(left, right)).collect()))
+    let fold = FOLDS.into_iter().find(|row| row.0 == name)?.1;
+    let values: Vec<_> = arguments.iter().map(|it| it.value.as_ref()?.convert(ty)).collect::<Option<_>>()?;
+    let lane = |lane: usize| fold(&values.iter().map(|value| value.0[lane]).collect::<Vec<_>>());
+    Constant((0..values.first()?.0.len()).map(lane).collect::<Option<_>>()?).convert(ty)
 }

@@ -277,10 +277,15 @@ impl<'a> Parser<'a, '_> {
         if !self.eat("=") {
             return Ok(None);
         }
-        if let Type::Array(element, Length::Open) = &member.ty {
-            member.ty = Type::Array(element.clone(), Length::Unknown);
-        }
         let value = self.initial_value()?;
+        if let Type::Array(element, Length::Open) = &member.ty {
+            let given = if let Form::List(count) = value.form { count } else { None };
+            let length = given.zip(self.scopes.scalar_count(element)).and_then(|(given, each)| given.checked_div(each));
+            member.ty = Type::Array(
+                element.clone(),
+                length.filter(|&length| length > 0).map_or(Length::Unknown, Length::Fixed),
+            );
+        }
         Ok(Some(self.convert(value, &member.ty)))
     }
 
@@ -291,8 +296,12 @@ impl<'a> Parser<'a, '_> {
         }
         let items = self.list("}", Self::initial_value)?;
         // Inner braces mean nothing in HLSL, and Clang drops those that hold a call.
-        items.iter().filter(|item| matches!(item.form, Form::List)).for_each(|item| self.remove_braces(item.span));
-        Ok(Expression::list(self.since(start), &items))
+        items.iter().filter(|item| matches!(item.form, Form::List(_))).for_each(|item| self.remove_braces(item.span));
+        let count = |item: &Expression| {
+            if let Form::List(count) = item.form { count } else { self.scopes.scalar_count(&item.ty) }
+        };
+        let form = Form::List(items.iter().try_fold(0u32, |sum, item| sum.checked_add(count(item)?)));
+        Ok(Expression { form, ..Expression::list(self.since(start), &items) })
     }
 
     /// Leaves the items of a list, if it has any.

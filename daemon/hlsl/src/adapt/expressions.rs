@@ -38,8 +38,8 @@ pub(super) enum Form {
     Texel { open: usize },
     /// Several elements of a matrix, with the text that lists them.
     Elements(String),
-    /// An initializer in braces.
-    List,
+    /// An initializer in braces, with how many numbers it has if that is known.
+    List(Option<u32>),
 }
 
 impl Expression {
@@ -57,7 +57,7 @@ impl Expression {
         let lanes = items.iter().map(|item| item.value.as_ref().map(|value| &value.0[..])).collect::<Option<Vec<_>>>();
         Self {
             value: lanes.map(|lanes| Constant(lanes.concat())),
-            form: Form::List,
+            form: Form::List(None),
             ..Self::of(span, Type::Unknown, items)
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Parser<'a, '_> {
     /// More is constant to HLSL than to Clang, such as a `const float` or a lane of a vector. So Clang gets the value.
     pub(super) fn constant_expression(&mut self) -> Result<Expression> {
         let expression = self.conditional()?;
-        if let (Type::Scalar(scalar), Some(value)) =
+        if let (Type::Scalar(scalar) | Type::Vector(scalar, 1), Some(value)) =
             (&expression.ty, expression.value.as_ref().and_then(Constant::as_scalar))
             && value.fract() == 0.0
             && *scalar != Scalar::Bool

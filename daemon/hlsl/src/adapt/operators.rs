@@ -71,6 +71,7 @@ impl Parser<'_, '_> {
         span: Span,
         mut value: Expression,
     ) -> Result<()> {
+        self.make_scalar(&mut value);
         self.fit_literal(&mut value, &target.ty);
         let is_right = match (&target.ty, value.ty.scalar()) {
             _ if matches!(target.form, Form::Elements(_)) || value.ty.is_matrix() => false,
@@ -127,6 +128,9 @@ impl Parser<'_, '_> {
         }
         let mut chosen = self.enclosed(":")?;
         let (colon, mut otherwise) = (self.at - 1, self.nested(Self::assignment)?);
+        if chosen.ty != otherwise.ty {
+            [&mut chosen, &mut otherwise].into_iter().for_each(|branch| self.make_scalar(branch));
+        }
         self.fit_literal(&mut chosen, &otherwise.ty);
         self.fit_literal(&mut otherwise, &chosen.ty);
         let span = self.since(condition.span.start);
@@ -174,6 +178,7 @@ impl Parser<'_, '_> {
         at: Span,
         mut right: Expression,
     ) -> Expression {
+        [&mut left, &mut right].into_iter().for_each(|operand| self.make_scalar(operand));
         self.fit_literal(&mut left, &right.ty);
         self.fit_literal(&mut right, &left.ty);
         let (span, mut operands) = (self.since(left.span.start), left.ty.common(&right.ty));
@@ -263,9 +268,13 @@ impl Parser<'_, '_> {
 
     /// Converts implicitly. Clang does so for all but matrices, which are structs to it.
     pub(super) fn convert(&mut self, mut value: Expression, to: &Type) -> Expression {
+        if matches!(to, Type::Scalar(_) | Type::Vector(..)) && value.ty != *to {
+            self.make_scalar(&mut value);
+        }
         self.fit_literal(&mut value, to);
         let involves_matrix = to.is_matrix() || value.ty.is_matrix() && to.scalar().is_some();
-        let is_number = value.ty.scalar().is_some() || value.ty == Type::Unknown && !matches!(value.form, Form::List);
+        let is_number =
+            value.ty.scalar().is_some() || value.ty == Type::Unknown && !matches!(value.form, Form::List(_));
         if involves_matrix && is_number && value.ty != *to {
             if let (Type::Matrix(from), Type::Matrix(to)) = (&value.ty, to)
                 && from.rows >= to.rows
@@ -278,7 +287,7 @@ impl Parser<'_, '_> {
         }
         match (&value.ty, to, &value.form) {
             // Clang crashes on a scalar in braces.
-            (_, Type::Scalar(_) | Type::Enum(..), Form::List) => self.remove_braces(value.span),
+            (_, Type::Scalar(_) | Type::Enum(..), Form::List(_)) => self.remove_braces(value.span),
             // Before HLSL 2021, a struct became any other of the same numbers.
             (Type::Struct(from), Type::Struct(wanted), _)
                 if from != wanted && size_of(&self.scopes, &value.ty) == size_of(&self.scopes, to) =>
@@ -288,6 +297,14 @@ impl Parser<'_, '_> {
             _ => {}
         }
         Expression { ty: to.clone(), value: value.value.as_ref().and_then(|constant| constant.convert(to)), ..value }
+    }
+
+    /// Clang cuts a vector short where it meets one of a single lane, and crashes on some operators of an enum.
+    fn make_scalar(&mut self, operand: &mut Expression) {
+        if let Type::Vector(scalar, 1) | Type::Enum(_, scalar) = operand.ty {
+            self.edits.wrap(&format!("(({scalar})("), operand.span, "))");
+            operand.ty = Type::Scalar(scalar);
+        }
     }
 
     /// To DXC, `0.1` has the precision of what it meets. To Clang it is a `float`.

@@ -74,7 +74,10 @@ impl<'a> Parser<'a, '_> {
             this.scopes.declare("this", Entity::variable(Type::Struct(id), None));
             let methods = this.declarations(Context::Struct(id))?;
             this.pack_bit_fields(id);
-            this.scopes.struct_mut(id).is_complete = true;
+            let mut members = this.scopes[id].bases.iter().chain(this.scopes[id].fields.iter().map(|field| &field.ty));
+            let count = members.try_fold(0u32, |sum, ty| sum.checked_add(this.scopes.scalar_count(ty)?));
+            let definition = this.scopes.struct_mut(id);
+            (definition.is_complete, definition.scalar_count) = (true, count);
             let end = this.at;
             for method in methods.into_iter().filter(|_| !this.edits.is_frozen).collect::<Vec<_>>() {
                 this.function_body(method)?;
@@ -145,8 +148,8 @@ impl<'a> Parser<'a, '_> {
         let name = Some(self.peek()).filter(|name| name.is_identifier()).map(|_| self.advance().text);
         let base = if self.eat(":") { self.type_name(&mut Qualifiers::default())?.scalar() } else { None };
         let (scalar, outer, own) = (base.unwrap_or(Scalar::Int), self.scopes.current, self.scopes.add(name));
-        let ty = name
-            .map_or(Type::Scalar(scalar), |name| Type::Enum(format!("{}::{name}", self.scopes.path()).into(), scalar));
+        let path = name.map_or(scalar.to_string(), |name| format!("{}::{name}", self.scopes.path()));
+        let ty = Type::Enum(path.into(), scalar);
         self.scopes.declare(name.unwrap_or_default(), Entity::Type(ty.clone(), Some(own)));
         if !self.eat("{") {
             return Ok(ty);

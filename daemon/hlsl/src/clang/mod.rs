@@ -111,11 +111,11 @@ const ARGUMENTS: &[&str] = &[
     // What becomes of those values is up to the device.
     "-default-function-attr", "spvd.device-floats",
     // What C++ leaves undefined must not let the optimiser delete code.
-    "-fwrapv", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ftrivial-auto-var-init=zero", "-fno-threadsafe-statics",
+    "-fwrapv", "-fno-strict-return", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ftrivial-auto-var-init=zero", "-fno-threadsafe-statics",
     // The optimiser would count loops in 64 bits, which a device may lack.
     "-mllvm", "-indvars-widen-indvars=false", "-mllvm", "-replexitval=never",
     "-fno-caret-diagnostics", "-fno-diagnostics-use-presumed-location", "-fno-diagnostics-show-option", "-ferror-limit", "20",
-    "-ftemplate-backtrace-limit=0", "-Werror=return-type",
+    "-ftemplate-backtrace-limit=0",
     // DXC warns where a vector is cut short, and of no other conversion.
     "-Wno-sign-conversion", "-Wno-float-conversion", "-Wno-implicit-float-conversion", "-Wno-implicit-int-conversion",
     "-Wno-shorten-64-to-32", "-Wno-c++11-narrowing", "-Wno-hlsl-extensions", "-Wno-parentheses", "-Wno-pass-failed",

@@ -269,7 +269,8 @@ impl Generator<'_, '_> {
                 (format!("__hlsl::Ref< {ty} >"), format!("__hlsl::contents< {ty} >({handles}[0])"))
             }
             (_, Some(ty)) if lengths.len() == 1 => {
-                (format!("__hlsl::Buffers< {ty} >"), format!("(__hlsl::Ref<const __hlsl::Buffers< {ty} > >){handles}"))
+                let reference = format!("__hlsl::Ref<const __hlsl::Buffers< {ty} > >");
+                (reference.clone(), format!("({reference}){handles}"))
             }
             (_, Some(_)) => fail!(*at, "an array of `{}`s can have only one dimension", kind.name),
             (Type::Array(inner, Length::Open), None) => {

@@ -80,7 +80,7 @@ BINARY(or, Truth, T, a | b)
 template <class C, class A, class B, class T = Common3<A, B, Truth<C> > > inline T select(C condition, A a, B b) {
   return (Like<bool, typename Choose<Numbers<C>::lanes == 1, bool, T>::Type>)condition ? (T)a : (T)b;
 }
-template <class T, typename Enable<__is_class(T), int>::Type = 0, class = decltype(T::handle)> inline T select(bool condition, T a, T b) {
+template <class T, typename Enable<__is_class(T), int>::Type = 0> inline T select(bool condition, T a, T b) {
   return condition ? a : b;
 }
 

@@ -17,6 +17,7 @@ struct Crate : shapes::Box { float weight; float density() { return weight / are
 struct Size { float x, y; };
 class Counter { int count; int add(int more) { return count += more; } };
 enum Mode { Off, Low = 4, High };
+enum { First, Second };
 enum class Flags : uint { A = 1, B = 2 };
 typedef float Triple[3];
 typedef vector<uint, 2> Id;
@@ -40,6 +41,7 @@ int precision(min16float) { return 3; }
 int width(min16int) { return 1; }
 int width(int) { return 2; }
 float saturate(float value, float most) { return min(saturate(value), most); }
+void widen(inout shapes::Box box) { box.size.x++; }
 void set_x(out float2 pair) { pair.x = 1; }
 void halve(inout float value) { value /= 2; }
 void swap(inout int a, inout int b) { int old = a; a = b; b = old; }
@@ -73,6 +75,8 @@ MAIN {
     crate.size = 1, crate.weight = 18;
     crate.grow();
     CHECK(crate.density() == 2 && ((Box)crate).size.x == 3);
+    widen(crate);
+    CHECK(crate.size.x == 4 && crate.weight == 18);
     shared_box = box;
     shared_box.grow(1);
     CHECK(shared_box.area() == 16);
@@ -80,6 +84,8 @@ MAIN {
     counter.add(2);
     CHECK(counter.add(I(3)) == 6);
     Mode mode = (Mode)I(5);
+    uint2 modes = mode;
+    CHECK(mode == 5 && U(1) == Second && modes * Low == 20);
     CHECK(mode == High && ((uint)Flags::B | 1) == 3 && Id(1, 2).y == 2);
 
     Stack<float2, 3> stack;

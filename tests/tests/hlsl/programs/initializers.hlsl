@@ -17,6 +17,7 @@ static const Pair FIXED = { 1.5, { 2, 3 } };
 static float never_set;
 static float2 copied = counted.zw;
 groupshared float shared_values[COUNT][HALF];
+groupshared float sized[sizeof(TABLE) / sizeof(TABLE[0])][(uint)ceil(COUNT / 4.0)];
 
 int counter() {
     static int count = 10;
@@ -65,5 +66,5 @@ MAIN {
     CHECK(flags[I(2)] && !flags[I(1)]);
     shared_values[I(5)][2] = 4;
     CHECK(shared_values[5][I(2)] == 4);
-    CHECK(sizeof(Outer) == 36 && sizeof(float3x3) == 36);
+    CHECK(sizeof(sized) == 24 && sizeof(Outer) == 36 && sizeof(float3x3) == 36);
 }

@@ -60,5 +60,6 @@ MAIN {
     calls = 0;
     CHECK(!(I(0) && next()) && calls == 0);
     float1 one = F(3);
-    CHECK(one * a == float3(3, 6, 9) && one.x == 3 && one[0] == 3);
+    float3 spread = one, scaled = a * one;
+    CHECK(spread.z == 3 && scaled.z == 9 && one.x == 3 && one[0] == 3);
 }
