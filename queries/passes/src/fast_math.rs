@@ -92,7 +92,13 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
         _ if target.fast_math => Flags::FAST,
         _ if !sources.contains_key(&inst.origin.function) => Flags::empty(),
         _ if !inst.flags.intersects(Flags::FAST) && !is_arithmetic(inst) => Flags::FAST,
-        // The lack of `reassoc` is meant: it is what HLSL's `precise` comes to.
+        // Such a language leaves rearranging to the driver too, though it keeps LLVM's optimiser from it.
+        _ if inst.flags.contains(Flags::CONTRACT)
+            && program.header(inst.origin.function).attribute(DEVICE_FLOATS).is_some() =>
+        {
+            Flags::FAST
+        }
+        // The lack of these flags is meant: it is what HLSL's `precise` comes to.
         _ => DEVICE_FLAGS,
     };
     let changes =

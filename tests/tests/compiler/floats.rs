@@ -270,7 +270,7 @@ fn fast_code_gains_no_instruction_and_no_requirement() {
 
     let by_clang = listing("reassoc nnan ninf nsz arcp afn", r#""no-signed-zeros-fp-math"="true""#, Options::default());
     assert_eq!(by_clang, by_option);
-    assert_eq!(listing("reassoc nsz arcp contract afn", r#""spvd.device-floats""#, Options::default()), by_option);
+    assert_eq!(listing("nsz contract afn", r#""spvd.device-floats""#, Options::default()), by_option);
     let precise = listing("nsz afn", r#""spvd.device-floats""#, Options::default());
     assert_eq!(precise.lines().filter(|line| !line.ends_with("NoContraction")).count(), by_option.lines().count());
     assert_eq!(precise.matches("NoContraction").count(), 4);

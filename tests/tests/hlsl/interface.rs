@@ -133,6 +133,12 @@ fn a_module_is_for_the_oldest_vulkan_unless_one_is_named() {
 }
 
 #[test]
+fn arithmetic_stays_as_it_is_written() {
+    let shader = Shader::new("float main(float x : X) : SV_Target { return floor(x / 49) + ((x + 1e7) - 1e7); }");
+    assert_lines(&shader.listing(""), &["OpFDiv", "%float_10000000"]);
+}
+
+#[test]
 fn precise_forbids_fusing() {
     let shader = Shader::new("float4 main(float4 a : A) : SV_Position { precise float4 p = a * a.x + 1; return p; }");
     assert_eq!(shader.listing("").matches("NoContraction").count(), 2);

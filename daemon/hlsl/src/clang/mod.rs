@@ -106,8 +106,8 @@ const ARGUMENTS: &[&str] = &[
     "-emit-llvm", "-discard-value-names", "-disable-llvm-verifier",
     // Only `[unroll]` unrolls. `-fno-unroll-loops` would mark the other loops so that no driver unrolls them either.
     "-funroll-loops", "-mllvm", "-unroll-threshold=1", "-mllvm", "-unroll-partial-threshold=0", "-mllvm", "-unroll-allow-peeling=false",
-    // Arithmetic may be rearranged, as by DXC. But a NaN or an infinity is a value, where fast-math would make it poison.
-    "-fno-fast-math", "-mreassociate", "-fno-signed-zeros", "-freciprocal-math", "-fapprox-func", "-ffp-contract=fast",
+    // As with DXC, only the driver rearranges arithmetic. A NaN or an infinity is a value, where fast-math makes it poison.
+    "-fno-fast-math", "-fno-signed-zeros", "-fapprox-func", "-ffp-contract=fast",
     // What becomes of those values is up to the device.
     "-default-function-attr", "spvd.device-floats",
     // What C++ leaves undefined must not let the optimiser delete code.

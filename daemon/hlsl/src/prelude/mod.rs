@@ -117,7 +117,7 @@ pub(crate) fn select(shader: &str, needs: &Needs, native_16bit_types: bool) -> S
     }
     let mut text = String::from(include_str!("opening.hlsl"));
     if needs.is_precise {
-        text += "#pragma clang fp reassociate(off) reciprocal(off) contract(off)\n";
+        text += "#pragma clang fp contract(off)\n";
     }
     _ = writeln!(text, "{vectors}namespace __hlsl {{");
     let mut macros = vec!["inline"];
