@@ -84,7 +84,9 @@ impl Program {
         }
         let units = self.needed(replacements.keys().map(String::as_str));
         let mut linked = String::with_capacity(units.iter().map(|unit| unit.text.len() + 4096).sum());
-        for line in units.into_iter().flat_map(|unit| ir::lines(&unit.text)) {
+        // rustc declares it with two types, and nothing unwinds.
+        let is_personality = |line: &str| line.starts_with("declare ") && line.contains(" @rust_eh_personality(");
+        for line in units.into_iter().flat_map(|unit| ir::lines(&unit.text)).filter(|line| !is_personality(line)) {
             match ir::item(line).and_then(|(role, symbol)| Some((role, symbol, replacements.get(symbol)?))) {
                 Some((Role::Declares, symbol, declaration)) => linked.extend(["@", symbol, " = ", declaration, "\n"]),
                 Some((_, _, section)) => {

@@ -123,8 +123,9 @@ fn emit_ir(rustc: &mut Command, arguments: &[OsString]) -> io::Result<()> {
     ]);
     // Cargo's own hash depends on where a package lies, and the order of functions on that.
     rustc.arg(format!("-Cmetadata={package}-{version}"));
-    if is_own {
-        let level = env::var(DEBUG_INFO).unwrap_or_default();
+    // An incremental crate's functions are not inlined into others unasked, so the compiler can tell libm's by name.
+    if is_own || package == "libm" {
+        let level = env::var(DEBUG_INFO).ok().filter(|_| is_own).unwrap_or("none".into());
         rustc.args([option("-Cincremental=", &metadata.with_extension(&level)), format!("-Cdebuginfo={level}").into()]);
     }
     rustc.arg(if is_own { "-Ccodegen-units=256" } else { "-Ccodegen-units=1" });

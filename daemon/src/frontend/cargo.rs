@@ -167,7 +167,8 @@ impl<'a> Session<'a> {
                 root
             }
         };
-        self.directory = base.join(&Digest::of_value((&self.root, rustc::FLAGS)).to_hex()[..16]);
+        self.directory =
+            base.join(&Digest::of_value((&self.root, env!("CARGO_PKG_VERSION"), rustc::FLAGS)).to_hex()[..16]);
         if let Some(cache) = cache.filter(|_| !self.directory.exists()) {
             cache.trim_builds();
         }

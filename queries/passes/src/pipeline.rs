@@ -180,7 +180,13 @@ pub const PASSES: &[Pass] = &[
         run: |input, it| {
             it.non_uniform_escapes = provenance::non_uniform_escapes(input.layout.pool, &it.function);
             let shapes = Shapes::new(input.layout);
-            it.declared = pointers::logical_pointers(input.program, &shapes, input.held_by, &mut it.function)?;
+            it.declared = pointers::logical_pointers(
+                input.program,
+                &shapes,
+                input.held_by,
+                input.target.dialect,
+                &mut it.function,
+            )?;
             Ok(())
         },
     },

@@ -3,7 +3,7 @@
 use super::sample_with::{NoneTy, SampleParams, SomeTy};
 use crate::{
     Scalar, ScalarOrVector,
-    operation::{NOTHING, Operand, direct, lanes, whole},
+    operation::{NOTHING, direct, lanes, whole},
     vector::{as_lanes, as_lanes_mut},
 };
 
@@ -20,11 +20,13 @@ impl<S: Scalar> Lanes<S> {
         let lane = |index: usize| as_lanes(&vector).get(index).map_or(S::default(), |&lane| convert(lane));
         Self { values: [lane(0), lane(1), lane(2), lane(3)], count: V::N.get() as u32 }
     }
+}
 
-    #[inline(always)]
-    fn operand(&self) -> Operand<*const S> {
-        lanes(self.values.as_ptr(), self.count)
-    }
+/// It points to a copy. A count beside the values would be in memory with them, and no longer a constant.
+macro_rules! operand {
+    ($lanes:ident) => {
+        lanes({ $lanes.values }.as_ptr(), $lanes.count)
+    };
 }
 
 #[inline(always)]
@@ -64,14 +66,14 @@ macro_rules! details {
             fn sample<R: ScalarOrVector>(self, Texture(image, sampler): Texture, at: Lanes<f32>) -> R {
                 let $this = self;
                 $(let $operand = floats($value);)*
-                compute!($plain, direct(image), direct(sampler), at.operand() $(, $operand.operand())*)
+                compute!($plain, direct(image), direct(sampler), operand!(at) $(, operand!($operand))*)
             }
 
             #[inline(always)]
             fn compare<R: ScalarOrVector>(self, Texture(image, sampler): Texture, at: Lanes<f32>, reference: f32) -> R {
                 let $this = self;
                 $(let $operand = floats($value);)*
-                compute!($comparing, direct(image), direct(sampler), at.operand(), whole(&reference) $(, $operand.operand())*)
+                compute!($comparing, direct(image), direct(sampler), operand!(at), whole(&reference) $(, operand!($operand))*)
             }
         }
     )*};
@@ -116,7 +118,7 @@ pub fn gather<R: ScalarOrVector>(Texture(image, sampler): Texture, at: Lanes<f32
     // The channel must be a constant. If it is one already, the other arms go away.
     macro_rules! of {
         ($channel:literal) => {
-            compute!(c"resource.gather", direct(image), direct(sampler), at.operand(), direct($channel))
+            compute!(c"resource.gather", direct(image), direct(sampler), operand!(at), direct($channel))
         };
     }
     match channel {
@@ -130,27 +132,27 @@ pub fn gather<R: ScalarOrVector>(Texture(image, sampler): Texture, at: Lanes<f32
 #[inline(always)]
 pub fn fetch<R: ScalarOrVector>(image: u32, at: Lanes<u32>, layers: u32, which: u32) -> R {
     let offset = Lanes { values: [0u32; 4], count: at.count - layers };
-    compute!(c"resource.load.level", direct(image), at.operand(), direct(which), offset.operand())
+    compute!(c"resource.load.level", direct(image), operand!(at), direct(which), operand!(offset))
 }
 
 #[inline(always)]
 pub fn read<R: ScalarOrVector>(image: u32, at: Lanes<u32>) -> R {
-    compute!(c"resource.load.typedbuffer", direct(image), at.operand())
+    compute!(c"resource.load.typedbuffer", direct(image), operand!(at))
 }
 
 #[inline(always)]
 pub fn write<T: ScalarOrVector>(image: u32, at: Lanes<u32>, texel: T) {
     // Vulkan wants every channel of the image, which may have more than its type here says.
     let texel = Lanes { count: 4, ..Lanes::new(texel, |channel| channel) };
-    crate::__operate!(c"resource.store.typedbuffer", NOTHING, direct(image), at.operand(), texel.operand());
+    crate::__operate!(c"resource.store.typedbuffer", NOTHING, direct(image), operand!(at), operand!(texel));
 }
 
 #[inline(always)]
 pub fn level_of_detail(Texture(image, sampler): Texture, at: Lanes<f32>) -> [f32; 2] {
     let (image, sampler) = (direct(image), direct(sampler));
     [
-        compute!(c"resource.calculate.lod", image, sampler, at.operand()),
-        compute!(c"resource.calculate.lod.unclamped", image, sampler, at.operand()),
+        compute!(c"resource.calculate.lod", image, sampler, operand!(at)),
+        compute!(c"resource.calculate.lod.unclamped", image, sampler, operand!(at)),
     ]
 }
 

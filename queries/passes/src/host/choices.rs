@@ -1,6 +1,6 @@
 //! Where a function or a variable is known only at run time: a test for each that it can be.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{
     BinaryOp, Builder, CastOp, Cfg, Dominators, Function, Inst, InstId, IntPredicate, Intrinsic, Op, Pool, Program,
     Refusal, Rewrite, Step, Symbol, Type, Value, refuse, rewrite,
@@ -109,14 +109,19 @@ pub(super) fn encode_pointers(input: &Input, function: &mut Function) -> Result<
         .flat_map(|block| function[block].insts.iter().enumerate().map(move |(position, &id)| (id, (block, position))))
         .collect();
     let address = Type::Int(input.layout.rules.pointer_bits(0) as u16);
+    let roots = |value: Value| -> Vec<Target> {
+        points_to.of(value).into_iter().filter(|target| !target.is_handle && !target.root.is_zero()).collect()
+    };
+    let is_local = |function: &Function, pointer: Value| {
+        let is_alloca = |root: Value| function.definition(root).is_some_and(|root| matches!(root.op, Op::Alloca(..)));
+        !points_to.of(pointer).is_empty() && roots(pointer).iter().all(|target| is_alloca(target.root))
+    };
+    let device = device_addresses(pool, function, &|value| !roots(value).is_empty(), &|it| is_local(function, it));
     rewrite(pool, function, |b, Step { id, inst }| {
         if !moves_pointer(b.function, inst) {
             return Ok(Rewrite::Keep);
         }
         let old = b.function[*id].args.clone();
-        let roots = |value: Value| -> Vec<Target> {
-            points_to.of(value).into_iter().filter(|target| !target.is_handle && !target.root.is_zero()).collect()
-        };
         let decode = |b: &mut Builder, bits: Value| {
             let (targets, (block, position)) = (roots(Value::Inst(*id)), homes[id]);
             let comes_first = |root: InstId| {
@@ -124,50 +129,100 @@ pub(super) fn encode_pointers(input: &Input, function: &mut Function) -> Result<
                 if home == block { at < position } else { dominators.dominates(home, block) }
             };
             if !targets.iter().filter_map(|target| target.root.as_inst()).all(comes_first) {
-                refuse!(
-                    "this pointer was kept in memory, and may lead into a buffer that is chosen on only some paths"
-                );
+                refuse!("this pointer was kept in memory, and may lead into a buffer that only some paths have chosen");
             }
-            Ok(decode(b, &targets, bits))
+            Ok(match device.contains(&Value::Inst(*id)) {
+                true => b.cast(CastOp::IntToPtr, bits, inst.ty),
+                false => decode(b, &targets, bits),
+            })
         };
-        let encode = |b: &mut Builder, position: usize| match points_to.of(old[position]).is_empty() {
-            true => b.cast(CastOp::PtrToInt, inst.args[position], address),
-            false => b.intrinsic(Intrinsic::AddressBits, address, [inst.args[position]]),
+        let encode = |b: &mut Builder, position: usize| match inst.args[position] {
+            Value::Zero(_) | Value::Undef(_) => Value::zero(address),
+            pointer if device.contains(&old[position]) => b.cast(CastOp::PtrToInt, pointer, address),
+            pointer => b.intrinsic(Intrinsic::AddressBits, address, [pointer]),
         };
-        let memory = roots(old[0]);
-        let is_local =
-            |it: &Target| b.function.definition(it.root).is_some_and(|root| matches!(root.op, Op::Alloca(..)));
-        let is_local = !memory.is_empty() && memory.iter().all(is_local);
-        let is_static = memory.iter().any(|it| matches!(it.root, Value::Global(_, 0 | spaces::WORKGROUP)));
+        let is_static = roots(old[0]).iter().any(|it| matches!(it.root, Value::Global(_, 0 | spaces::WORKGROUP)));
         Ok(Rewrite::Replace(match inst.op {
-            Op::Cast(CastOp::PtrToInt) if !memory.is_empty() => {
+            Op::Cast(CastOp::PtrToInt) => {
                 let bits = encode(b, 0);
                 b.resize(bits, inst.ty, false)
             }
-            Op::Cast(CastOp::IntToPtr) if !memory.is_empty() => {
+            Op::Cast(_) => {
                 let bits = b.resize(inst.args[0], address, false);
                 decode(b, bits)?
             }
-            Op::Load(_) | Op::Store(_) if is_static => {
-                refuse!("a shader cannot keep a pointer in a mutable static variable")
-            }
-            Op::Load(access) if is_local => {
+            _ if is_static => refuse!("a shader cannot keep a pointer in a static variable that can change"),
+            _ if !is_local(b.function, old[0]) => return Ok(Rewrite::Keep),
+            Op::Load(access) => {
                 let bits = b.load(address, inst.args[0], access);
                 decode(b, bits)?
             }
-            Op::Store(access) if is_local => {
+            store => {
                 let bits = encode(b, 1);
-                b.emit(Op::Store(access), Type::Void, [inst.args[0], bits])
+                b.emit(store, Type::Void, [inst.args[0], bits])
             }
-            _ => return Ok(Rewrite::Keep),
         }))
     })
 }
 
-fn decode(b: &mut Builder, targets: &[Target], bits: Value) -> Value {
-    if targets.is_empty() {
-        return b.cast(CastOp::IntToPtr, bits, Type::Ptr(0));
+/// The pointers that are made of bits which are no variable's address, and those that follow from them.
+///
+/// Bits that meet a variable's address, or that the function made up, are only what lies in the room of a `None`.
+fn device_addresses(
+    pool: &Pool,
+    function: &Function,
+    has_roots: &dyn Fn(Value) -> bool,
+    is_local: &dyn Fn(Value) -> bool,
+) -> FxHashSet<Value> {
+    let is_origin = |inst: &Inst| inst.ty.is_ptr() && matches!(inst.op, Op::Cast(CastOp::IntToPtr) | Op::Load(_));
+    let mut neighbours = FxHashMap::<Value, Vec<Value>>::default();
+    for (id, inst) in
+        function.placed().filter(|(_, it)| !is_origin(it) && (it.ty.is_ptr() || matches!(it.op, Op::ICmp(_))))
+    {
+        for &arg in
+            inst.args.iter().filter(|&&arg| function.type_of(pool, arg).is_ptr() && !arg.is_zero() && !arg.is_undef())
+        {
+            neighbours.entry(arg).or_default().push(Value::Inst(id));
+            neighbours.entry(Value::Inst(id)).or_default().push(arg);
+        }
     }
+    let (mut device, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    for (origin, _) in function.placed().filter(|(_, inst)| is_origin(inst)) {
+        let (mut group, mut next) = (Vec::from_iter(Some(Value::Inst(origin)).filter(|&it| seen.insert(it))), 0);
+        while let Some(value) = group.get(next) {
+            group.extend(neighbours.get(value).into_iter().flatten().filter(|&&it| seen.insert(it)));
+            next += 1;
+        }
+        if !group.iter().any(|&value| has_roots(value)) && comes_from_outside(function, &group, is_local) {
+            device.extend(group);
+        }
+    }
+    device
+}
+
+/// Whether a parameter, a call or memory may have given the bits of any of `pointers`.
+fn comes_from_outside(function: &Function, pointers: &[Value], is_local: &dyn Fn(Value) -> bool) -> bool {
+    let is_pointer = |value: &Value| function.definition(*value).is_none_or(|inst| inst.ty.is_ptr());
+    let (mut pending, mut seen) = (Vec::from_iter(pointers.iter().copied().filter(is_pointer)), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        let sources = match function.definition(value) {
+            None if matches!(value, Value::Param(_)) => return true,
+            None => continue,
+            Some(inst) => match inst.op {
+                Op::Load(_) if inst.ty.is_ptr() || inst.ty == Type::I64 || !is_local(inst.args[0]) => return true,
+                Op::Call(_) | Op::Intrinsic(_) => return true,
+                Op::Load(_) => continue,
+                Op::Gep(_) => &inst.args[..1],
+                Op::Select => &inst.args[1..],
+                _ => &inst.args[..],
+            },
+        };
+        pending.extend(sources.iter().filter(|&&source| seen.insert(source)));
+    }
+    false
+}
+
+fn decode(b: &mut Builder, targets: &[Target], bits: Value) -> Value {
     let ty = b.type_of(bits);
     let shift = offset_bits(ty);
     let (tag, offset) =

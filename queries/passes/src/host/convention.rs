@@ -102,7 +102,9 @@ pub struct Facts {
     may_end: bool,
     /// Whether it may put a pointer or a handle in memory or in an integer.
     hides_addresses: bool,
-    /// Whether its result could carry one.
+    /// Whether it may tell two addresses apart.
+    compares_addresses: bool,
+    /// Whether its result could carry an address.
     returns_bits: bool,
     /// How many arguments its other parameters take, unless its signature rules out passing by value.
     plain_params: Option<usize>,
@@ -154,6 +156,8 @@ impl Facts {
                 self.callees.extend(callee.filter(|&callee| seen.insert(callee)));
                 self.may_end |= matches!(inst.op, Op::Intrinsic(Intrinsic::Trap | Intrinsic::CallIndirect));
                 self.hides_addresses |= hides_address(program, body, inst)?;
+                self.compares_addresses |= matches!(inst.op, Op::ICmp(_) | Op::Cast(CastOp::PtrToInt))
+                    && body.type_of(layout.pool, inst.args[0]).is_ptr();
                 if inst.is_phi() {
                     phis.push(inst);
                     continue;
@@ -186,7 +190,7 @@ impl Reference {
         let written = |all| if param.flags.contains(ParamFlags::READONLY) { 0 } else { all };
         Self {
             words: Some(Words::default()),
-            whole: all.map(|all| Words { read: all, written: written(all), floats: 0, is_opaque: true }),
+            whole: all.map(|all| Words { read: all, written: written(all), ..Words::default() }),
             undefined: result.and_then(|size| Words::span(0, size & !3)).unwrap_or(0),
             passed: Vec::new(),
         }
@@ -252,6 +256,7 @@ struct Summary {
     words: Vec<Option<Words>>,
     may_end: bool,
     hides_addresses: bool,
+    compares_addresses: bool,
     is_recursive: bool,
 }
 
@@ -292,12 +297,13 @@ impl Walk<'_, '_> {
             (_, Some(facts)) => facts,
         };
         self.known.insert(symbol, None);
-        let mut summary =
-            Summary { may_end: facts.may_end, hides_addresses: facts.hides_addresses, ..Summary::default() };
+        let &Facts { may_end, hides_addresses, compares_addresses, .. } = facts;
+        let mut summary = Summary { may_end, hides_addresses, compares_addresses, ..Summary::default() };
         for &callee in &facts.callees {
             let inner = self.summary(callee, depth + 1);
             summary.may_end |= inner.may_end;
             summary.hides_addresses |= inner.hides_addresses;
+            summary.compares_addresses |= inner.compares_addresses;
             summary.is_recursive |= inner.is_recursive;
         }
         for reference in &facts.references {
@@ -307,7 +313,8 @@ impl Walk<'_, '_> {
             let followed = reference.words.and_then(|own| {
                 reference.passed.iter().try_fold(own, |words, passed| Some(words.union(in_callee(passed)?)))
             });
-            let words = followed.or(reference.whole);
+            let words =
+                followed.or(reference.whole.map(|whole| Words { is_opaque: summary.compares_addresses, ..whole }));
             summary
                 .words
                 .push(words.map(|words| Words { read: (words.read | words.written) & !reference.undefined, ..words }));

@@ -57,6 +57,7 @@ pub(crate) fn adapt(input: &Input, prepared: &mut Prepared) -> Result<(), Failur
     calls::pass_by_value(input, function.to_mut(), signatures)?;
     tidy(input, function)?;
     choices::encode_pointers(input, function.to_mut())?;
+    untype_allocas(input, function.to_mut());
     if matches!(own, Convention::ByValue(passing) if passing.may_end) {
         calls::return_from_traps(input.layout.pool, function.to_mut())?;
     }
@@ -172,6 +173,19 @@ fn hoist_allocas(function: &mut Function) {
         allocas.extend(block.insts.extract_if(.., |id| is_fixed(&function.insts[id.index()])));
     }
     function[BlockId::ENTRY].insts.splice(0..0, allocas);
+}
+
+/// Makes bytes of each variable that is left with a type for which a shader has no room, or needs a capability.
+fn untype_allocas(input: &Input, function: &mut Function) {
+    let layout = input.layout;
+    let is_foreign = |ty: Type| matches!(ty, Type::Ptr(_) | Type::I8 | Type::I16 | Type::I64);
+    for inst in &mut function.insts {
+        if let Op::Alloca(ty, _) = &mut inst.op
+            && layout.pool.contains(*ty, &is_foreign)
+        {
+            *ty = layout.pool.array(Type::I8, layout.size(*ty));
+        }
+    }
 }
 
 /// Turns into values as much memory as can be, and folds what that shows to be constant.

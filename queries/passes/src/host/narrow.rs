@@ -45,6 +45,9 @@ pub(crate) fn has_only_local_narrow_integers(pool: &Pool, function: &Function) -
 }
 
 pub(crate) fn narrow_integers(pool: &Pool, function: &mut Cow<Function>) -> Result<(), Refusal> {
+    if function.placed().any(|(_, inst)| inst.ty.lane() == Type::I64) {
+        unwrap_wide_integers(pool, function.to_mut())?;
+    }
     let touches = |function: &Function, inst: &Inst| {
         is_narrowed(inst.ty) || inst.args.iter().any(|&arg| is_narrowed(function.type_of(pool, arg)))
     };
@@ -68,6 +71,39 @@ pub(crate) fn narrow_integers(pool: &Pool, function: &mut Cow<Function>) -> Resu
         Ok(Rewrite::Remove)
     })?;
     function.map_args(|arg| narrower.pending.get(&arg).map_or(arg, |&(value, half)| narrower.pair(value)[half]));
+    function.remove_unused(|inst| inst.op.is_pure());
+    Ok(())
+}
+
+/// Takes them out of the structs that checked arithmetic gives, and out of the vectors in which SSE masks floats.
+fn unwrap_wide_integers(pool: &Pool, function: &mut Function) -> Result<(), Refusal> {
+    const MASK: Type = Type::Vector(spvd_ir::Scalar::Int(64), 2);
+    const LANES: Type = Type::Vector(spvd_ir::Scalar::Int(32), 4);
+    let recast = |b: &mut Builder, value: Value, ty: Type| {
+        let source = match b.function.definition(value) {
+            Some(cast) if cast.op == Op::Cast(CastOp::Bitcast) => cast.args[0],
+            None if value.is_constant() => {
+                let halves = |member: Value| [0, 32].map(|by| Value::int(32, member.as_unsigned().unwrap_or(0) >> by));
+                let members = b.members(value);
+                b.construct(LANES, members.into_iter().flat_map(halves))
+            }
+            _ => value,
+        };
+        b.bitcast(source, ty)
+    };
+    rewrite(pool, function, |b, Step { inst, .. }| {
+        let value = match (inst.op, &inst.args[..]) {
+            (Op::Extract(_), _) => b.fold(inst),
+            (Op::Binary(op @ (And | Or | Xor)), &[left, right]) if inst.ty == MASK => {
+                let (left, right) = (recast(b, left, LANES), recast(b, right, LANES));
+                let result = b.binary(op, left, right);
+                Some(b.bitcast(result, MASK))
+            }
+            (Op::Cast(CastOp::Bitcast), &[value]) if b.type_of(value) == MASK => Some(recast(b, value, inst.ty)),
+            _ => None,
+        };
+        Ok::<_, Refusal>(value.map_or(Rewrite::Keep, Rewrite::Replace))
+    })?;
     function.remove_unused(|inst| inst.op.is_pure());
     Ok(())
 }

@@ -116,7 +116,8 @@ impl<'a> PointsTo<'a> {
     pub fn of(&self, value: Value) -> Targets {
         match value {
             Value::Inst(id) => self.values.get(id.index()).cloned().unwrap_or_default(),
-            Value::Global(..) | Value::Zero(Type::Ptr(_)) => [Target::at(value)].into(),
+            Value::Global(..) => [Target::at(value)].into(),
+            Value::Zero(ty @ Type::Ptr(_)) | Value::Undef(ty @ Type::Ptr(_)) => [Target::at(Value::Zero(ty))].into(),
             _ if let Some(ConstantKind::Literal { .. }) = self.pool.constant_kind(value) => [Target::at(value)].into(),
             _ => Targets::new(),
         }

@@ -35,6 +35,7 @@ impl<'r> Rewriter<'r> {
     ) -> Result<Value, Refusal> {
         let mut places = pointer.places.iter().filter(|place| place.root != Root::Null);
         match (pointer.tag, places.clone().next()) {
+            (_, None) if self.may_have_dead_accesses => Ok(Value::Undef(ty)),
             (_, None) => refuse!("this uses a null or undefined pointer, or a resource that is never bound"),
             (None, Some(place)) => action(self, b, place),
             (Some(tag), _) => {

@@ -21,7 +21,7 @@ use spvd_ir::{
 
 pub(crate) use self::merge::offset_bits;
 use crate::{
-    HeldBy, Shapes,
+    Dialect, HeldBy, Shapes,
     address::{holds_address, is_address, is_handle},
     chains::Datum,
     expansion::take_token,
@@ -37,6 +37,7 @@ pub fn logical_pointers(
     program: &dyn Program,
     shapes: &Shapes,
     held_by: &HeldBy,
+    dialect: Dialect,
     function: &mut Cow<Function>,
 ) -> Result<Vec<Binding>, Failure> {
     let pool = program.pool();
@@ -46,10 +47,10 @@ pub fn logical_pointers(
     let function = function.to_mut();
     function.remove_unused(|inst| inst.op.is_pure());
     let tracer = Tracer::solve(program, shapes, held_by, function)?;
-    Ok(rewrite_pointers(tracer, function)?)
+    Ok(rewrite_pointers(tracer, dialect, function)?)
 }
 
-fn rewrite_pointers(tracer: Tracer, function: &mut Function) -> Result<Vec<Binding>, Refusal> {
+fn rewrite_pointers(tracer: Tracer, dialect: Dialect, function: &mut Function) -> Result<Vec<Binding>, Refusal> {
     let Tracer { program, shapes, .. } = tracer;
     let pool = program.pool();
     if let Some(&(variable, _)) = tracer.stored.first() {
@@ -58,6 +59,7 @@ fn rewrite_pointers(tracer: Tracer, function: &mut Function) -> Result<Vec<Bindi
     }
     let mut rewriter = Rewriter {
         tracer,
+        may_have_dead_accesses: dialect == Dialect::Host,
         tags: FxHashMap::default(),
         phis: FxHashMap::default(),
         allocas: Vec::new(),
@@ -110,6 +112,8 @@ struct Edge {
 
 struct Rewriter<'a> {
     tracer: Tracer<'a>,
+    /// Whether an access through null is taken to be guarded, as that to the contents of Rust's `None` is.
+    may_have_dead_accesses: bool,
     tags: FxHashMap<Root, u32>,
     /// For each phi of addresses: what covers all its values, and the phis of integers that replace it.
     phis: FxHashMap<InstId, (Pointer, Vec<InstId>)>,
