@@ -14,6 +14,7 @@ mod liveness;
 mod manifest;
 mod originals;
 mod permutations;
+mod rust;
 mod server;
 mod support;
 mod translator;

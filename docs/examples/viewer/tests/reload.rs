@@ -2,6 +2,7 @@
 
 use std::{fs::File, io::BufReader, process::Command};
 
+use spirv_std::glam::{Vec2, Vec4};
 use spvd_tests::{
     example::{Example, Running},
     tools,
@@ -56,4 +57,19 @@ fn an_unknown_module_is_refused() {
     let output = tools::output(&mut viewer(&Example::copy(), "dawn"), &[]);
     let complaint = String::from_utf8_lossy(&output.stderr);
     assert!(!output.status.success() && complaint.contains("no module `dawn`"), "{complaint}");
+}
+
+#[test]
+fn a_shader_in_rust_draws_what_it_computes_on_the_cpu() {
+    let example = Example::copy();
+    let mut viewer = viewer(&example, "embers");
+    viewer.args(["--frames", "1", "--manifest"]).arg(tools::workspace().join("docs/examples/embers/spvd.toml"));
+    tools::run(viewer.env("SPVD_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/rust/cache")));
+    let frame = embers::Frame { size: Vec2::new(96.0, 54.0), seconds: 0.0 };
+    for (drawn, at) in pixels(&example, "frames/0000.png").chunks(4).zip(0..) {
+        let mut colour = Vec4::ZERO;
+        embers::main_fs(Vec4::new((at % 96) as f32 + 0.5, (at / 96) as f32 + 0.5, 0.0, 1.0), &frame, &mut colour);
+        let drawn = Vec4::from_array(std::array::from_fn(|channel| f32::from(drawn[channel]) / 255.0));
+        assert!(drawn.abs_diff_eq(colour.min(Vec4::ONE), 0.02), "pixel {at} is {drawn}, not {colour}");
+    }
 }
