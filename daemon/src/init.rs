@@ -70,7 +70,11 @@ pub fn run(folder: &Path) -> Result<(), Error> {
     let written = File::create_new(&path).and_then(|mut file| file.write_all(manifest(&sources, &include).as_bytes()));
     written.map_err(|error| refuse(&path, format!("cannot write {}: {error}", path.display())))?;
     let (shown, count) = (path.strip_prefix(".").unwrap_or(&path).display(), sources.len());
-    let _ = writeln!(io::stdout(), "wrote {shown} for {count} files; `spvd build` or `spvd watch` there builds them");
+    let plural = if count == 1 { "" } else { "s" };
+    let _ = writeln!(
+        io::stdout(),
+        "wrote {shown} for {count} file{plural}; `spvd build` or `spvd watch` there builds them"
+    );
     Ok(())
 }
 

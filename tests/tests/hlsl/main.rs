@@ -1,5 +1,6 @@
 //! The HLSL front end, from a shader's source to its module on lavapipe.
 
+mod damage;
 mod interface;
 mod messages;
 mod programs;
