@@ -159,6 +159,9 @@ impl Needs {
             refuse!("this needs the capability {capability:?}, which the target lacks; `opencl{since}.0` allows it");
         }
         let limit = target.version.unwrap_or(target.max_version);
+        if self.version > limit && target.is_for_naga {
+            refuse!("wgpu cannot load this: naga lacks what needs {}, such as task and mesh shaders", self.version);
+        }
         if self.version > limit {
             refuse!("this needs {}, but the target has {limit}", self.version);
         }

@@ -8,12 +8,32 @@ use naga::{
 };
 use rspirv::spirv;
 
-use crate::Refusal;
+use crate::{Refusal, editor::offsets};
+
+/// WGSL's limit. naga has none, and would run out of stack.
+const MAX_NESTING: usize = 127;
 
 pub fn check(words: &[u32]) -> Result<(), Refusal> {
+    if let offset @ Some(_) = too_deep(words) {
+        let message = format!("wgpu cannot load this: its control flow nests more than {MAX_NESTING} deep");
+        return Err(Refusal { message, offset });
+    }
     // naga asserts where it meets some things that it lacks.
     panic::catch_unwind(|| load(words)).unwrap_or_else(|_| {
         Err(Refusal { message: "wgpu cannot load this: naga crashes on it".to_owned(), offset: None })
+    })
+}
+
+/// The offset of the first construct that is nested too deeply.
+fn too_deep(words: &[u32]) -> Option<usize> {
+    let mut open_merges = Vec::new();
+    offsets(words).find(|&at| {
+        match (spirv::Op::from_u32(words[at] & 0xffff), words.get(at + 1)) {
+            (Some(spirv::Op::SelectionMerge | spirv::Op::LoopMerge), Some(merge)) => open_merges.push(merge),
+            (Some(spirv::Op::Label), Some(label)) => open_merges.retain(|merge| *merge != label),
+            _ => {}
+        }
+        open_merges.len() > MAX_NESTING
     })
 }
 

@@ -71,8 +71,9 @@ fn content(inst: &Instruction) -> Vec<u32> {
 }
 
 /// The offset of each instruction.
-fn offsets(words: &[u32]) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(HEADER_WORDS), |at| Some(at + (*words.get(*at)? as usize >> 16)))
+pub fn offsets(words: &[u32]) -> impl Iterator<Item = usize> {
+    let next = |at: &usize| Some(at + (*words.get(*at)? as usize >> 16).max(1));
+    std::iter::successors(Some(HEADER_WORDS), next).take_while(|at| *at < words.len())
 }
 
 /// Reading.

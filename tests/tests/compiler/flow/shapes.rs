@@ -128,6 +128,20 @@ fn else_if_chain(length: u32) -> String {
 }
 
 #[test]
+fn naga_is_given_no_deeper_nest_than_wgsl_has() {
+    let nest = |depth: usize| {
+        let enter: String = (0..depth).map(|n| format!("br label %head{n}\nhead{n}:\n")).collect();
+        let leave = |n| {
+            format!("%again{n} = icmp eq i32 %lane, {n}\nbr i1 %again{n}, label %head{n}, label %exit{n}\nexit{n}:\n")
+        };
+        let body = format!("{enter}{}ret i32 0\n", (0..depth).rev().map(leave).collect::<String>());
+        spvd_tests::webgpu::compile(&super::shader(&[body]).replace("enable-maximal-reconvergence", "unused"))
+    };
+    assert!(nest(120).is_ok());
+    assert!(nest(900).unwrap_err().message.contains("more than 127 deep"));
+}
+
+#[test]
 fn selections_never_reach_the_limit() {
     assert_eq!(run(&[else_if_chain(LANES)])[0], std::array::from_fn(|lane| lane as u32 * 3 + 1));
     compile(&module(else_if_chain(280)));
