@@ -148,9 +148,11 @@ impl Connection {
         }
         protocol::send(&*self.reader.get_ref().0, request)?;
         loop {
-            match self.receive()?.into_outcome() {
-                Ok(outcome) => return outcome,
-                Err(reply) => hear(reply),
+            match self.receive()? {
+                Reply::Done => return Ok(()),
+                Reply::Usage(reason) => return Err(Error::Usage(reason)),
+                Reply::Refused(diagnostics) => return Err(Error::Refused(diagnostics)),
+                reply => hear(reply),
             }
         }
     }

@@ -106,15 +106,3 @@ pub enum Reply {
     /// About the project, not about one of its modules.
     Warning(Diagnostic),
 }
-
-impl Reply {
-    /// The outcome of the request, if this reply ends it.
-    pub fn into_outcome(self) -> Result<Result<(), Error>, Self> {
-        match self {
-            Self::Done => Ok(Ok(())),
-            Self::Usage(reason) => Ok(Err(Error::Usage(reason))),
-            Self::Refused(diagnostics) => Ok(Err(Error::Refused(diagnostics))),
-            other => Err(other),
-        }
-    }
-}

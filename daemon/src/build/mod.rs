@@ -106,6 +106,7 @@ pub fn with_detail(mut event: Event, module: Option<&Module>, detail: Detail) ->
     event
 }
 
+#[expect(clippy::large_enum_variant, reason = "a report is passed on at once, and never stored")]
 pub enum Report {
     Lowered {
         done: usize,

@@ -14,9 +14,11 @@ use crate::{Compound, Pool, Type};
 /// Going through fewer members costs less than a lock and a look-up.
 const WIDE: usize = 64;
 
-/// A table for each fact, whose types only the code that asks for it knows.
+/// Only the code that asks for a fact knows its table's type.
+type Table = Box<dyn Any + Send>;
+
 #[derive(Default)]
-pub(crate) struct WideStructs(Mutex<FxHashMap<(&'static str, TypeId), Box<dyn Any + Send>>>);
+pub(crate) struct WideStructs(Mutex<FxHashMap<(&'static str, TypeId), Table>>);
 
 impl WideStructs {
     fn with_table<T: Any + Default + Send, R>(&self, fact: &'static str, act: impl FnOnce(&mut T) -> R) -> R {

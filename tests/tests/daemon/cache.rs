@@ -84,7 +84,8 @@ fn a_damaged_or_unwritable_cache_costs_only_time() {
     let here = checkout("cache = true");
     build(&here, &here);
     let (expected, all) = (here.tree("out"), entries(here.path("run/cache")));
-    let damages: [&dyn Fn(&PathBuf, Vec<u8>); 4] = [
+    type Damage<'a> = &'a dyn Fn(&PathBuf, Vec<u8>);
+    let damages: [Damage; 4] = [
         &|path, bytes| fs::write(path, &bytes[..bytes.len() / 2]).unwrap(),
         &|path, bytes| fs::write(path, [&bytes[..bytes.len() - 1], &[!bytes[bytes.len() - 1]]].concat()).unwrap(),
         &|path, _| drop(fs::copy(all.iter().find(|other| *other != path).unwrap(), path)),
