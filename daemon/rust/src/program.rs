@@ -127,8 +127,13 @@ impl Program {
     }
 
     /// The calls that lead to a fault, from the fault's own place out to an entry point. It needs debug information.
-    pub fn frames(&self, fault: &Fault) -> Vec<Frame> {
-        trace::frames(&self.needed(fault.entries.iter().map(String::as_str)), fault)
+    pub fn frames(&self, directory: &Path, fault: &Fault) -> Vec<Frame> {
+        let mut frames = trace::frames(&self.needed(fault.entries.iter().map(String::as_str)), fault);
+        // The debug information puts an entry point's wrapper in the library's macro.
+        let is_at_fault = |entry: &Entry| ir::quote(format!("{ENTRY}{}", entry.path).as_bytes()) == fault.symbol;
+        let entry = probe::read(directory).into_iter().flatten().find(is_at_fault);
+        frames.extend(entry.map(|entry| Frame { function: ENTRY.trim_end().into(), place: entry.place }));
+        frames
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
 pub struct Fault {
     /// The symbols of the module's entry points, and of the function or variable at fault.
     pub(crate) entries: Vec<String>,
-    symbol: String,
+    pub(crate) symbol: String,
     /// How many instructions come before it in its function, if it is one.
     instruction: Option<usize>,
 }

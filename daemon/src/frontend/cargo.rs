@@ -92,14 +92,14 @@ pub fn trace(
     let (mut session, found) = (Session::new(order, workshop, &never), Fault::new(&product.bytes, part, fault.line)?);
     let _lock = session.lock(true).ok()??;
     let report = session.check(if debug_info == DebugInfo::None { DebugInfo::Lines } else { debug_info }).ok()?;
-    let mut frames = Program::read(&report).ok()?.frames(&found);
+    let mut frames = Program::read(&report).ok()?.frames(&session.directory, &found);
     let library = report.artifacts.iter().find(|it| it.is_library())?.manifest_path.parent()?;
     let is_users = |place: &Place| {
         let path = session.resolve(&place.file);
         session.reading.files.contains_key(&path) && !path.starts_with(library)
     };
     frames.retain(|frame| is_users(&frame.place));
-    // The wrapper of an entry point stands at its attribute.
+    // The wrapper of an entry point stands at its name.
     if frames.len() > 1 {
         frames.pop_if(|frame| frame.function == "__spvd_entry");
     }

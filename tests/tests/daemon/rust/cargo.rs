@@ -146,5 +146,5 @@ fn what_a_gpu_cannot_do_is_refused_at_its_line(sandbox: &Sandbox) {
     sandbox
         .run("spvd build sky/Cargo.toml -o no.spv")
         .exits(1, "a vertex shader cannot discard")
-        .exits(1, "--> sky/src/lib.rs:2:");
+        .exits(1, "--> sky/src/lib.rs:3:");
 }
