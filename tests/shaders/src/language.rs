@@ -209,7 +209,7 @@ cases! { EXACT:
         }
         let (mut total, weights) = (0u32, scatter::<4>(x));
         repeat(x % 9, &mut |turn| total += weights[turn as usize % 4]);
-        let chosen: fn(u32) -> u32 = if x % 3 == 0 { u32::swap_bytes } else { u32::leading_zeros };
+        let chosen: fn(u32) -> u32 = if x.is_multiple_of(3) { u32::swap_bytes } else { u32::leading_zeros };
         digest([total, chosen(x), STEPS[x as usize % 3](x)])
     }
 
@@ -242,7 +242,7 @@ cases! { EXACT:
         *all[x as usize % 3] *= 2;
         let cells = [Cell::new(x), Cell::new(3)];
         add_cells(&cells[0], &cells[x as usize % 2]);
-        let guards = (Guard(&cells[1], a), (x % 3 == 0).then(|| Guard(&cells[0], b)));
+        let guards = (Guard(&cells[1], a), (x.is_multiple_of(3)).then(|| Guard(&cells[0], b)));
         drop(guards);
         digest([a, b, c, cells[0].get(), cells[1].get()])
     }
@@ -277,7 +277,7 @@ cases! { EXACT:
     fn wide_integers(x) {
         let a = u64::from(x).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let b = (a >> (x % 64)) | 1;
-        let (signed, divisor) = (a as i64, (b as i64).wrapping_mul(if x % 2 == 0 { -1 } else { 1 }));
+        let (signed, divisor) = (a as i64, (b as i64).wrapping_mul(if x.is_multiple_of(2) { -1 } else { 1 }));
         let arithmetic = [a / b, a % b, a.wrapping_sub(b), a << (x % 64), a.rotate_right(x), a.min(b), a.saturating_add(b), a.saturating_mul(x.into())];
         let with_signs = [signed.wrapping_div(divisor), signed.wrapping_rem(divisor), signed >> (x % 64), signed.wrapping_abs(), (divisor as f32 * 0.7) as i64];
         let counts = [a.count_ones(), b.leading_zeros(), a.trailing_zeros(), (b as f32).to_bits(), (divisor as f32).to_bits(), (x as f32 * 1e3) as usize as u32];

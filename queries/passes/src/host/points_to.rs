@@ -193,8 +193,11 @@ impl<'a> PointsTo<'a> {
 
     fn store(&mut self, to: Value, size: u64, value: Value) -> bool {
         let holds = self.of(value);
-        !holds.is_empty()
-            && self.of(to).into_iter().fold(false, |grew, at| self.add(Cell { at, size, holds: holds.clone() }) || grew)
+        let mut grew = false;
+        for at in self.of(to).into_iter().filter(|_| !holds.is_empty()) {
+            grew |= self.add(Cell { at, size, holds: holds.clone() });
+        }
+        grew
     }
 
     fn copy(&mut self, program: &dyn Program, to: Value, from: Value, length: u64) -> bool {
