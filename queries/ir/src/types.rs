@@ -127,6 +127,7 @@ impl Type {
     pub const F64: Self = Self::Float(FloatKind::Double);
 
     /// The type itself if it is a scalar, or what it holds if it is a vector.
+    #[inline]
     pub fn scalar(self) -> Option<Scalar> {
         match self {
             Self::Int(bits) => Some(Scalar::Int(bits)),
@@ -138,6 +139,7 @@ impl Type {
     }
 
     /// A vector's element type, or else the type itself.
+    #[inline]
     pub fn lane(self) -> Self {
         self.scalar().map_or(self, Self::from)
     }
@@ -148,6 +150,7 @@ impl Type {
     }
 
     /// The same shape, scalar or vector, holding the scalar type `lane`.
+    #[inline]
     pub fn with_lane(self, lane: Self) -> Self {
         match (self, lane.scalar()) {
             (Self::Vector(_, length), Some(scalar)) => Self::Vector(scalar, length),
@@ -164,6 +167,7 @@ impl Type {
     }
 
     /// The width of an integer or float, or of a lane of them; 0 for any other type.
+    #[inline]
     pub fn lane_bits(self) -> u16 {
         match self.lane() {
             Self::Int(bits) => bits,
@@ -177,21 +181,25 @@ impl Type {
     }
 
     /// Whether it is an integer or a vector of them.
+    #[inline]
     pub fn is_int(self) -> bool {
         matches!(self.lane(), Self::Int(_))
     }
 
     /// Whether it is a float or a vector of them.
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self.lane(), Self::Float(_))
     }
 
     /// Whether it is a pointer or a vector of them.
+    #[inline]
     pub fn is_ptr(self) -> bool {
         matches!(self.lane(), Self::Ptr(_))
     }
 
     /// Whether it is `i1` or a vector of them.
+    #[inline]
     pub fn is_bool(self) -> bool {
         self.lane() == Self::BOOL
     }
@@ -206,11 +214,13 @@ impl Pool {
         self.compound_type(Compound::Struct { fields: fields.into(), packed })
     }
 
+    #[inline]
     pub fn compound(&self, ty: Type) -> Option<&Compound> {
         if let Type::Compound(handle) = ty { Some(&self[handle]) } else { None }
     }
 
     /// Turns a typed pointer into a plain one.
+    #[inline]
     pub fn erase(&self, ty: Type) -> Type {
         match self.compound(ty) {
             Some(&Compound::TypedPtr { space, .. }) => Type::Ptr(space),

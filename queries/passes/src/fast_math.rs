@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use spvd_ir::{CastOp, Flags, FloatKind, Function, Inst, Intrinsic, Op, Pool, Program, Symbol, Type};
+use spvd_ir::{CastOp, Flags, FloatKind, Function, Header, Inst, Intrinsic, Op, Pool, Program, Symbol, Type};
 
 use crate::{Api, Target};
 
@@ -46,6 +46,14 @@ fn is_matrix_product(inst: &Inst) -> bool {
     inst.op == Op::Intrinsic(Intrinsic::MatrixMultiply)
 }
 
+/// How a function of the source was compiled.
+enum Mode {
+    Strict,
+    FastMath,
+    /// It has the attribute [`DEVICE_FLOATS`].
+    DeviceFloats,
+}
+
 /// The operations that came from one function of the source.
 #[derive(Default)]
 struct Operations {
@@ -59,8 +67,10 @@ struct Operations {
 impl Operations {
     /// Clang leaves flags off some conversions and calls, and its optimiser drops others. A function that it compiled
     /// with fast math, as it does HLSL, shows that by its attribute and by the flags that are left.
-    fn are_left_to_device(&self, program: &dyn Program, function: Symbol) -> bool {
-        let header = program.header(function);
+    fn mode(&self, header: &Header) -> Mode {
+        if header.attribute(DEVICE_FLOATS).is_some() {
+            return Mode::DeviceFloats;
+        }
         let looks_fast =
             self.flags.contains(Flags::NNAN | Flags::NINF) || self.flags.is_empty() && !self.has_arithmetic;
         let was_fast = match header.attribute("no-signed-zeros-fp-math") {
@@ -69,7 +79,7 @@ impl Operations {
             Some("false") => !self.has_strict_operation,
             _ => false,
         };
-        header.attribute(DEVICE_FLOATS).is_some() || looks_fast && was_fast
+        if looks_fast && was_fast { Mode::FastMath } else { Mode::Strict }
     }
 }
 
@@ -86,18 +96,15 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
         source.has_arithmetic |= is_arithmetic(inst);
         source.has_strict_operation |= takes_flags(inst) && !inst.flags.intersects(Flags::FAST);
     }
-    sources.retain(|&symbol, source| source.are_left_to_device(program, symbol));
+    let modes: FxHashMap<Symbol, Mode> =
+        sources.iter().map(|(&symbol, source)| (symbol, source.mode(program.header(symbol)))).collect();
 
-    let implied = |inst: &Inst| match inst.op {
+    let implied = |inst: &Inst| match modes.get(&inst.origin.function) {
         _ if target.fast_math => Flags::FAST,
-        _ if !sources.contains_key(&inst.origin.function) => Flags::empty(),
+        None | Some(Mode::Strict) => Flags::empty(),
         _ if !inst.flags.intersects(Flags::FAST) && !is_arithmetic(inst) => Flags::FAST,
         // Such a language leaves rearranging to the driver too, though it keeps LLVM's optimiser from it.
-        _ if inst.flags.contains(Flags::CONTRACT)
-            && program.header(inst.origin.function).attribute(DEVICE_FLOATS).is_some() =>
-        {
-            Flags::FAST
-        }
+        Some(Mode::DeviceFloats) if inst.flags.contains(Flags::CONTRACT) => Flags::FAST,
         // The lack of these flags is meant: it is what HLSL's `precise` comes to.
         _ => DEVICE_FLAGS,
     };

@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use spvd_ir::{
     BinaryOp::{self, *},
     Builder, CastOp, FloatPredicate, Function, Inst, InstId, IntPredicate, Intrinsic, Op, Pool, Refusal, Rewrite, Step,
@@ -29,17 +28,23 @@ fn is_narrowed(ty: Type) -> bool {
 /// Whether the function's 8- and 16-bit integers are only an optimiser's way to compute, which nothing outside it sees.
 /// One that has 64-bit integers too means them.
 pub(crate) fn has_only_local_narrow_integers(pool: &Pool, function: &Function) -> bool {
-    let types = |inst: &Inst| {
-        inst.args.iter().map(|&arg| function.type_of(pool, arg)).chain([inst.ty]).collect::<SmallVec<[Type; 4]>>()
+    let is_small = |ty: Type| matches!(ty, Type::I8 | Type::I16);
+    let has_small_constant = |inst: &Inst| inst.args.iter().any(|arg| matches!(arg, Value::Int(8 | 16, _)));
+    let has_small = function.params.iter().copied().any(is_small)
+        || function.insts.iter().any(|inst| is_small(inst.ty) || has_small_constant(inst));
+    if !has_small {
+        return false;
+    }
+    let has_type = |inst: &Inst, test: fn(Type) -> bool| {
+        test(inst.ty) || inst.args.iter().any(|&arg| test(function.type_of(pool, arg)))
     };
-    let mut users =
-        function.placed().map(|(_, inst)| inst).filter(|inst| types(inst).into_iter().any(is_narrowed)).peekable();
+    let mut users = function.placed().map(|(_, inst)| inst).filter(|inst| has_type(inst, is_narrowed)).peekable();
     let is_local = |inst: &Inst| {
         let is_arithmetic = match inst.op {
             Op::Intrinsic(intrinsic) => intrinsic == Intrinsic::Abs || intrinsic.find_in(&EXTREMES).is_some(),
             op => op.is_pure() && op != Op::Cast(CastOp::Bitcast) || matches!(op, Op::Switch | Op::DebugValue { .. }),
         };
-        is_arithmetic && !types(inst).contains(&Type::I64)
+        is_arithmetic && !has_type(inst, |ty| ty == Type::I64)
     };
     users.peek().is_some() && users.all(is_local)
 }

@@ -123,10 +123,13 @@ fn named_result(pool: &Pool, callee: &Header) -> Option<Type> {
 /// Whether the function's own header or that of a builtin that it calls shows a handle as a plain value.
 fn has_untyped_handles(program: &dyn Program, symbol: Symbol, header: &Header, function: &Function) -> bool {
     let mut seen = FxHashSet::default();
+    let has_plain_values =
+        |call: &Inst| is_plain(call.ty) || call.args.iter().any(|&arg| is_plain(function.type_of(program.pool(), arg)));
     let shows_one = |(_, inst): (InstId, &Inst)| match inst.op {
-        Op::Call(callee) if seen.insert(callee) && !program.header(callee).defined => {
-            evident_signature(program, callee, program.header(callee)).is_some()
-                || is_plain(inst.ty) && named_result(program.pool(), program.header(callee)).is_some()
+        Op::Call(callee) if has_plain_values(inst) && seen.insert(callee) => {
+            let header = program.header(callee);
+            !header.defined && evident_signature(program, callee, header).is_some()
+                || is_plain(inst.ty) && named_result(program.pool(), header).is_some()
         }
         _ => false,
     };
