@@ -137,10 +137,10 @@ intrinsics! {
     FAbs = "fabs": [Floats; 2], ELEMENTWISE;
     Fma = "fma": [Floats; 4], ELEMENTWISE;
     FMulAdd = "fmuladd": [Floats; 4], ELEMENTWISE;
-    MinNum = "minnum": [Floats; 3], ELEMENTWISE;
-    MaxNum = "maxnum": [Floats; 3], ELEMENTWISE;
-    Minimum = "minimum": [Floats; 3];
-    Maximum = "maximum": [Floats; 3];
+    MinNum = "minnum" | "aarch64.neon.fminnm": [Floats; 3], ELEMENTWISE;
+    MaxNum = "maxnum" | "aarch64.neon.fmaxnm": [Floats; 3], ELEMENTWISE;
+    Minimum = "minimum" | "aarch64.neon.fmin": [Floats; 3];
+    Maximum = "maximum" | "aarch64.neon.fmax": [Floats; 3];
     MinimumNum = "minimumnum": [Floats; 3];
     MaximumNum = "maximumnum": [Floats; 3];
     CopySign = "copysign": [Floats; 3], ELEMENTWISE;
@@ -151,7 +151,7 @@ intrinsics! {
     Ceil = "ceil": [Floats; 2], ELEMENTWISE;
     Trunc = "trunc": [Floats; 2], ELEMENTWISE;
     Round = "round": [Floats; 2], ELEMENTWISE;
-    RoundEven = "roundeven" | "rint" | "nearbyint": [Floats; 2], ELEMENTWISE;
+    RoundEven = "roundeven" | "rint" | "nearbyint" | "aarch64.neon.frintn": [Floats; 2], ELEMENTWISE;
     LRound = "lround" | "llround": [AnyWidth, Floats];
     LRint = "lrint" | "llrint": [AnyWidth, Floats];
     FpToSiSat = "fptosi.sat": [AnyWidth, Floats];
@@ -195,10 +195,10 @@ intrinsics! {
     ReduceUMax = "vector.reduce.umax": [Lane, INT];
     ReduceFAdd = "vector.reduce.fadd": [Lane, Lane, Floats];
     ReduceFMul = "vector.reduce.fmul": [Lane, Lane, Floats];
-    ReduceFMin = "vector.reduce.fmin": [Lane, Floats];
-    ReduceFMax = "vector.reduce.fmax": [Lane, Floats];
-    ReduceFMinimum = "vector.reduce.fminimum": [Lane, Floats];
-    ReduceFMaximum = "vector.reduce.fmaximum": [Lane, Floats];
+    ReduceFMin = "vector.reduce.fmin" | "aarch64.neon.fminnmv": [Lane, Floats];
+    ReduceFMax = "vector.reduce.fmax" | "aarch64.neon.fmaxnmv": [Lane, Floats];
+    ReduceFMinimum = "vector.reduce.fminimum" | "aarch64.neon.fminv": [Lane, Floats];
+    ReduceFMaximum = "vector.reduce.fmaximum" | "aarch64.neon.fmaxv": [Lane, Floats];
     VectorInsert = "vector.insert": [Vector, Vector, AnyLength, Immediate];
     VectorExtract = "vector.extract": [AnyLength, Vector, Immediate];
     VectorReverse = "vector.reverse" | "experimental.vector.reverse": [Vector; 2];
@@ -236,10 +236,20 @@ intrinsics! {
         [VOID, Vector, AnyPointers, BOOLS] | [VOID, Vector, AnyPointers, Immediate, BOOLS];
     ExpandLoad = "masked.expandload": [Vector, Pointer, BOOLS, Vector];
     CompressStore = "masked.compressstore": [VOID, Vector, Pointer, BOOLS];
+    SseMin = "x86.sse.min.ps" | "x86.sse2.min.pd": [Floats; 3];
+    SseMax = "x86.sse.max.ps" | "x86.sse2.max.pd": [Floats; 3];
+    SseCompare = "x86.sse.cmp.ps" | "x86.sse2.cmp.pd": [Floats, Floats, Floats, Immediate];
+    SseReciprocal = "x86.sse.rcp.ps": [Floats; 2];
+    SseTruncate = "x86.sse2.cvttps2dq": [Bits, Floats];
+    SseRound = "x86.sse2.cvtps2dq": [Bits, Floats];
+    SseSigns = "x86.sse.movmsk.ps" | "x86.sse2.movmsk.pd": [Is(Type::I32), Floats];
+    NeonSum = "aarch64.neon.faddv": [Lane, Floats];
     PtrMask = "ptrmask": [Pointers, Pointers, AnyWidth];
     LoadRelative = "load.relative": [Pointer, Pointer, Integer];
     /// A logical pointer as a number.
     AddressBits = "spvd.address.bits": [Integer, Pointer], INTERNAL;
+    /// A logical pointer that has no root, from the bits that would tell one.
+    Dangling = "spvd.dangling": [Pointer, Is(Type::I32)], INTERNAL;
     ObjectSize = "objectsize": [INT, Pointer, Immediate, Rest];
     /// The reader makes instructions of these two, unless they are ill-formed.
     StructuredAlloca = "structured.alloca": [Pointer];
@@ -288,7 +298,7 @@ intrinsics! {
     Degrees = "spv.degrees": [Floats; 2], ELEMENTWISE;
     Radians = "spv.radians": [Floats; 2], ELEMENTWISE;
     Frac = "spv.frac": [Floats; 2], ELEMENTWISE;
-    RSqrt = "spv.rsqrt": [Floats; 2], ELEMENTWISE;
+    RSqrt = "spv.rsqrt" | "x86.sse.rsqrt.ps" | "aarch64.neon.frsqrte": [Floats; 2], ELEMENTWISE;
     Saturate = "spv.saturate": [Floats; 2], ELEMENTWISE;
     Sign = "spv.sign": [AnyWidth, Scalars], ELEMENTWISE;
     Step = "spv.step": [Floats; 3], ELEMENTWISE;

@@ -28,7 +28,7 @@ const MAX_VARIABLES: usize = (1 << (32 - INDEX_BITS)) - 1;
 /// How many handles one load or `memcpy` may take.
 const MAX_COPIED: u64 = 4096;
 
-fn resource<'p>(program: &'p dyn Program, value: Value) -> Option<(Symbol, &'p interface::Resource)> {
+fn resource(program: &dyn Program, value: Value) -> Option<(Symbol, &interface::Resource)> {
     let Value::Global(symbol, _) = value else { return None };
     match program.header(symbol).description()? {
         interface::Variable::Resource(resource) => Some((symbol, resource)),

@@ -8,6 +8,7 @@ use spvd_ir::{
 };
 
 use super::{
+    constants,
     convention::{Convention, Passing, Words},
     points_to::{PointsTo, Target},
     prologue,
@@ -214,18 +215,13 @@ pub(super) fn pass_by_value(
 }
 
 /// Whether copies serve as well as the memory itself, which they do if it holds no address and nobody else can see it change.
-pub(super) fn can_pass(
-    program: &dyn Program,
-    points_to: &PointsTo,
-    caller: &Function,
-    call: &Inst,
-    passing: &Passing,
-) -> bool {
+pub(super) fn can_pass(input: &Input, points_to: &PointsTo, caller: &Function, call: &Inst, passing: &Passing) -> bool {
+    let program = input.program;
     let mut taken: Vec<(Target, u64, bool)> = Vec::new();
     for (&arg, words) in call.args.iter().zip(&passing.words) {
         let (targets, used) = (points_to.of(arg), words.read | words.written);
         if !caller.type_of(program.pool(), arg).is_ptr() {
-            if !targets.is_empty() {
+            if !targets.iter().all(Target::is_distance) {
                 return false;
             }
         } else if used != 0 {
@@ -241,6 +237,7 @@ pub(super) fn can_pass(
                 };
                 (is_local || !is_exclusive && is_read_only(program, points_to, caller, target.root))
                     && target.is_aligned(4)
+                    && (words.are_promised || is_within(input, caller, target, size))
                     && !taken.iter().any(clashes)
                     && !slots(*words, words.read).any(holds_address)
             };
@@ -251,6 +248,17 @@ pub(super) fn can_pass(
         }
     }
     true
+}
+
+/// Whether so many bytes are sure to lie in the target's variable. The callee may touch fewer than are copied.
+fn is_within(input: &Input, caller: &Function, target: &Target, size: u64) -> bool {
+    let ty = match (target.root, caller.definition(target.root)) {
+        (_, Some(&Inst { op: Op::Alloca(ty, _), .. })) => Some(ty),
+        (Value::Global(symbol, _), _) => input.program.header(symbol).variable().map(|variable| variable.ty),
+        (root, _) => constants::data_of(input.program, root).map(|data| input.layout.pool.constant_type(data)),
+    };
+    let start = target.exact_offset().and_then(|offset| u64::try_from(offset).ok());
+    ty.zip(start).is_some_and(|(ty, start)| start + size <= input.layout.size(ty).next_multiple_of(4))
 }
 
 fn is_read_only(program: &dyn Program, points_to: &PointsTo, caller: &Function, root: Value) -> bool {

@@ -6,8 +6,13 @@ use spvd_ir::{
     Refusal, Rewrite, Step, Symbol, Type, Value, refuse, rewrite,
 };
 
-use super::points_to::{PointsTo, Target};
-use crate::{Input, expansion::Built, pointers::offset_bits, spaces};
+use super::points_to::{PointsTo, Relation, Target};
+use crate::{
+    Input,
+    expansion::Built,
+    pointers::{ROOT_OFFSET, offset_bits},
+    spaces,
+};
 
 /// Turns indirect calls into direct ones. Inlining those can show more targets, so each stays as the last choice for now.
 #[derive(Default)]
@@ -89,6 +94,8 @@ fn fits(b: &Builder, program: &dyn Program, call: &Inst, callee: Symbol) -> bool
     })
 }
 
+const POINTER_IN_STATIC: &str = "a shader cannot keep a pointer in a static variable that can change";
+
 /// Keeps each pointer that is still in local memory as an integer, and makes a pointer of one by testing its root.
 ///
 /// What has no root in the function is left to be a device address.
@@ -96,6 +103,11 @@ pub(super) fn encode_pointers(input: &Input, function: &mut Function) -> Result<
     let pool = input.layout.pool;
     let moves_pointer = |function: &Function, inst: &Inst| match inst.op {
         Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => !inst.ty.is_vector(),
+        // It is how Rust makes a pointer of an integer.
+        Op::Gep(Type::I8) => {
+            matches!(inst.args[..], [Value::Zero(Type::Ptr(0)), offset] if !matches!(offset, Value::Int(_, ..0x1_0000)))
+                && !inst.ty.is_vector()
+        }
         Op::Load(_) => inst.ty == Type::Ptr(0),
         Op::Store(_) => function.type_of(pool, inst.args[1]) == Type::Ptr(0),
         _ => false,
@@ -110,13 +122,41 @@ pub(super) fn encode_pointers(input: &Input, function: &mut Function) -> Result<
         .collect();
     let address = Type::Int(input.layout.rules.pointer_bits(0) as u16);
     let roots = |value: Value| -> Vec<Target> {
-        points_to.of(value).into_iter().filter(|target| !target.is_handle && !target.root.is_zero()).collect()
+        points_to
+            .of(value)
+            .into_iter()
+            .filter(|target| target.relation != Relation::Handle && !target.root.is_zero())
+            .collect()
     };
     let is_local = |function: &Function, pointer: Value| {
         let is_alloca = |root: Value| function.definition(root).is_some_and(|root| matches!(root.op, Op::Alloca(..)));
         !points_to.of(pointer).is_empty() && roots(pointer).iter().all(|target| is_alloca(target.root))
     };
-    let device = device_addresses(pool, function, &|value| !roots(value).is_empty(), &|it| is_local(function, it));
+    let is_address = |value: Value| !roots(value).iter().all(Target::is_distance);
+    let is_static = |pointer: Value| {
+        roots(pointer).iter().any(|it| !it.is_distance() && matches!(it.root, Value::Global(_, 0 | spaces::WORKGROUP)))
+    };
+    // Another function could not tell such bits from a device address.
+    let leaks_address = |inst: &&Inst| match (inst.op, &inst.args[..]) {
+        (Op::Store(_), &[to, value]) => is_static(to) && is_address(value),
+        (Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove), &[to, from, length, ..]) => {
+            let length = length.as_unsigned().unwrap_or(u64::MAX).min(i32::MAX as u64);
+            is_static(to) && roots(from).iter().any(|source| points_to.holds_address(source, length))
+        }
+        _ => false,
+    };
+    if let Some(leak) = function.placed().map(|(_, inst)| inst).find(leaks_address) {
+        return Err(Refusal::new(POINTER_IN_STATIC).at(leak.origin));
+    }
+    let mut device = device_addresses(pool, function, &is_address, &|it| is_local(function, it));
+    // Narrower bits cannot be a device address, which matters only if they are followed.
+    let follows_one = |(_, inst): (InstId, &Inst)| match inst.op {
+        Op::Store(_) => device.contains(&inst.args[0]),
+        op => (matches!(op, Op::Load(_)) || !op.is_pure()) && inst.args.iter().any(|arg| device.contains(arg)),
+    };
+    if address != Type::I64 && !function.placed().any(follows_one) {
+        device.clear();
+    }
     rewrite(pool, function, |b, Step { id, inst }| {
         if !moves_pointer(b.function, inst) {
             return Ok(Rewrite::Keep);
@@ -141,7 +181,6 @@ pub(super) fn encode_pointers(input: &Input, function: &mut Function) -> Result<
             pointer if device.contains(&old[position]) => b.cast(CastOp::PtrToInt, pointer, address),
             pointer => b.intrinsic(Intrinsic::AddressBits, address, [pointer]),
         };
-        let is_static = roots(old[0]).iter().any(|it| matches!(it.root, Value::Global(_, 0 | spaces::WORKGROUP)));
         Ok(Rewrite::Replace(match inst.op {
             Op::Cast(CastOp::PtrToInt) => {
                 let bits = encode(b, 0);
@@ -151,7 +190,11 @@ pub(super) fn encode_pointers(input: &Input, function: &mut Function) -> Result<
                 let bits = b.resize(inst.args[0], address, false);
                 decode(b, bits)?
             }
-            _ if is_static => refuse!("a shader cannot keep a pointer in a static variable that can change"),
+            Op::Gep(_) => {
+                let bits = b.resize(inst.args[1], address, true);
+                dangling(b, bits)
+            }
+            _ if is_static(old[0]) => refuse!("{POINTER_IN_STATIC}"),
             _ if !is_local(b.function, old[0]) => return Ok(Rewrite::Keep),
             Op::Load(access) => {
                 let bits = b.load(address, inst.args[0], access);
@@ -222,19 +265,36 @@ fn comes_from_outside(function: &Function, pointers: &[Value], is_local: &dyn Fn
     false
 }
 
-fn decode(b: &mut Builder, targets: &[Target], bits: Value) -> Value {
-    let ty = b.type_of(bits);
-    let shift = offset_bits(ty);
+/// The part of an address that tells its root, and the rest as a word.
+fn split_address(b: &mut Builder, bits: Value) -> (Value, Value) {
+    let shift = offset_bits(b.type_of(bits));
     let (tag, offset) =
         (b.binary_with(BinaryOp::LShr, bits, shift), b.binary_with(BinaryOp::And, bits, (1 << shift) - 1));
-    let offset = b.resize(offset, Type::I32, false);
-    let nowhere = b.offset(Value::Zero(Type::Ptr(0)), offset);
-    targets.iter().fold(nowhere, |other, target| {
-        let base = b.intrinsic(Intrinsic::AddressBits, ty, [target.root]);
-        let root_tag = b.binary_with(BinaryOp::LShr, base, shift);
-        let is_it = b.icmp(IntPredicate::Eq, tag, root_tag);
+    (tag, b.resize(offset, Type::I32, false))
+}
+
+/// A pointer that leads nowhere. It keeps all its bits, since they may be those of a number in a union or an enum.
+fn dangling(b: &mut Builder, bits: Value) -> Value {
+    let (tag, offset) = split_address(b, bits);
+    let tag = b.resize(tag, Type::I32, false);
+    let base = b.intrinsic(Intrinsic::Dangling, Type::Ptr(0), [tag]);
+    b.offset(base, offset)
+}
+
+fn decode(b: &mut Builder, targets: &[Target], bits: Value) -> Value {
+    let (ty, (tag, offset)) = (b.type_of(bits), split_address(b, bits));
+    let offset = b.sub(offset, Value::i32(ROOT_OFFSET));
+    targets.iter().fold(dangling(b, bits), |other, target| {
         let root = b.cast(CastOp::AddrSpace, target.root, Type::Ptr(0));
-        let pointer = b.offset(root, target.exact_offset().map_or(offset, |exact| Value::i32(exact as u32)));
+        let exact = target.exact_offset().map(|exact| b.offset(root, Value::i32(exact as u32)));
+        let known = b.intrinsic(Intrinsic::AddressBits, ty, [exact.unwrap_or(root)]);
+        let (is_it, pointer) = match exact {
+            Some(pointer) => (b.icmp(IntPredicate::Eq, bits, known), pointer),
+            None => {
+                let (root_tag, _) = split_address(b, known);
+                (b.icmp(IntPredicate::Eq, tag, root_tag), b.offset(root, offset))
+            }
+        };
         b.select(is_it, pointer, other)
     })
 }

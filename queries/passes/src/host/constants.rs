@@ -1,8 +1,9 @@
 //! Constant data: loads from it, and tables of pointers such as vtables and arrays of strings.
 
+use rustc_hash::FxHashSet;
 use spvd_ir::{
-    Access, BlockId, Builder, ConstantKind, Failure, Function, Inst, IntPredicate, Layout, Op, Program, Refusal,
-    Rewrite, Step, Symbol, Type, Value, refuse, rewrite,
+    Access, BlockId, Builder, ConstantKind, Failure, Function, Inst, InstId, IntPredicate, Intrinsic, Layout, Op,
+    Program, Refusal, Rewrite, Step, Symbol, Type, Value, refuse, rewrite,
 };
 
 use super::prologue;
@@ -113,46 +114,79 @@ fn address(
     }
 }
 
+/// The locals that stand for constants whose addresses matter. Code that is inlined later must find the same ones.
+#[derive(Default)]
+pub(super) struct LastingCopies {
+    copies: Vec<LocalCopy>,
+    /// Uses that keep those from being promoted.
+    pins: FxHashSet<InstId>,
+}
+
+impl LastingCopies {
+    /// Once nothing more is inlined.
+    pub fn release(self, function: &mut Function) {
+        function.blocks.iter_mut().for_each(|block| block.insts.retain(|id| !self.pins.contains(id)));
+    }
+}
+
+#[derive(Clone, Copy)]
+struct LocalCopy {
+    constant: Symbol,
+    local: Value,
+    data: Value,
+}
+
 /// Puts a local in place of each constant that holds pointers, so that those are followed like any others in memory.
-pub(super) fn copy_to_locals(input: &Input, function: &mut Function) -> Result<(), Failure> {
+pub(super) fn copy_to_locals(
+    input: &Input,
+    lasting: &mut LastingCopies,
+    function: &mut Function,
+) -> Result<(), Failure> {
     let holds_pointers =
         |arg: &Value| matches!(*arg, Value::Global(symbol, 0) if with_pointers(input.program, symbol).is_some());
     let used: Vec<Value> = function.placed().flat_map(|(_, inst)| &inst.args).copied().filter(holds_pointers).collect();
     if used.is_empty() {
         return Ok(());
     }
-    let mut copier = Copier { input, locals: Vec::new() };
+    let mut copier = Copier { input, copies: lasting.copies.clone() };
     let (first, built) = prologue(input, function, |b| {
         used.iter().try_for_each(|&constant| copier.local(b, constant).map(drop))?;
         // Filling one may call for more.
-        let mut next = 0;
-        while let Some(&(_, local, data)) = copier.locals.get(next) {
-            copier.fill(b, local, 0, data)?;
+        let mut next = lasting.copies.len();
+        while let Some(&copy) = copier.copies.get(next) {
+            copier.fill(b, copy.local, 0, copy.data)?;
+            if input.program.header(copy.constant).variable().is_some_and(|variable| !variable.unnamed_addr) {
+                lasting.copies.push(copy);
+                lasting.pins.extend(b.intrinsic(Intrinsic::AddressBits, Type::I64, [copy.local]).as_inst());
+            }
             next += 1;
         }
         Ok::<_, Failure>(())
     });
     built?;
-    function.map_args(|arg| copier.locals.iter().find(|copy| copy.0 == arg).map_or(arg, |copy| copy.1));
+    function.map_args(|arg| copier.find(arg).unwrap_or(arg));
     function[BlockId::ENTRY].insts.splice(0..0, first);
     Ok(())
 }
 
 struct Copier<'a> {
     input: &'a Input<'a>,
-    /// The constant's address, the local's, and the contents.
-    locals: Vec<(Value, Value, Value)>,
+    copies: Vec<LocalCopy>,
 }
 
 impl Copier<'_> {
+    fn find(&self, address: Value) -> Option<Value> {
+        self.copies.iter().find(|copy| Value::Global(copy.constant, 0) == address).map(|copy| copy.local)
+    }
+
     /// What stands for the address of a global.
     fn local(&mut self, b: &mut Builder, global: Value) -> Result<Value, Failure> {
         let Value::Global(symbol, 0) = global else { return Ok(global) };
         let symbol = self.input.program.definition(symbol)?;
         let global = Value::Global(symbol, 0);
         let Some(data) = with_pointers(self.input.program, symbol) else { return Ok(global) };
-        if let Some(copy) = self.locals.iter().find(|copy| copy.0 == global) {
-            return Ok(copy.1);
+        if let Some(local) = self.find(global) {
+            return Ok(local);
         }
         let size = self.input.layout.size(b.type_of(data));
         if size > MAX_COPIED_BYTES {
@@ -161,7 +195,7 @@ impl Copier<'_> {
             return Err(Refusal::new(message).into());
         }
         let local = b.alloca(b.pool.array(Type::I8, size));
-        self.locals.push((global, local, data));
+        self.copies.push(LocalCopy { constant: symbol, local, data });
         Ok(local)
     }
 

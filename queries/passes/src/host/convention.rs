@@ -52,6 +52,8 @@ pub(super) struct Words {
     pub floats: u128,
     /// Whether the address itself may matter.
     pub is_opaque: bool,
+    /// Whether the parameter's attributes say that all of them exist.
+    pub are_promised: bool,
 }
 
 impl Words {
@@ -67,6 +69,7 @@ impl Words {
             written: self.written | other.written,
             floats: self.floats | other.floats,
             is_opaque: self.is_opaque || other.is_opaque,
+            are_promised: false,
         }
     }
 
@@ -89,6 +92,8 @@ struct Reference {
     words: Option<Words>,
     /// All that its attributes let the function touch.
     whole: Option<Words>,
+    /// The words that its attributes say exist.
+    promised: u128,
     /// The words that hold nothing yet, because it is where the result goes.
     undefined: u128,
     /// The callee, the position of the argument, and the argument's offset.
@@ -154,6 +159,7 @@ impl Facts {
                 }
                 let callee = if let Op::Call(callee) = inst.op { Some(program.definition(callee)?) } else { None };
                 self.callees.extend(callee.filter(|&callee| seen.insert(callee)));
+                self.may_end |= callee.is_some_and(|callee| library::is_abort(program.header(callee)));
                 self.may_end |= matches!(inst.op, Op::Intrinsic(Intrinsic::Trap | Intrinsic::CallIndirect));
                 self.hides_addresses |= hides_address(program, body, inst)?;
                 self.compares_addresses |= matches!(inst.op, Op::ICmp(_) | Op::Cast(CastOp::PtrToInt))
@@ -191,6 +197,8 @@ impl Reference {
         Self {
             words: Some(Words::default()),
             whole: all.map(|all| Words { read: all, written: written(all), ..Words::default() }),
+            promised: Words::span(0, result.unwrap_or(param.dereferenceable).min(4 * u64::from(u128::BITS)))
+                .unwrap_or(0),
             undefined: result.and_then(|size| Words::span(0, size & !3)).unwrap_or(0),
             passed: Vec::new(),
         }
@@ -226,7 +234,7 @@ fn touched(layout: &Layout, body: &Function, inst: &Inst, position: usize, offse
     let span = Words::span(offset, size)?;
     let only_if = |holds: bool| if holds { span } else { 0 };
     // A word that is written on some paths, or in part, must come back as it went in.
-    Some(Words { read: span, written: only_if(writes), floats: only_if(ty.lane() == Type::F32), is_opaque: false })
+    Some(Words { read: span, written: only_if(writes), floats: only_if(ty.lane() == Type::F32), ..Words::default() })
 }
 
 fn hides_address(program: &dyn Program, body: &Function, inst: &Inst) -> Result<bool, NeedsLink> {
@@ -315,9 +323,10 @@ impl Walk<'_, '_> {
             });
             let words =
                 followed.or(reference.whole.map(|whole| Words { is_opaque: summary.compares_addresses, ..whole }));
-            summary
-                .words
-                .push(words.map(|words| Words { read: (words.read | words.written) & !reference.undefined, ..words }));
+            summary.words.push(words.map(|words| {
+                let used = words.read | words.written;
+                Words { read: used & !reference.undefined, are_promised: used & !reference.promised == 0, ..words }
+            }));
         }
         self.known.insert(symbol, Some(summary.clone()));
         summary

@@ -52,6 +52,11 @@ fn is_panic(header: &Header) -> bool {
             && ["core::", "std::"].iter().any(|it| source_name(&header.name).starts_with(it))
 }
 
+/// Whether it is C's way to end the program, which a freestanding Clang does not know never to return.
+pub(super) fn is_abort(header: &Header) -> bool {
+    !header.defined && matches!(&*header.name, "abort" | "__assert_fail")
+}
+
 /// The end of a block that ends the program. Both are positions in the block.
 pub(super) struct Panic {
     /// From here on, only its message is made.
@@ -121,6 +126,7 @@ fn location(input: &Input, address: Value) -> Option<String> {
 /// What a call gives, if the compiler stands in for its callee.
 pub(super) fn expand(b: &mut Builder, callee: &Header, call: &Inst) -> Result<Option<Value>, Refusal> {
     Ok(match (&*callee.name, &call.args[..], call.ty) {
+        (.., Type::Void) if is_abort(callee) => Some(b.intrinsic(Intrinsic::Trap, Type::Void, [])),
         ("memcmp" | "bcmp", &[left, right, length], Type::I32) if !callee.defined && b.type_of(length).is_int() => {
             Some(compare_bytes(b, [left, right], length))
         }

@@ -34,7 +34,7 @@ use spvd_ir::{
 };
 
 pub(crate) use self::narrow::{has_only_local_narrow_integers, narrow_integers};
-use self::{choices::Dispatcher, points_to::PointsTo};
+use self::{choices::Dispatcher, constants::LastingCopies, points_to::PointsTo};
 pub use self::{
     convention::{Convention, ConventionOf, Facts},
     names::source_name,
@@ -70,16 +70,17 @@ fn inline_to_fixed_point(
     dispatcher: &mut Dispatcher,
     function: &mut Cow<Function>,
 ) -> Result<(), Failure> {
-    let mut chosen = FxHashSet::default();
+    let (mut chosen, mut copies) = (FxHashSet::default(), LastingCopies::default());
     for _ in 0..MAX_ROUNDS {
         inline_where(input.program, input.layout, function, &|_, call, callee| {
             Ok(chosen.contains(&call) || (input.convention_of)(callee)? == Convention::Inlined)
         })?;
-        replace_host_operations(input, function.to_mut())?;
+        replace_host_operations(input, &mut copies, function.to_mut())?;
         tidy(input, function)?;
         let points_to = PointsTo::new(input.program, input.layout, function);
         chosen = calls_to_inline(input, &points_to, function.to_mut())?;
         if !dispatcher.add_targets(input.program, &points_to, function.to_mut())? && chosen.is_empty() {
+            copies.release(function.to_mut());
             return Ok(());
         }
     }
@@ -92,9 +93,7 @@ fn calls_to_inline(input: &Input, points_to: &PointsTo, function: &mut Function)
     for (id, callee) in function.placed().filter_map(callee).collect::<Vec<_>>() {
         match (input.convention_of)(callee)? {
             Convention::Library => continue,
-            Convention::ByValue(passing)
-                if calls::can_pass(input.program, points_to, function, &function[id], &passing) =>
-            {
+            Convention::ByValue(passing) if calls::can_pass(input, points_to, function, &function[id], &passing) => {
                 continue;
             }
             Convention::Recursive if let Some(other) = library::without_recursion(input.program, callee)? => {
@@ -118,7 +117,7 @@ fn refuse_recursion(input: &Input, call: &Inst, callee: Symbol) -> Result<(), Re
 }
 
 /// Replaces what only a CPU and its libraries have.
-fn replace_host_operations(input: &Input, function: &mut Function) -> Result<(), Failure> {
+fn replace_host_operations(input: &Input, copies: &mut LastingCopies, function: &mut Function) -> Result<(), Failure> {
     link_symbols(input, function)?;
     let mut panics = Vec::new();
     for block in function.block_ids() {
@@ -137,14 +136,14 @@ fn replace_host_operations(input: &Input, function: &mut Function) -> Result<(),
                 Some(constants::load_relative(b, input.program, table, offset)?)
             }
             (Op::Call(callee), _) => library::expand(b, input.program.header(callee), inst)?,
-            (Op::UnknownIntrinsic(name), _) => simd::expand(b, name, inst),
+            (Op::Intrinsic(intrinsic), _) => simd::expand(b, intrinsic, inst),
             _ => None,
         };
         Ok(value.map_or(Rewrite::Keep, Rewrite::Replace))
     })?;
     link_symbols(input, function)?;
     function.remove_unused(|inst| inst.op.is_pure());
-    constants::copy_to_locals(input, function)?;
+    constants::copy_to_locals(input, copies, function)?;
     hoist_allocas(function);
     Ok(())
 }

@@ -18,20 +18,36 @@ pub(super) struct Target {
     pub root: Value,
     offset: i64,
     step: i64,
-    /// Whether it stands for a handle that is loaded from there, rather than for the address.
-    pub is_handle: bool,
+    pub relation: Relation,
 }
+
+/// What a value is to its target.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Relation {
+    Address,
+    /// A handle that is loaded from there.
+    Handle,
+    /// A number that was computed from the address, such as a length. Further arithmetic may give the address back.
+    Distance,
+}
+
+/// A variable with more cells than this gets no more that are exact from copies, which may otherwise go on shifting them.
+const MAX_EXACT_CELLS: usize = 64;
 
 pub(super) type Targets = SmallVec<[Target; 1]>;
 
 impl Target {
     fn at(root: Value) -> Self {
-        Self { root, offset: 0, step: 0, is_handle: false }
+        Self { root, offset: 0, step: 0, relation: Relation::Address }
     }
 
     pub fn moved(&self, bytes: i64, step: i64) -> Self {
         let (offset, step) = ((self.offset.wrapping_add(bytes) as i32).into(), gcd(self.step, step));
         Self { offset: if step == 0 { offset } else { offset.rem_euclid(step) }, step, ..*self }
+    }
+
+    pub fn is_distance(&self) -> bool {
+        self.relation == Relation::Distance
     }
 
     pub fn exact_offset(&self) -> Option<i64> {
@@ -59,7 +75,7 @@ impl Target {
 fn join(known: &mut Targets, more: &[Target]) -> bool {
     let mut grew = false;
     for target in more {
-        match known.iter_mut().find(|it| (it.root, it.is_handle) == (target.root, target.is_handle)) {
+        match known.iter_mut().find(|it| (it.root, it.relation) == (target.root, target.relation)) {
             Some(same) => {
                 let wider = same.moved(0, gcd(target.step, target.offset - same.offset));
                 grew |= std::mem::replace(same, wider) != wider;
@@ -104,7 +120,7 @@ impl<'a> PointsTo<'a> {
                         found.copy(program, to, from, length.as_unsigned().unwrap_or(u64::MAX).min(i32::MAX as u64))
                     }
                     _ => {
-                        let targets = found.result(program, layout, id, inst);
+                        let targets = found.result(program, layout, function, id);
                         join(&mut found.values[id.index()], &targets)
                     }
                 };
@@ -124,7 +140,7 @@ impl<'a> PointsTo<'a> {
     }
 
     pub fn holds_address(&self, at: &Target, size: u64) -> bool {
-        self.cells(at, size).next().is_some()
+        self.cells(at, size).any(|cell| !cell.holds.iter().all(Target::is_distance))
     }
 
     fn cells<'s>(&'s self, at: &'s Target, size: u64) -> impl Iterator<Item = &'s Cell> {
@@ -137,8 +153,9 @@ impl<'a> PointsTo<'a> {
         all
     }
 
-    fn result(&self, program: &dyn Program, layout: &Layout, id: InstId, inst: &Inst) -> Targets {
+    fn result(&self, program: &dyn Program, layout: &Layout, function: &Function, id: InstId) -> Targets {
         use BinaryOp::*;
+        let inst = &function[id];
         let moved = |targets: Targets, bytes, step| targets.iter().map(|target| target.moved(bytes, step)).collect();
         match (inst.op, &inst.args[..]) {
             _ if inst.ty.is_bool() => Targets::new(),
@@ -156,14 +173,18 @@ impl<'a> PointsTo<'a> {
                 }
                 loaded
             }
-            (Op::Binary(Sub), &[_, right]) if !self.of(right).is_empty() => Targets::new(),
-            (Op::Binary(Add | Sub | And | Xor), args) => moved(self.all_of(args), 0, 1),
+            (Op::Binary(Sub), &[_, right]) if self.of(right).iter().any(|it| it.relation == Relation::Address) => {
+                self.distances(&inst.args)
+            }
+            (Op::Binary(And | URem), &[_, Value::Int(_, ..0x1_0000)]) => self.distances(&inst.args),
+            (Op::Binary(Shl | LShr), &[value, Value::Int(_, bits)]) if bits.is_multiple_of(32) => self.of(value),
+            (Op::Binary(Or), &[low, high]) if self.joins_words(function, low, high) => self.all_of(&inst.args),
+            (Op::Binary(op), args) if !op.is_float() => moved(self.all_of(args), 0, 1),
             (Op::Intrinsic(Intrinsic::PtrMask), args) => moved(self.all_of(args), 0, 1),
             (Op::Cast(CastOp::FpToSi | CastOp::FpToUi | CastOp::SiToFp | CastOp::UiToFp), _) => Targets::new(),
             // These only take a value's bits apart and put them together.
             (
-                Op::Binary(Or | Shl | LShr | AShr)
-                | Op::Cast(_)
+                Op::Cast(_)
                 | Op::Freeze
                 | Op::Phi
                 | Op::Select
@@ -176,8 +197,25 @@ impl<'a> PointsTo<'a> {
                 | Op::Intrinsic(Intrinsic::Identity),
                 args,
             ) => self.all_of(args),
+            (Op::Intrinsic(_), args) if args.iter().all(|&arg| function.type_of(self.pool, arg).is_int()) => {
+                moved(self.all_of(args).into_iter().filter(|it| it.relation != Relation::Handle).collect(), 0, 1)
+            }
             _ => Targets::new(),
         }
+    }
+
+    fn distances(&self, values: &[Value]) -> Targets {
+        let addresses = self.all_of(values).into_iter().filter(|target| target.relation != Relation::Handle);
+        addresses.map(|target| Target { relation: Relation::Distance, ..target.moved(0, 1) }).collect()
+    }
+
+    /// Whether `low | high` has all of its lowest word, which holds an address's offset, from `low`.
+    fn joins_words(&self, function: &Function, low: Value, high: Value) -> bool {
+        let is_shifted =
+            |inst: &Inst| inst.op == Op::Binary(BinaryOp::Shl) && matches!(inst.args[1], Value::Int(_, 32..));
+        let in_low = self.of(low);
+        function.definition(high).is_some_and(is_shifted)
+            && self.of(high).iter().all(|target| in_low.iter().any(|it| it.root == target.root))
     }
 
     fn add(&mut self, Cell { at, size, holds }: Cell) -> bool {
@@ -210,6 +248,8 @@ impl<'a> PointsTo<'a> {
                     let step = gcd(cell.at.step, source.step);
                     // Copies within one variable would otherwise shift a cell along by one turn at a time.
                     let step = if target.root == source.root { gcd(step, target.offset - source.offset) } else { step };
+                    let is_crowded = self.memory.get(&target.root).is_some_and(|cells| cells.len() > MAX_EXACT_CELLS);
+                    let step = if is_crowded { gcd(step, 4) } else { step };
                     grew |= self.add(Cell { at: target.moved(cell.at.offset - source.offset, step), ..cell.clone() });
                 }
             }
@@ -222,5 +262,5 @@ impl<'a> PointsTo<'a> {
 fn handle_at(program: &dyn Program, source: &Target) -> Option<Target> {
     let Value::Global(symbol, spaces::BUFFER) = source.root else { return None };
     let is_resource = matches!(program.header(symbol).description()?, Variable::Resource(_));
-    is_resource.then_some(Target { is_handle: true, ..Target::at(source.root) })
+    is_resource.then_some(Target { relation: Relation::Handle, ..Target::at(source.root) })
 }

@@ -21,29 +21,38 @@ pub(crate) fn offset_bits(ty: Type) -> u64 {
     if ty == Type::I64 { 32 } else { 24 }
 }
 
+/// The low bits of a root's own address. A pointer a little before the root then borrows nothing from the others.
+pub(crate) const ROOT_OFFSET: u32 = 1 << 16;
+
 impl Rewriter<'_> {
     /// A number for a pointer, which means something only within the function. It is 0 for null.
     pub fn address_bits(&mut self, b: &mut Builder, pointer: Value, ty: Type) -> Result<Value, Refusal> {
-        const TAG_BITS: u64 = 12;
         let (pointer, mut bits) = (self.tracer.pointer(pointer)?, None);
         for place in &pointer.places {
-            let tag = if place.root == Root::Null { 0 } else { self.tag_of(place.root) + 1 };
-            if tag >> TAG_BITS.min(u64::from(ty.lane_bits()) - offset_bits(ty)) != 0
-                || ty != Type::I64 && !place.index.is_zero()
-            {
-                refuse!(
-                    "this function has too many variables or resources to tell them apart in the bits of a pointer"
-                );
-            }
-            let index = to_i32(b, place.index);
-            let index = b.binary_with(BinaryOp::Shl, index, TAG_BITS);
-            let (root, offset) = (b.or(index, Value::i32(tag)), place.offset.in_units(b, 1));
+            let (root, offset) = match place.root {
+                Root::Null => (place.index, place.offset.in_units(b, 1)),
+                _ => (self.root_bits(b, place, ty)?, place.offset.moved(ROOT_OFFSET.into()).in_units(b, 1)),
+            };
             let [root, offset] = [root, offset].map(|word| b.resize(word, ty, false));
             let base = b.binary_with(BinaryOp::Shl, root, offset_bits(ty));
             let (here, is_here) = (b.add(base, offset), self.is_at(b, &pointer, place));
             bits = Some(bits.map_or(here, |other| b.select(is_here, here, other)));
         }
         Ok(bits.unwrap_or(Value::zero(ty)))
+    }
+
+    /// The high bits of an address of type `ty`, which are not all zero.
+    fn root_bits(&mut self, b: &mut Builder, place: &Place, ty: Type) -> Result<Value, Refusal> {
+        const TAG_BITS: u64 = 12;
+        let tag = self.tag_of(place.root) + 1;
+        if tag >> TAG_BITS.min(u64::from(ty.lane_bits()) - offset_bits(ty)) != 0
+            || ty != Type::I64 && !place.index.is_zero()
+        {
+            refuse!("this function has too many variables or resources to tell them apart in the bits of a pointer");
+        }
+        let index = to_i32(b, place.index);
+        let index = b.binary_with(BinaryOp::Shl, index, TAG_BITS);
+        Ok(b.or(index, Value::i32(tag)))
     }
 
     /// The number that stands for `root` in this function.
@@ -120,6 +129,13 @@ impl Rewriter<'_> {
     pub fn compare(&mut self, b: &mut Builder, predicate: IntPredicate, args: &[Value]) -> Result<Value, Refusal> {
         use IntPredicate::*;
         let [left, right] = [self.tracer.pointer(args[0])?, self.tracer.pointer(args[1])?];
+        // What has no root is an integer, and has an integer's order.
+        let is_number = |place: &Place| place.root == Root::Null && !matches!(predicate, Eq | Ne);
+        if left.places.iter().chain(&right.places).any(is_number) {
+            let ty = Type::Int(self.tracer.shapes.layout.rules.pointer_bits(0) as u16);
+            let (left, right) = (self.address_bits(b, args[0], ty)?, self.address_bits(b, args[1], ty)?);
+            return Ok(b.icmp(predicate, left, right));
+        }
         let signed = [(Ugt, Sgt), (Uge, Sge), (Ult, Slt), (Ule, Sle)].into_iter().find(|pair| pair.0 == predicate);
         let predicate = signed.map_or(predicate, |pair| pair.1);
         let tags = [self.tag(&left), self.tag(&right)];

@@ -19,7 +19,7 @@ use spvd_ir::{
     Step, Type, Value, refuse, rewrite,
 };
 
-pub(crate) use self::merge::offset_bits;
+pub(crate) use self::merge::{ROOT_OFFSET, offset_bits};
 use crate::{
     Dialect, HeldBy, Shapes,
     address::{holds_address, is_address, is_handle},

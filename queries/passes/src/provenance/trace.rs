@@ -38,7 +38,7 @@ pub(crate) enum Root {
 pub(crate) struct Place {
     pub root: Root,
     pub offset: Offset,
-    /// The index into an array of resources.
+    /// The index into an array of resources. With no root, it is the high bits of the address.
     pub index: Value,
     pub uniformity: Uniformity,
     /// The texel, for a pointer into an image.
@@ -291,6 +291,7 @@ impl<'a> Tracer<'a> {
             }
             Op::Cast(CastOp::IntToPtr) => refuse!("a shader's `inttoptr` needs a device address, which has 64 bits"),
             Op::Intrinsic(intrinsic) => match (intrinsic, &inst.args[..]) {
+                (Intrinsic::Dangling, &[index]) => Ok(Pointer::to(Place { index, ..Place::at(Root::Null) })),
                 (Intrinsic::GetBasePointer, &[handle]) => self.pointer(handle),
                 (Intrinsic::GetPointer, &[handle, index]) => {
                     let mut pointer = self.pointer(handle)?;

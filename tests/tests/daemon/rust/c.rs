@@ -1,16 +1,22 @@
 //! C and C++, through plain Clang.
 
+use spvd_queries::{Compiler, Request};
 use spvd_tests::{
     tools,
     vulkan::{self, Draw, Image, Resources, Sampler},
 };
 
-fn compile(source: &str, options: &[&str]) -> Vec<u32> {
+const TARGETS: [&str; 3] = ["--target=x86_64-linux-gnu", "--target=aarch64-linux-gnu", "--target=wasm32"];
+
+fn ir_of(source: &str, options: &[&str]) -> String {
     let mut clang = tools::command("clang-22");
     clang.args(["-ffreestanding", "-fconvergent-functions", "-S", "-emit-llvm", "-o", "-"]).args(options);
     clang.arg("-I").arg(tools::workspace().join("client/std/include")).arg("-");
-    let ir = String::from_utf8(tools::pipe(&mut clang, source.as_bytes())).unwrap();
-    spvd_tests::compile(&ir).words().to_vec()
+    String::from_utf8(tools::pipe(&mut clang, source.as_bytes())).unwrap()
+}
+
+fn compile(source: &str, options: &[&str]) -> Vec<u32> {
+    spvd_tests::compile(&ir_of(source, options)).words().to_vec()
 }
 
 #[test]
@@ -20,13 +26,48 @@ fn the_ir_of_each_cpu_computes_the_same() {
         let last = if id < 6 { id + 1 } else { 0 };
         [step, [4, 3, 3, 5][id as usize % 4], chain, 2 + id + (254 + id) % 256, (1 << id) >> 2, 70 - 10 * id, 8, last]
     };
-    for target in ["--target=x86_64-linux-gnu", "--target=aarch64-linux-gnu", "--target=wasm32"] {
+    for target in TARGETS {
         for options in [["-xc", "-O2", "-fPIC"], ["-xc", "-O0", "-g"], ["-xc++", "-O1", "-fno-exceptions"]] {
             let words = compile(include_str!("host.c"), &[&options[..], &[target]].concat());
             let mut rows = [[0u32; 8]; 8];
             vulkan::dispatch(&words, "compute", [1; 3], Resources::new().storage(0, 0, &mut rows));
             assert_eq!(rows, [0, 1, 2, 3, 4, 5, 6, 7].map(row), "{target} {options:?}");
         }
+    }
+}
+
+#[test]
+fn pointers_and_their_bits_agree() {
+    for target in TARGETS {
+        for level in ["-O0", "-O2"] {
+            let words = compile(include_str!("addresses.c"), &["-xc", level, target]);
+            let mut numbers: [u32; 17] = std::array::from_fn(|at| if at < 8 { at as u32 } else { 0 });
+            vulkan::dispatch(&words, "compute", [1; 3], Resources::new().storage(0, 0, &mut numbers));
+            assert_eq!(numbers[8..], [1, 1, 1, 1, 1, 1, 1, 1, 0], "{target} {level}");
+        }
+    }
+}
+
+#[test]
+fn an_address_in_a_static_is_refused_in_any_type() {
+    for keep in
+        ["kept = (unsigned long)local", "unsigned *row[] = {local, 0}; __builtin_memcpy(&kept, row + n[0], n[1])"]
+    {
+        let source = format!(
+            r#"#include "spvd_shader.h"
+            static unsigned long kept;
+            __attribute__((noinline)) static unsigned get(unsigned at) {{ return ((unsigned *)kept)[at]; }}
+            SPVD_STORAGE_BUFFER(numbers, 0, 0);
+            SPVD_COMPUTE(compute, 1, 1, 1) {{
+                unsigned *n = spvd_contents(unsigned, numbers), local[] = {{n[0], n[1]}};
+                {keep};
+                n[2] = get(n[3]);
+            }}"#
+        );
+        let mut compiler = Compiler::new();
+        compiler.set_source("a.ll", ir_of(&source, &["-xc", "-O2", TARGETS[0]]));
+        let faults = compiler.build(&Request::new(["a.ll"])).result.unwrap_err();
+        assert!(faults[0].message.contains("in a static variable"), "{}", faults[0]);
     }
 }
 
