@@ -1,6 +1,6 @@
 //! Asking naga, as wgpu does.
 
-use std::{cell::Cell, error::Error, fmt::Debug, iter, panic};
+use std::{cell::Cell, error::Error, fmt::Debug, iter, thread};
 
 use naga::{
     front::spv,
@@ -12,15 +12,20 @@ use crate::{Refusal, editor::offsets};
 
 /// WGSL's limit. naga has none, and would run out of stack.
 const MAX_NESTING: usize = 127;
+/// An unoptimised naga needs more than a thread's usual stack for that depth.
+const STACK_BYTES: usize = 64 << 20;
 
 pub fn check(words: &[u32]) -> Result<(), Refusal> {
     if let offset @ Some(_) = too_deep(words) {
         let message = format!("wgpu cannot load this: its control flow nests more than {MAX_NESTING} deep");
         return Err(Refusal { message, offset });
     }
-    // naga asserts where it meets some things that it lacks.
-    panic::catch_unwind(|| load(words)).unwrap_or_else(|_| {
-        Err(Refusal { message: "wgpu cannot load this: naga crashes on it".to_owned(), offset: None })
+    let refusal = |message| Refusal { message, offset: None };
+    thread::scope(|scope| {
+        let loader = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || load(words));
+        let loader = loader.map_err(|error| refusal(format!("cannot start a thread for naga: {error}")))?;
+        // naga asserts where it meets some things that it lacks.
+        loader.join().map_err(|_| refusal("wgpu cannot load this: naga crashes on it".to_owned()))?
     })
 }
 

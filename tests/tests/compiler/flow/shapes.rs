@@ -137,7 +137,8 @@ fn naga_is_given_no_deeper_nest_than_wgsl_has() {
         let body = format!("{enter}{}ret i32 0\n", (0..depth).rev().map(leave).collect::<String>());
         spvd_tests::webgpu::compile(&super::shader(&[body]).replace("enable-maximal-reconvergence", "unused"))
     };
-    assert!(nest(120).is_ok());
+    // The test's own use of naga needs room too.
+    assert!(std::thread::Builder::new().stack_size(64 << 20).spawn(move || nest(120)).unwrap().join().unwrap().is_ok());
     assert!(nest(900).unwrap_err().message.contains("more than 127 deep"));
 }
 

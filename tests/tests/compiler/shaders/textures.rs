@@ -136,7 +136,7 @@ fn reads_that_vulkan_lacks_are_refused() {
     let sample = pixel_shader(PLAIN, &[format!("float sample({at}, <2 x i32> %step)")]);
     let step =
         "  %lane = call i32 @llvm.spv.subgroup.size()\n  %step = insertelement <2 x i32> undef, i32 %lane, i32 0\n";
-    assert_refused(&sample.replace("  %r0", &format!("{step}  %r0")), "so that the loop is unrolled");
+    assert_refused(&sample.replace("  %r0", &format!("{step}  %r0")), "mark the loop `[unroll]`");
     assert_refused(&sample.replace("%step", "zeroinitializer").replace("pixel", "vertex"), "a vertex shader cannot");
     let gather = |channel| [format!("<4 x float> gather({at}, i32 {channel}, <2 x i32> zeroinitializer)")];
     assert_refused(&pixel_shader(PLAIN, &gather(4)), "from 0 to 3");
