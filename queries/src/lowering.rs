@@ -194,8 +194,7 @@ impl Program for World<'_> {
 
     fn body(&self, mut symbol: Symbol) -> Result<Option<&Function>, NeedsLink> {
         let header = self.header(symbol);
-        // LLVM lets a `linkonce` or `available_externally` body stand for whichever one is linked.
-        if !header.defined || header.linkage == Linkage::Weak {
+        if !header.defined || header.is_interposable() {
             symbol = link::definition(self.db, self.link.ok_or(NeedsLink)?, symbol);
         }
         Ok(self.own_body(self.item(symbol)))
@@ -241,7 +240,7 @@ impl Environment for World<'_> {
     }
 
     fn held_by(&self, target: &Target, mut variable: Symbol) -> Result<Vec<Held>, NeedsLink> {
-        if !self.header(variable).defined {
+        if !self.header(variable).defined || self.header(variable).is_interposable() {
             variable = link::definition(self.db, self.link.ok_or(NeedsLink)?, variable);
         }
         handles::held_by(self.db, TargetId::new(self.db, target.clone()), self.item(variable), self.link).clone()

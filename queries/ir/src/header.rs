@@ -11,6 +11,8 @@ pub struct Header {
     /// Without the `@`. An unnamed global has its number.
     pub name: Box<str>,
     pub linkage: Linkage,
+    /// Whether every definition of its name means the same, by C++'s one-definition rule.
+    pub is_odr: bool,
     /// Whether its visibility is `hidden`.
     pub hidden: bool,
     /// Whether it has a body or an initializer.
@@ -138,6 +140,11 @@ impl Metadata {
 }
 
 impl Header {
+    /// Whether another file's definition, which means something else, may be linked in its place.
+    pub fn is_interposable(&self) -> bool {
+        matches!(self.linkage, Linkage::Weak | Linkage::LinkOnce) && !self.is_odr
+    }
+
     pub fn function(&self) -> Option<&FunctionHeader> {
         if let HeaderKind::Function(function) = &self.kind { Some(function) } else { None }
     }

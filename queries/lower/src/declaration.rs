@@ -178,7 +178,9 @@ impl Context<'_> {
                     .decorated([Decoration::new(spirv::Decoration::BuiltIn, [builtin as u32])])
                     .decorated(constant)
             }
-            Global::FunctionAddress { function, ty } => self.declare_function_address(function, ty)?,
+            Global::FunctionAddress { function, ty, number } => {
+                self.declare_function_address(function, ty, number.expect("the layout has numbered it"))?
+            }
             Global::Trapped => {
                 let ty = self.ty(Type::BOOL)?;
                 Declaration::variable(

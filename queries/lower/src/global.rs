@@ -110,6 +110,8 @@ pub enum Global {
     FunctionAddress {
         function: Symbol,
         ty: Key,
+        /// Given by the layout, in the order of first use.
+        number: Option<u32>,
     },
     /// Whether a shader's invocation has trapped.
     Trapped,

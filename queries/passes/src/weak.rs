@@ -14,6 +14,7 @@ pub(crate) fn resolve_weak_symbols(program: &dyn Program, function: &mut Cow<Fun
             && program.header(symbol).linkage == Linkage::Weak
             && !missing.contains(&symbol)
             && !program.is_defined(symbol)?
+            && program.header(program.definition(symbol)?).linkage == Linkage::Weak
         {
             missing.push(symbol);
         }

@@ -5,7 +5,7 @@
 use spvd_ir::Symbol;
 use spvd_lower::{Declaration, Global, Key, Word, scalar_constant, spirv::Op};
 
-use super::layout::{Builder, Node};
+use super::layout::{ModuleBuilder, Node};
 use crate::journal;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -33,7 +33,7 @@ fn may_hold_pointer(declaration: &Declaration) -> bool {
     matches!(declaration.op, Op::TypeStruct | Op::TypeArray | Op::TypePointer)
 }
 
-impl<'db> Builder<'db> {
+impl<'db> ModuleBuilder<'db> {
     /// Gives a key's id, having written it and everything that it depends on.
     #[inline]
     pub fn declare(&mut self, key: Key, user: Symbol) -> u32 {

@@ -7,7 +7,7 @@ use spvd_webgpu::Adapted;
 
 use super::{
     Unit,
-    layout::{Layout, Placed, check_bound, layout},
+    layout::{ModuleLayout, Placed, check_bound, layout},
     sections::Sections,
     target::target,
 };
@@ -102,11 +102,10 @@ struct Functions<'db> {
 }
 
 impl<'db> Functions<'db> {
-    fn new(db: &'db dyn Db, layout: &'db Layout, functions: impl Iterator<Item = &'db Placed<'db>>) -> Self {
+    fn new(db: &'db dyn Db, layout: &'db ModuleLayout, functions: impl Iterator<Item = &'db Placed<'db>>) -> Self {
         let mut bound = u64::from(layout.first_local);
         let number = |placed: &Placed<'db>| {
-            let fragment =
-                lowering::finished(db, placed.instance).ok().expect("the layout holds only lowered functions");
+            let fragment = lowering::finished(db, placed.instance).expect("the layout holds only lowered functions");
             let first_local = bound as u32;
             bound += u64::from(fragment.locals);
             (fragment, first_local, &layout.ids[placed.ids.clone()])
@@ -122,7 +121,7 @@ impl<'db> Functions<'db> {
     }
 
     /// Where a word came from, by its distance from the module's end.
-    fn locate(&self, db: &'db dyn Db, layout: &Layout<'db>, mut from_end: usize) -> Option<Location> {
+    fn locate(&self, db: &'db dyn Db, layout: &ModuleLayout<'db>, mut from_end: usize) -> Option<Location> {
         for ((fragment, ..), placed) in self.fragments.iter().zip(&layout.functions).rev() {
             if let Some(offset) = fragment.body.len().checked_sub(from_end) {
                 let function = Location::Item(placed.instance.symbol(db));

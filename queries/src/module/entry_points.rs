@@ -9,11 +9,11 @@ use spvd_lower::{
 };
 
 use super::{
-    layout::{Builder, Node},
+    layout::{ModuleBuilder, Node},
     reach::Reach,
 };
 
-impl Builder<'_> {
+impl ModuleBuilder<'_> {
     pub fn write_entry_points(&mut self) {
         self.separate_shared_variables();
         let mut reach = Reach::summarised(self);

@@ -7,7 +7,7 @@ use spvd_ir::{Refusal, Symbol};
 use spvd_lower::{Global, Outline, Role, Stage, Target};
 use spvd_passes::ModuleFacts;
 
-use super::layout::{Builder, Node};
+use super::layout::{ModuleBuilder, Node};
 use crate::{
     database::Db,
     lowering::{self, Instance, TargetId},
@@ -35,7 +35,7 @@ impl Findings {
     }
 }
 
-impl<'db> Builder<'db> {
+impl<'db> ModuleBuilder<'db> {
     /// Lowers a function with the findings that concern it.
     pub fn instantiate(&self, (symbol, role): (Symbol, Role)) -> Result<(Instance<'db>, &'db Outline), &'db Refusal> {
         let lower =

@@ -5,6 +5,7 @@
 
 use std::{ops::Range, sync::Arc};
 
+use rustc_hash::FxHashMap;
 use spvd_ir::{Linkage, Program, Refusal, Symbol};
 use spvd_lower::{
     Code, Declaration, Decoration, Global, Key, Keys, Needs, Outline, Role, Target,
@@ -33,7 +34,7 @@ use crate::{
 const MAX_VARIABLES: usize = 65535;
 
 #[derive(salsa::SalsaValue)]
-pub(crate) struct Layout<'db> {
+pub(crate) struct ModuleLayout<'db> {
     pub sections: Arc<Sections>,
     /// Imports first, as SPIR-V demands.
     pub functions: Vec<Placed<'db>>,
@@ -50,12 +51,12 @@ pub(crate) struct Layout<'db> {
 #[derive(salsa::SalsaValue)]
 pub(crate) struct Placed<'db> {
     pub instance: Instance<'db>,
-    /// Its part of [`Layout::ids`].
+    /// Its part of [`ModuleLayout::ids`].
     pub ids: Range<usize>,
 }
 
 #[salsa::tracked(no_eq)]
-pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db>, Vec<Problem>> {
+pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<ModuleLayout<'db>, Vec<Problem>> {
     journal::note_run(Query::Layout, Subject::Module);
     let link = unit.link(db);
     let target_id = target::target(db, unit).as_ref().map_err(|problem| vec![problem.clone()])?.id;
@@ -66,7 +67,7 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
     let mut findings = Findings::default();
     loop {
         let target_id = findings.target(db, target_id);
-        let mut builder = Builder {
+        let mut builder = ModuleBuilder {
             db,
             keys: db.keys(),
             link,
@@ -78,6 +79,7 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Layout<'db
             ids: Ids::default(),
             nodes: vec![Node::Unusable],
             pending_functions: Vec::new(),
+            addressed: FxHashMap::default(),
             functions: Vec::new(),
             function_ids: Vec::new(),
             needs: Needs::default(),
@@ -115,14 +117,14 @@ pub(super) enum Node<'db> {
     },
 }
 
-pub(super) struct Function<'db> {
+pub(super) struct PlacedFunction<'db> {
     pub id: u32,
     pub symbol: Symbol,
     pub outline: &'db Outline,
     pub placed: Placed<'db>,
 }
 
-pub(super) struct Builder<'db> {
+pub(super) struct ModuleBuilder<'db> {
     pub db: &'db dyn Db,
     pub keys: &'db Keys,
     pub link: Link<'db>,
@@ -135,14 +137,16 @@ pub(super) struct Builder<'db> {
     /// By id.
     pub nodes: Vec<Node<'db>>,
     pending_functions: Vec<(u32, Symbol, Role)>,
-    pub functions: Vec<Function<'db>>,
+    /// The number of each function whose address is taken.
+    addressed: FxHashMap<Symbol, u32>,
+    pub functions: Vec<PlacedFunction<'db>>,
     pub function_ids: Vec<u32>,
     pub needs: Needs,
     pub sections: Sections,
     pub problems: Vec<Problem>,
 }
 
-impl<'db> Builder<'db> {
+impl<'db> ModuleBuilder<'db> {
     /// Gives every function and global its id, and tells whether there are none.
     fn place_everything(&mut self) -> Result<bool, Vec<Problem>> {
         for root in link::roots(self.db, self.link, self.target) {
@@ -161,7 +165,7 @@ impl<'db> Builder<'db> {
         Ok(is_empty)
     }
 
-    fn finish(&mut self, is_empty: bool) -> Result<Layout<'db>, Vec<Problem>> {
+    fn finish(&mut self, is_empty: bool) -> Result<ModuleLayout<'db>, Vec<Problem>> {
         if self.problems.is_empty() {
             self.refuse_recursion();
             self.check_function_addresses();
@@ -174,7 +178,7 @@ impl<'db> Builder<'db> {
             return Err(std::mem::take(&mut self.problems));
         }
         self.functions.sort_by_key(|function| function.outline.linkage != Some(LinkageType::Import));
-        Ok(Layout {
+        Ok(ModuleLayout {
             sections: Arc::new(std::mem::take(&mut self.sections)),
             functions: self.functions.drain(..).map(|function| function.placed).collect(),
             ids: std::mem::take(&mut self.function_ids),
@@ -261,8 +265,13 @@ impl<'db> Builder<'db> {
         let (symbol, role) = match self.keys[key] {
             Global::Function(symbol, role) => (symbol, Some(role)),
             Global::Variable(symbol) => (symbol, None),
-            Global::FunctionAddress { function, ty } => {
-                return self.is_missing(function).then(|| self.db.keys().intern(Global::Null(ty)));
+            Global::FunctionAddress { function, ty, number: None } => {
+                if self.is_missing(function) {
+                    return Some(self.keys.intern(Global::Null(ty)));
+                }
+                let (function, next) = (self.resolution.resolve(function), self.addressed.len() as u32);
+                let number = Some(*self.addressed.entry(function).or_insert(next));
+                return Some(self.keys.intern(Global::FunctionAddress { function, ty, number }));
             }
             _ => return None,
         };
@@ -282,7 +291,8 @@ impl<'db> Builder<'db> {
     /// Whether a symbol is weak, and defined in no file.
     fn is_missing(&self, symbol: Symbol) -> bool {
         let world = World::new(self.db, None, None);
-        world.header(symbol).linkage == Linkage::Weak && !world.header(self.resolution.resolve(symbol)).defined
+        let header = world.header(self.resolution.resolve(symbol));
+        header.linkage == Linkage::Weak && !header.defined
     }
 
     fn place_function(&mut self, id: u32, symbol: Symbol, role: Role) -> Option<&'db Outline> {
@@ -306,7 +316,7 @@ impl<'db> Builder<'db> {
             self.sections.decorate(id, &Decoration::linkage(&outline.name, linkage));
         }
         self.nodes[id as usize] = Node::Function(Some(self.functions.len()));
-        self.functions.push(Function {
+        self.functions.push(PlacedFunction {
             id,
             symbol,
             outline,
@@ -378,7 +388,7 @@ impl<'db> Builder<'db> {
         }
         let assumed = |outline: &Outline, key| outline.retyped.iter().find(|row| row.0 == key).map(|row| row.1);
         for position in 0..self.functions.len() {
-            let Function { symbol, outline, .. } = self.functions[position];
+            let PlacedFunction { symbol, outline, .. } = self.functions[position];
             for &key in &outline.keys {
                 let Node::Function(Some(callee)) = self.nodes[self.ids.of(key) as usize] else { continue };
                 let callee = self.functions[callee].outline;

@@ -41,15 +41,16 @@ impl Resolution {
     }
 }
 
-const STRONGEST: u8 = 4;
+const STRONGEST: u8 = 5;
 
 /// Of the globals that share a name, the first of the strongest is linked.
 fn strength(global: &Visible) -> u8 {
     match global.linkage {
-        _ if !global.defined => 0,
-        Linkage::AvailableExternally => 1,
-        Linkage::LinkOnce => 2,
-        Linkage::Weak => 3,
+        Linkage::Weak if !global.defined => 0,
+        _ if !global.defined => 1,
+        Linkage::AvailableExternally => 2,
+        Linkage::LinkOnce => 3,
+        Linkage::Weak => 4,
         _ => STRONGEST,
     }
 }
@@ -85,6 +86,12 @@ pub(crate) fn resolution<'db>(db: &'db dyn Db, link: Link<'db>) -> Resolution {
         let winner = chosen[name(global)];
         let target = match (global.alias_of, winner.alias_of) {
             _ if winner.symbol == global.symbol || strength(global) == STRONGEST => continue,
+            // An internal entry point takes its name in the module, but defines it for no other file.
+            _ if winner.linkage == Linkage::Internal && !global.defined => continue,
+            (None, None) if global.defined && global.entry_point != winner.entry_point => {
+                report(global, winner, "is an entry point in only one of two linked files");
+                continue;
+            }
             // The reader has replaced its uses already, which is right only if the winner is as good as any other.
             (Some(_), _) if strength(winner) == STRONGEST => {
                 report(global, winner, "is an alias, which another file cannot override");

@@ -5,7 +5,7 @@ use spvd_lower::Needs;
 
 use super::{
     declarations::State,
-    layout::{Builder, Node},
+    layout::{ModuleBuilder, Node},
 };
 
 /// With fewer entry points, each simply walks its call tree.
@@ -26,19 +26,19 @@ pub(super) struct Reach {
 
 impl Reach {
     /// Its walks give every function.
-    pub fn exact(module: &Builder) -> Self {
+    pub fn exact(module: &ModuleBuilder) -> Self {
         Self { walks: vec![0; module.nodes.len()], walk: 0, summaries: Vec::new() }
     }
 
     /// In its walks, a function may stand for others that have the same needs.
-    pub fn summarised(module: &Builder) -> Self {
+    pub fn summarised(module: &ModuleBuilder) -> Self {
         let entry_points = module.functions.iter().filter(|function| function.outline.entry_point.is_some());
         let summaries = if entry_points.count() < MANY_ENTRY_POINTS { Vec::new() } else { summarise(module) };
         Self { summaries, ..Self::exact(module) }
     }
 
     /// The functions and variables that `roots` use, in order of first use.
-    pub fn from(&mut self, module: &Builder, roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    pub fn from(&mut self, module: &ModuleBuilder, roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
         self.walk += 1;
         let mut is_new = |id: &u32| std::mem::replace(&mut self.walks[*id as usize], self.walk) != self.walk;
         let (mut reached, mut next): (Vec<u32>, _) = (roots.into_iter().filter(&mut is_new).collect(), 0);
@@ -56,7 +56,7 @@ impl Reach {
 }
 
 /// The functions that `id` names, and the declarations that are or lead to variables.
-fn uses(module: &Builder, id: u32) -> impl Iterator<Item = u32> {
+fn uses(module: &ModuleBuilder, id: u32) -> impl Iterator<Item = u32> {
     let (ids, declaration) = match module.nodes[id as usize] {
         Node::Function(Some(position)) => (&module.function_ids[module.functions[position].placed.ids.clone()], None),
         Node::Declaration { declaration, .. } => (&[][..], Some(declaration)),
@@ -68,7 +68,7 @@ fn uses(module: &Builder, id: u32) -> impl Iterator<Item = u32> {
 }
 
 /// Callees before their callers. What lies on or above a cycle gets no summary.
-fn summarise(module: &Builder) -> Vec<Option<Summary>> {
+fn summarise(module: &ModuleBuilder) -> Vec<Option<Summary>> {
     let (mut summaries, mut is_begun) = (vec![None; module.nodes.len()], vec![false; module.nodes.len()]);
     let mut known_needs: Vec<(&Needs, u32)> = Vec::new();
     let mut pending: Vec<(u32, bool)> = module.functions.iter().rev().map(|function| (function.id, false)).collect();

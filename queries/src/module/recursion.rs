@@ -2,7 +2,7 @@
 
 use spvd_ir::{Op, Program, Refusal};
 
-use super::layout::{Builder, Node};
+use super::layout::{ModuleBuilder, Node};
 use crate::lowering::World;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,7 +12,7 @@ enum Visit {
     Done,
 }
 
-impl Builder<'_> {
+impl ModuleBuilder<'_> {
     pub fn refuse_recursion(&mut self) {
         if let Some((caller, callee)) = (!self.target.is_opencl()).then(|| self.find_cycle()).flatten() {
             let (caller, callee) = (&self.functions[caller], &self.functions[callee]);

@@ -5,10 +5,10 @@ use spvd_ir::{Binding, Program, Symbol};
 use spvd_lower::{Global, Key, device_block_decoration, preserved_resources, resource_decorations};
 use spvd_passes::spaces;
 
-use super::layout::Builder;
+use super::layout::ModuleBuilder;
 use crate::{items, lowering::World};
 
-impl Builder<'_> {
+impl ModuleBuilder<'_> {
     pub fn bind_resources(&mut self) {
         if self.target.is_opencl() {
             return;

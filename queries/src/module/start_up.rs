@@ -4,7 +4,7 @@ use spvd_ir::{ConstantKind, Layout, Linkage, Metadata, Op, Program, Refusal, Sym
 use spvd_lower::{Environment, Global, Role, spirv::ExecutionMode};
 use spvd_passes::{Dialect, nodes_about, only_binds_resources};
 
-use super::layout::Builder;
+use super::layout::ModuleBuilder;
 use crate::{items, lowering::World, sources::File};
 
 /// The steps of a module's initializer and finalizer.
@@ -14,7 +14,7 @@ pub(super) struct StartUp {
     pub finalizer: Vec<Symbol>,
 }
 
-impl Builder<'_> {
+impl ModuleBuilder<'_> {
     pub fn declare_start_up(&mut self) {
         let initializer =
             [self.target.late_variables.clone(), self.listed("llvm.global_ctors", ExecutionMode::Initializer)].concat();

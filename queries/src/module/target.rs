@@ -1,6 +1,6 @@
 //! Chooses the target from the options, the triple and the data layout.
 
-use spvd_ir::{DataLayout, Symbol};
+use spvd_ir::{DataLayout, Space, Symbol};
 use spvd_lower::{Api, Target, Version};
 use spvd_passes::DebugFormat;
 use spvd_passes::Dialect;
@@ -35,6 +35,22 @@ struct Triple {
     vulkan: Option<TargetEnv>,
     is_host: bool,
 }
+
+impl Triple {
+    fn merge(self, other: Self) -> Option<Self> {
+        let agree = self.is_host == other.is_host
+            && self.api.zip(other.api).is_none_or(|(a, b)| a == b)
+            && self.pointer_bits.zip(other.pointer_bits).is_none_or(|(a, b)| a == b);
+        agree.then_some(Self {
+            api: self.api.or(other.api),
+            pointer_bits: self.pointer_bits.or(other.pointer_bits),
+            ..self
+        })
+    }
+}
+
+/// OpenCL's address spaces and SYCL's.
+const KERNEL_SPACES: std::ops::RangeInclusive<Space> = 0..=6;
 
 /// The CPUs whose IR can be a shader, with the width of their pointers.
 const HOSTS: [(&str, u16); 5] = [("x86_64", 64), ("amd64", 64), ("aarch64", 64), ("arm64", 64), ("wasm32", 32)];
@@ -88,26 +104,50 @@ fn setting<T>(
     Ok(parsed.transpose()?.map(|value| (value, Location::Text(symbol, span))))
 }
 
-/// The first of the linked files' settings, which all the others must `agree` with.
+/// What the linked files' settings say together. `merge` gives nothing for two that disagree.
 fn common_setting<T>(
     db: &dyn Db,
     unit: Unit,
     name: &str,
     parse: impl Fn(&str) -> Result<T, String>,
-    agree: impl Fn(&T, &T) -> bool,
+    merge: impl Fn(T, T) -> Option<T>,
 ) -> Result<Option<T>, Problem> {
-    let mut first: Option<(T, Location)> = None;
+    let mut common: Option<(T, Location)> = None;
     for file in unit.link(db).files(db) {
-        match (setting(db, file, name, &parse)?, &first) {
-            (found, None) => first = found,
-            (Some((other, location)), Some((value, first_location))) if !agree(value, &other) => {
-                return Err(Problem::new(location, format!("linked files must agree on their `target {name}`"))
-                    .against(*first_location));
+        common = match (common, setting(db, file, name, &parse)?) {
+            (Some((known, first)), Some((other, location))) => {
+                let disagreement = || {
+                    Problem::new(location, format!("linked files must agree on their `target {name}`")).against(first)
+                };
+                Some((merge(known, other).ok_or_else(disagreement)?, first))
             }
-            _ => {}
-        }
+            (known, found) => known.or(found),
+        };
     }
-    Ok(first.map(|(value, _)| value))
+    Ok(common.map(|(value, _)| value))
+}
+
+/// SPIR-V has one width for all pointers, which the triple gives, or else the data layout.
+fn data_layout(db: &dyn Db, unit: Unit, triple: &Triple, api: Api) -> Result<(u16, DataLayout), Problem> {
+    let pointer_bits = match triple.pointer_bits {
+        Some(bits) => bits,
+        None if api == Api::Vulkan => 64,
+        None => match common_setting(db, unit, "datalayout", DataLayout::parse, |first, _| Some(first))? {
+            Some(stated) if stated.pointer_bits(0) == 32 => 32,
+            _ => 64,
+        },
+    };
+    let parse = |text: &str| {
+        let layout = DataLayout::parse(&format!("{text}-p:{pointer_bits}:{pointer_bits}"))?;
+        match KERNEL_SPACES.into_iter().find(|&space| layout.pointer_bits(space) != u32::from(pointer_bits)) {
+            Some(space) if api == Api::OpenCl => Err(format!(
+                "all of a kernel's pointers have {pointer_bits} bits, so those of address space {space} must"
+            )),
+            _ => Ok(layout),
+        }
+    };
+    let layout = common_setting(db, unit, "datalayout", parse, |first, other| (first == other).then_some(first))?;
+    Ok((pointer_bits, layout.unwrap_or_else(|| parse(USUAL_LAYOUT).expect("the usual layout is valid"))))
 }
 
 /// None unless it is asked for and some file has a compile unit, so that IR without any is not read twice.
@@ -124,12 +164,7 @@ fn debug_format(db: &dyn Db, unit: Unit, api: Api) -> Option<DebugFormat> {
 #[salsa::tracked]
 pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db>, Problem> {
     let options = unit.options(db);
-    let agree = |a: &Triple, b: &Triple| {
-        a.is_host == b.is_host
-            && a.api.zip(b.api).is_none_or(|(a, b)| a == b)
-            && a.pointer_bits.zip(b.pointer_bits).is_none_or(|(a, b)| a == b)
-    };
-    let triple = common_setting(db, unit, "triple", parse_triple, agree)?.unwrap_or_default();
+    let triple = common_setting(db, unit, "triple", parse_triple, Triple::merge)?.unwrap_or_default();
     let has_shader =
         |&file: &File| items::visible(db, file).iter().any(|global| global.entry_point == Some(Dialect::Hlsl));
     let by_content = || if unit.link(db).sources(db).iter().any(has_shader) { Api::Vulkan } else { Api::OpenCl };
@@ -152,11 +187,7 @@ pub(crate) fn target<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Chosen<'db
         }
     };
 
-    // SPIR-V has one width for all pointers, which the triple gives.
-    let pointer_bits = triple.pointer_bits.unwrap_or(64);
-    let parse_layout = |text: &str| DataLayout::parse(&format!("{text}-p:{pointer_bits}:{pointer_bits}"));
-    let data_layout = common_setting(db, unit, "datalayout", parse_layout, DataLayout::eq)?;
-    let data_layout = data_layout.unwrap_or_else(|| parse_layout(USUAL_LAYOUT).expect("the usual layout is valid"));
+    let (pointer_bits, data_layout) = data_layout(db, unit, &triple, api)?;
     let plain = Target::new(api, version, pointer_bits, data_layout);
     let is_webgpu = env == Some(TargetEnv::WEBGPU);
     let target = Target {

@@ -73,7 +73,11 @@ impl Parser<'_> {
         let symbol = self.mention(Namespace::Global)?;
         match self.globals {
             Globals::AskFile => Ok(self.file.global(symbol).ok_or(Stop::REPORTED_ELSEWHERE)?.1),
-            _ => self.visit_nested((symbol, span), |parser| &mut parser.large_aliases, |parser| parser.address(symbol)),
+            _ => {
+                // Whoever meets its address will ask for its header, which must be sound.
+                self.visit(symbol, span, Self::header)?;
+                self.visit_nested((symbol, span), |parser| &mut parser.large_aliases, |parser| parser.address(symbol))
+            }
         }
     }
 

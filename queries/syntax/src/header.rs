@@ -93,6 +93,7 @@ fn empty_header() -> Header {
     Header {
         name: "".into(),
         linkage: Linkage::External,
+        is_odr: false,
         hidden: false,
         defined: true,
         space: 0,
@@ -103,7 +104,7 @@ fn empty_header() -> Header {
 }
 
 impl Parser<'_> {
-    fn header(&mut self) -> Parsed<Header> {
+    pub fn header(&mut self) -> Parsed<Header> {
         if self.token.kind == Kind::Word {
             return self.function_header(|_, _| {});
         }
@@ -122,7 +123,7 @@ impl Parser<'_> {
     fn linkage(&mut self, header: &mut Header) -> bool {
         let word = self.word();
         match LINKAGES.iter().find(|row| row.0 == word) {
-            Some(&(_, linkage)) => header.linkage = linkage,
+            Some(&(_, linkage)) => (header.linkage, header.is_odr) = (linkage, word.ends_with("_odr")),
             None if word == "hidden" => header.hidden = true,
             None => return false,
         }
@@ -242,11 +243,12 @@ impl Parser<'_> {
         let mut header = Header { name: self.name().into(), ..empty_header() };
         self.bump();
         self.expect(b'=')?;
-        let (mut unnamed_addr, mut thread_local) = (false, false);
+        let (mut unnamed_addr, mut thread_local, mut is_filled_outside) = (false, false, false);
         let constant = loop {
             let word = self.word();
             header.defined &= !matches!(word, "external" | "extern_weak");
             unnamed_addr |= word == "unnamed_addr";
+            is_filled_outside |= word == "externally_initialized";
             thread_local |= word == "thread_local";
             match word {
                 "global" | "constant" => break word == "constant",
@@ -266,7 +268,7 @@ impl Parser<'_> {
         header.kind = HeaderKind::Variable(VariableHeader {
             ty: self.sized_type()?,
             constant,
-            unnamed_addr,
+            unnamed_addr: unnamed_addr && !is_filled_outside,
             thread_local,
             align: 0,
             description: None,
@@ -328,7 +330,9 @@ impl Parser<'_> {
                 let globals = std::mem::replace(&mut self.globals, Globals::Forbidden);
                 let data = self.initializer_and_end(&mut header);
                 self.globals = globals;
-                if let (Ok(data), Some(variable), []) = (data, header.variable(), &header.metadata[..]) {
+                if let (Ok(data), Some(variable), []) = (data, header.variable(), &header.metadata[..])
+                    && variable.description.is_none()
+                {
                     let literal = ConstantKind::Literal { data, align: variable.align };
                     return Ok(self.pool.constant(Type::Ptr(header.space), literal));
                 }

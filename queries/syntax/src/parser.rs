@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the definition of `symbol` with `read`, then goes on here. Its errors move to `mention`.
-    fn visit<T>(&mut self, symbol: Symbol, mention: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn visit<T>(&mut self, symbol: Symbol, mention: Span, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.count_expansions(1, mention)?;
         let here = (self.lexer, self.token, self.previous_end);
         self.lexer = Lexer::new(self.file.text(symbol), 0);

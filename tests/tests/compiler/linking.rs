@@ -152,3 +152,96 @@ fn a_linked_definition_wins_over_a_builtin() {
         }
     }
 }
+
+fn text_of(sources: &[&str]) -> String {
+    let module = link(sources, &[]).result.unwrap();
+    validate(module.words(), "spv1.6");
+    disassemble(module.words())
+}
+
+fn fault_of(sources: &[&str]) -> String {
+    link(sources, &[]).result.unwrap_err()[0].message.clone()
+}
+
+#[test]
+fn a_definition_that_yields_is_neither_inlined_nor_folded() {
+    let hook =
+        |linkage, value| format!("define {linkage} void @hook(ptr %p) {{ store i32 {value}, ptr %p  ret void }}");
+    let shader = hook("linkonce", 111)
+        + r#" @out = addrspace(3) global i32 undef
+        define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {
+          %a = alloca i32  call void @hook(ptr %a)  %v = load i32, ptr %a  store i32 %v, ptr addrspace(3) @out  ret void }"#;
+    let text = text_of(&[&shader, &hook("", 222)]);
+    assert!(text.contains("222") && !text.contains("111"), "{text}");
+
+    let sampler = r#"@s = weak addrspace(2) constant i32 16
+        declare target("spirv.Sampler") @__translate_sampler_initializer(i32)
+        define target("spirv.Sampler") @get() { %v = load i32, ptr addrspace(2) @s
+          %s = call target("spirv.Sampler") @__translate_sampler_initializer(i32 %v)  ret target("spirv.Sampler") %s }"#;
+    assert!(fault_of(&[sampler, "@s = addrspace(2) constant i32 39"]).contains("constant"));
+}
+
+#[test]
+fn one_strong_declaration_makes_a_weak_symbol_an_import() {
+    let user = |name, linkage| {
+        format!(
+            "@x = {linkage} addrspace(1) global i32  define ptr addrspace(1) @{name}() {{ ret ptr addrspace(1) @x }}"
+        )
+    };
+    let (weak, strong) = (user("a", "extern_weak"), user("b", "external"));
+    for files in [[&*weak, &strong], [&strong, &weak]] {
+        let text = text_of(&files);
+        assert!(text.contains("\"x\" Import") && !text.contains("OpConstantNull"), "{text}");
+    }
+}
+
+#[test]
+fn an_entry_point_is_neither_overridden_by_a_function_nor_reached_when_internal() {
+    let weak = "define weak spir_kernel void @k() { ret void }";
+    assert!(fault_of(&[weak, "define void @k() { ret void }"]).contains("an entry point in only one"));
+    let caller = "declare void @k()  define void @f() { call void @k()  ret void }";
+    assert!(text_of(&[caller, &weak.replace("weak", "internal")]).contains("\"k\" Import"));
+}
+
+#[test]
+fn each_function_has_one_address_of_its_own() {
+    let addresses = |files: &[&str]| text_of(files).matches("ConvertUToPtr").count();
+    let own = |name| format!("define internal void @f() {{ ret void }}  @{name} = addrspace(1) global ptr @f");
+    assert_eq!(addresses(&[&own("p"), &own("q")]), 2);
+    let aliased = "define void @f() { ret void }  @a = alias void (), ptr @f  @p = addrspace(1) global ptr @f";
+    assert_eq!(addresses(&[aliased, "declare void @a()  @q = addrspace(1) global ptr @a"]), 1);
+    assert_eq!(addresses(&[&own("p").replace("@f", "@on_block_invoked")]), 1);
+}
+
+#[test]
+fn any_file_or_its_layout_gives_the_pointer_width() {
+    let (open, narrow) = ("target triple = \"spirv\"", "target triple = \"spir\"");
+    for files in [[open, narrow], [narrow, open], [open, "target datalayout = \"e-p:32:32\""]] {
+        assert!(text_of(&files).contains("Physical32"), "{files:?}");
+    }
+    assert!(fault_of(&[open, narrow, "target triple = \"spir64\""]).contains("must agree"));
+    assert!(fault_of(&["target datalayout = \"e-p3:32:32\""]).contains("address space 3"));
+}
+
+#[test]
+fn an_alias_of_a_faulty_variable_gives_its_fault_at_any_size() {
+    let text = "@g = addrspace(1) global i32 0, align 3  @a = internal alias i32, ptr addrspace(1) @g
+        define spir_kernel void @k() { store i32 1, ptr addrspace(1) @a  ret void }";
+    let large = (0..3000).fold(text.to_owned(), |text, n| text + &format!("\ndefine void @f{n}() {{ ret void }}"));
+    assert!([text, &large].iter().all(|text| fault_of(&[text]).contains("power of two")));
+}
+
+#[test]
+fn a_constant_keeps_its_meaning_through_an_integer_or_when_filled_from_outside() {
+    let through = "@g = addrspace(2) constant i32 7
+        define i32 @value() { %q = addrspacecast ptr addrspace(2) @g to ptr addrspace(4)
+          %i = ptrtoint ptr addrspace(4) %q to i64  %p = inttoptr i64 %i to ptr addrspace(4)
+          %v = load i32, ptr addrspace(4) %p  ret i32 %v }";
+    assert!(!text_of(&[through]).contains("UniformConstant"));
+    assert_eq!(result_of(&[MAIN, through]), 7);
+    let pushed = r#"@in = internal unnamed_addr addrspace(13) externally_initialized constant i32 undef
+        @out = addrspace(3) global i32 undef
+        define void @main() "hlsl.shader"="compute" "hlsl.numthreads"="1,1,1" {
+          %v = load i32, ptr addrspace(13) @in  store i32 %v, ptr addrspace(3) @out  ret void }"#;
+    assert!(text_of(&[pushed]).contains("PushConstant"));
+}

@@ -1,9 +1,6 @@
 //! The addresses of variables, and the constant expressions that initializers build from them.
 
-use std::hash::BuildHasher;
-
 use rspirv::spirv::{Op as Spv, StorageClass};
-use rustc_hash::FxBuildHasher;
 use spvd_ir::{CastOp, ConstantKind, Op, Refusal, Space, Symbol, Type, Value, refuse};
 
 use super::{pointers::class_cast, types::storage_class, variables::variable_class};
@@ -40,18 +37,19 @@ impl Context<'_> {
     fn function_address(&mut self, symbol: Symbol, space: Space) -> Result<(Key, Key), Refusal> {
         let header = self.env.header(symbol);
         // Clang calls blocks directly, so nothing reads the copy of this address in a block's literal.
-        if header.name.contains("_block_invoke") {
+        let suffix = header.name.rsplit_once("_block_invoke").map(|(_, suffix)| suffix);
+        if suffix.is_some_and(|suffix| suffix.is_empty() || suffix.starts_with(['_', '.'])) {
             return self.constant(Value::Zero(Type::Ptr(space)));
         }
         let ty = self.ty(Type::Ptr(space))?;
-        Ok((self.key(Global::FunctionAddress { function: symbol, ty }), ty))
+        Ok((self.key(Global::FunctionAddress { function: symbol, ty, number: None }), ty))
     }
 
     /// No call is indirect, so an address has only to differ from null and from the others.
-    pub fn declare_function_address(&mut self, function: Symbol, ty: Key) -> Result<Declaration, Refusal> {
+    pub fn declare_function_address(&mut self, function: Symbol, ty: Key, number: u32) -> Result<Declaration, Refusal> {
         self.needs.addressed_function = Some(function);
         // C++ keeps flags in the low bits of a pointer to a member function.
-        let number = FxBuildHasher.hash_one(&self.env.header(function).name) << 5 | 16;
+        let number = u64::from(number) << 5 | 16;
         let (number, _) = self.constant(Value::int(self.target.pointer_bits, number))?;
         Ok(Declaration::new(Spv::SpecConstantOp, Some(ty), words![Spv::ConvertUToPtr as u32, number]))
     }

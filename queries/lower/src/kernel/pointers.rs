@@ -138,7 +138,21 @@ impl Writer<'_> {
         if !self.cx.target.is_physical(self.type_of(pointer)) {
             refuse!("the pointers of a Vulkan shader have no address");
         }
-        self.direct(Spv::ConvertPtrToU, Type::Int(self.cx.target.pointer_bits), &[pointer])
+        self.pointer_to_integer(pointer, Type::Int(self.cx.target.pointer_bits))
+    }
+
+    fn pointer_to_integer(&mut self, pointer: Value, ty: Type) -> Result<Typed, Refusal> {
+        let mut typed = self.value(pointer)?;
+        // A pointer that `cast_space` has left in constant memory must have the bits of the space that it was cast to.
+        if let (Type::Ptr(space), Some(StorageClass::UniformConstant)) =
+            (self.type_of(pointer), self.cx.class_of(typed.ty))
+            && let class @ (StorageClass::Generic | StorageClass::CrossWorkgroup) =
+                storage_class(self.cx.target, space)?
+        {
+            typed = self.coerce(typed, self.cx.with_class(typed.ty, class)?)?;
+        }
+        let ty = self.cx.ty(ty)?;
+        Ok(self.op(Spv::ConvertPtrToU, ty, words![typed]))
     }
 
     fn cast_space(&mut self, pointer: Value, to: StorageClass) -> Result<Typed, Refusal> {
@@ -172,7 +186,7 @@ impl Writer<'_> {
 
     pub fn cast_pointer(&mut self, op: CastOp, id: InstId, inst: &Inst) -> Result<Typed, Refusal> {
         match (op, self.type_of(inst.args[0]), inst.ty) {
-            (CastOp::PtrToInt, Type::Ptr(_), _) => self.direct(Spv::ConvertPtrToU, inst.ty, &inst.args),
+            (CastOp::PtrToInt, Type::Ptr(_), _) => self.pointer_to_integer(inst.args[0], inst.ty),
             (CastOp::IntToPtr, _, Type::Ptr(_)) => {
                 let (ty, address) = (self.free_type(id)?, self.value(inst.args[0])?);
                 Ok(self.op(Spv::ConvertUToPtr, ty, words![address]))

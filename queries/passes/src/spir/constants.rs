@@ -187,7 +187,8 @@ pub fn constant_data(program: &dyn Program, address: Value) -> Option<Value> {
     match (address, program.pool().constant_kind(address)) {
         (Value::Global(symbol, _), _) => {
             let header = program.header(symbol);
-            (header.defined && header.variable()?.constant).then(|| program.initializer(symbol))?
+            (header.defined && !header.is_interposable() && header.variable()?.constant)
+                .then(|| program.initializer(symbol))?
         }
         (_, Some(ConstantKind::Literal { data, .. })) => Some(*data),
         _ => None,
