@@ -56,9 +56,17 @@ pub fn prerequisites(text: impl AsRef<[u8]>) -> Vec<PathBuf> {
     // As Latin-1, each byte is a letter of its own.
     let text: String = text.as_ref().iter().map(|byte| char::from(*byte)).collect();
     let text = text.replace("\r\n", "\n").replace("\\\n", " ");
-    let after_targets = |line| words(line).into_iter().skip_while(|word| !word.ends_with(':')).skip(1);
     let path = |word: String| path_from_bytes(word.chars().map(|letter| letter as u8).collect());
     text.lines().flat_map(after_targets).map(path).collect()
+}
+
+/// Clang does not escape a colon in a name, so one that ends a word goes before any other.
+fn after_targets(line: &str) -> Vec<String> {
+    let mut all = words(line);
+    match all.iter().position(|word| word.ends_with(':')) {
+        Some(last_target) => all.split_off(last_target + 1),
+        None => line.split_once(':').map_or_else(Vec::new, |(_, rest)| words(rest)),
+    }
 }
 
 fn words(line: &str) -> Vec<String> {
@@ -96,6 +104,11 @@ mod tests {
     #[test]
     fn continued_lines_and_drive_letters_are_read() {
         assert_eq!(prerequisites("C:\\o.ll : a.h \\\r\n  C:\\b.h\r\na.h:\r\n"), ["a.h", "C:\\b.h"].map(Path::new));
+    }
+
+    #[test]
+    fn a_colon_needs_no_space() {
+        assert_eq!(prerequisites("out:a.h b.h\n"), ["a.h", "b.h"].map(Path::new));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsStr,
-    fs::{self, File, Metadata},
+    fs::{self, File, Metadata, TryLockError},
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, ErrorKind, Read, Write},
     path::{Component, Path, PathBuf},
@@ -155,8 +155,16 @@ pub fn replace(path: &Path, bytes: &[u8], umask: Option<u32>) -> io::Result<()> 
 /// Like `replace`, but a link or a pipe at `path` is itself replaced.
 pub fn replace_regular(path: &Path, bytes: &[u8], umask: Option<u32>) -> io::Result<()> {
     // Each output has one name for its draft, so drafts of killed processes do not pile up.
-    let draft = path.with_file_name(format!(".spvd-{:016x}.tmp", hash(path.file_name())));
-    let mut file = claim(&draft, umask)?;
+    let mut draft = path.with_file_name(format!(".spvd-{:016x}.tmp", hash(path.file_name())));
+    let mut file = loop {
+        match claim(&draft, umask) {
+            // Its holder may be suspended, so the name after it is tried.
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                draft.set_file_name(format!(".spvd-{:016x}.tmp", hash(draft.file_name())));
+            }
+            claimed => break claimed?,
+        }
+    };
     platform::apply_umask(&draft, false, umask);
     file.write_all(bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
@@ -170,11 +178,13 @@ fn make_directories(directory: &Path, umask: Option<u32>) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes the draft, and holds its lock. A draft that is there already is waited for, and removed if it was abandoned.
+/// Makes the draft, and holds its lock. A draft that is there already is removed if it was abandoned.
 fn claim(draft: &Path, umask: Option<u32>) -> io::Result<File> {
     // Where there are no locks, one writer at a time still works.
     let lock_if_current = |file: &File| -> io::Result<bool> {
-        let _ = file.lock();
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(ErrorKind::WouldBlock.into());
+        }
         Ok(Stamp::of(draft).map(|now| now.identity) == Some(Stamp::from(&file.metadata()?).identity))
     };
     let mut made_directory = false;

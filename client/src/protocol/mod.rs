@@ -14,7 +14,7 @@ pub use mailbox::Mailbox;
 use serde::{Deserialize, Serialize};
 pub use serde_bytes::ByteBuf;
 
-use crate::{Diagnostic, Error, Event, Options, Project, Status};
+use crate::{Diagnostic, Event, Options, Project, Status};
 
 /// The process that a request comes from. Its paths and its tools are found as that process would find them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

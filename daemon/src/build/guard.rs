@@ -35,12 +35,11 @@ pub struct Guard<'a, I> {
     inputs: &'a I,
     sources: &'a Sources,
     originals: OnceCell<FxHashMap<Identity, &'a Path>>,
-    has_blind_spot: OnceCell<bool>,
 }
 
 impl<'a, I: Inputs> Guard<'a, I> {
     pub fn new(plan: &'a Plan, inputs: &'a I, sources: &'a Sources) -> Self {
-        Self { plan, inputs, sources, originals: OnceCell::new(), has_blind_spot: OnceCell::new() }
+        Self { plan, inputs, sources, originals: OnceCell::new() }
     }
 
     pub fn judge(&self, recipe: &Recipe, builder: &Builder) -> Verdict {
@@ -63,8 +62,9 @@ impl<'a, I: Inputs> Guard<'a, I> {
         };
         let reason = match self.check(output) {
             Err(reason) => reason,
-            Ok(()) if may_be_header() && self.has_blind_spot() => {
-                "spvd did not write it, and a front end that failed or has no {depfile} may read it".to_owned()
+            // A source may include it only with other macros, or past an error.
+            Ok(()) if may_be_header() && self.inputs.all().any(|input| input.frontend.is_some()) => {
+                "spvd did not write it, and a source may include it".to_owned()
             }
             Ok(()) => return Verdict::Write,
         };
@@ -91,13 +91,5 @@ impl<'a, I: Inputs> Guard<'a, I> {
             let paths: rustc_hash::FxHashSet<&Path> = named.map(|file| file.path.as_path()).chain(read).collect();
             paths.into_iter().filter_map(|path| Some((Identity::of(path)?, path))).collect()
         })
-    }
-
-    fn has_blind_spot(&self) -> bool {
-        let is_blind = |input: &Input| {
-            let is_rule = input.frontend.as_ref().is_some_and(|frontend| frontend.translator.rule().is_some());
-            is_rule && self.sources.reading(&input.name).is_none_or(|reading| !reading.is_complete)
-        };
-        *self.has_blind_spot.get_or_init(|| self.inputs.all().any(is_blind))
     }
 }

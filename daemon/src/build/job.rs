@@ -226,7 +226,7 @@ impl Job {
         }
         let modules = self.recipes.iter().zip(&self.modules);
         let built: Vec<_> = modules.filter_map(|(recipe, module)| Some((&**recipe, module.as_deref()?))).collect();
-        let mut stdout = summary::write(&self.plan, &built, self, sources).map_err(Error::Refused)?;
+        let mut stdout = summary::write(&self.plan, &built, &[], self, sources).map_err(Error::Refused)?;
         for (recipe, module) in built.iter().filter(|(recipe, _)| recipe.output == Destination::Stdout) {
             stdout.extend_from_slice(&emit::render(module, recipe.settings.emit, &recipe.name));
         }

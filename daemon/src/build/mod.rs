@@ -191,8 +191,11 @@ impl Builder {
         let (mut first, mut repeats, mut keys) = (Vec::new(), Vec::new(), FxHashSet::default());
         for at in (0..tasks.len()).take_while(|_| !cancellation.is_cancelled()) {
             let recipe = &tasks[at].recipe;
-            // With an output from earlier, it has lost its entry point, which is news.
-            if recipe.may_be_header && self.sources.is_header(&recipe.sources[0].name) && !recipe.output.path().exists()
+            // A save that takes the entry point from a module that is in use is news.
+            let was_built = || batch.records[at].lock().has_module() && recipe.output.path().exists();
+            if recipe.may_be_header
+                && self.sources.is_header(&recipe.sources[0].name)
+                && !(tasks[at].occasion == Occasion::Saved && was_built())
             {
                 batch.report.lock()(at, Report::Skipped);
                 continue;

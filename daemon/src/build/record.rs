@@ -166,6 +166,10 @@ impl Record {
         self.is_unwritten || built.is_some_and(is_gone)
     }
 
+    pub fn has_module(&self) -> bool {
+        self.good.is_some()
+    }
+
     /// Whether its file was left with this stamp.
     pub fn left(&self, stamp: Stamp) -> bool {
         self.good.as_ref().is_some_and(|good| good.stamp == Some(stamp))

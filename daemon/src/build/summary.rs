@@ -7,8 +7,8 @@ use std::{
 };
 
 use spvd_client::{
-    Diagnostic,
-    pack::{Packed, Writer},
+    Diagnostic, Update,
+    pack::{Pack, Packed, Writer},
 };
 
 use super::{
@@ -20,10 +20,12 @@ use crate::{
     plan::{Destination, Plan, Recipe},
 };
 
-/// Writes the summaries that the plan asks for, and gives what is meant for standard output.
+/// Writes the summaries that the plan asks for, and gives what is meant for standard output. The pack keeps what
+/// it has of the `failed` modules.
 pub fn write(
     plan: &Plan,
     modules: &[(&Recipe, &Module)],
+    failed: &[&Recipe],
     inputs: &impl Inputs,
     sources: &Sources,
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
@@ -44,12 +46,18 @@ pub fn write(
     let rules = || modules.iter().map(|(recipe, _)| rule(plan, recipe, sources)).collect::<Result<String, _>>();
     deliver(&plan.reflect, &|| reflection(plan, modules).map(String::into_bytes))?;
     deliver(&plan.depfile, &|| rules().map(String::into_bytes))?;
-    deliver(&plan.pack, &|| pack(modules).map_err(|error| error.to_string()))?;
+    deliver(&plan.pack, &|| pack(plan.pack.path(), modules, failed).map_err(|error| error.to_string()))?;
     Ok(stdout)
 }
 
-fn pack(modules: &[(&Recipe, &Module)]) -> io::Result<Vec<u8>> {
+fn pack(path: &Path, modules: &[(&Recipe, &Module)], failed: &[&Recipe]) -> io::Result<Vec<u8>> {
+    let old = (!failed.is_empty() && path.is_file()).then(|| Pack::open(path).ok()).flatten();
+    let kept: Vec<_> = failed.iter().filter_map(|recipe| old.as_ref()?.load(&recipe.name, &[]).ok()).collect();
     let mut writer = Writer::default();
+    for Update { module, shader, permutation, digest, words, reflection, .. } in &kept {
+        let (digest, reflection) = (digest.clone().unwrap_or_default(), reflection.clone());
+        writer.add(module, Packed { shader, permutation, digest, words, reflection })?;
+    }
     for (Recipe { name, shader, permutation, .. }, module) in modules {
         let (digest, words, reflection) = (module.digest().to_hex(), module.words(), module.reflection());
         writer.add(name, Packed { shader, permutation, digest, words, reflection })?;

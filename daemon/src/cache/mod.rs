@@ -49,7 +49,8 @@ impl Cache {
             Some(named) => files::absolute(&caller.directory, Path::new(&named)),
             None => platform::cache_directory(|name| environment::variable(caller, name))?.join("spvd"),
         };
-        Some(Self { directory, limit: Self::limit(caller).unwrap_or(DEFAULT_LIMIT), umask: caller.umask })
+        // A misspelt limit must not empty a cache that a team shares.
+        Some(Self { directory, limit: Self::limit(caller).unwrap_or(Size(u64::MAX)), umask: caller.umask })
     }
 
     pub fn limit(caller: &Caller) -> Result<Size, String> {

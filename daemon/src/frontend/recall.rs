@@ -50,6 +50,15 @@ impl Relative {
         base.ancestors().enumerate().find_map(below).unwrap_or_else(|| Self(0, path.to_owned()))
     }
 
+    /// Whether the path and its base share more than the root, as the parts of one checkout do.
+    pub fn is_nearby(&self, base: &Path) -> bool {
+        base.ancestors().nth(self.0).is_some_and(|shared| shared.parent().is_some()) && self.1.is_relative()
+    }
+
+    pub fn spelling(&self) -> PathBuf {
+        std::iter::repeat_n(Path::new(".."), self.0).chain([&*self.1]).collect()
+    }
+
     fn resolve(&self, base: &Path) -> Option<PathBuf> {
         Some(base.ancestors().nth(self.0)?.join(&self.1))
     }
@@ -75,11 +84,14 @@ impl<'a> History<'a> {
         let mut reading = Reading { is_complete: true, ..Reading::default() };
         for file in &run.files {
             let moved = file.path.resolve(self.base);
-            // It is not known which of the two places the front end would look in, so neither may differ.
-            let has_other_contents =
-                |path| workshop.disk.version(path).is_some_and(|it| Some(it.digest) != file.digest);
-            if file.absolute.is_some() && moved.as_deref().is_some_and(has_other_contents) {
-                return None;
+            // It is not known which of the two places the front end would look in, so both must fit and are followed.
+            if let (Some(_), Some(moved)) = (&file.absolute, &moved) {
+                let version = workshop.disk.version(moved);
+                let may_be_absent = version.is_none() && !file.path.is_nearby(self.base);
+                if version.map(|version| version.digest) != file.digest && !may_be_absent {
+                    return None;
+                }
+                reading.files.extend((!may_be_absent).then(|| (moved.clone(), version)));
             }
             let path = file.absolute.clone().or(moved)?;
             let version = workshop.disk.version(&path);

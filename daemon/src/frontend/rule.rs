@@ -64,7 +64,7 @@ impl Rule {
     }
 
     fn mentions(&self, placeholder: &str) -> bool {
-        self.command.iter().any(|argument| argument.contains(placeholder))
+        self.command.iter().any(|argument| find_placeholder(argument, placeholder).is_some())
     }
 
     /// The first option that was meant for this rule and that its command has no place for.
@@ -108,6 +108,8 @@ struct Outcome {
     log: String,
     /// By its depfile or, since a failed run lists little, by its messages.
     listed: BTreeSet<PathBuf>,
+    /// What its depfile lists by a relative path. `None` if it wrote no depfile.
+    relative: Option<BTreeSet<PathBuf>>,
 }
 
 /// The files that a run was expected to read or miss, as they were before it started.
@@ -124,7 +126,7 @@ impl Run<'_> {
         let (product, reading) = match cache.as_ref().and_then(history).and_then(|it| it.recall(self.bench.workshop)) {
             Some((product, reading)) => (product, Reading { tools, ..reading }),
             None => {
-                let (Outcome { product, log, .. }, reading) = self.execute_until_settled(&scripts);
+                let (Outcome { product, log, relative, .. }, reading) = self.execute_until_settled(&scripts);
                 let reading = Reading { tools, ..reading };
                 let bytes = match product {
                     Ok(bytes) => bytes,
@@ -134,7 +136,7 @@ impl Run<'_> {
                 let key = Digest::of_value(("product", Digest::of(&bytes), &log));
                 let product = self.bench.workshop.products.keep(Product::new(key, bytes, log), cache);
                 if let Some(cache) = cache {
-                    self.record(cache, &scripts, &reading, &product);
+                    self.record(cache, &scripts, &relative.unwrap_or_default(), &reading, &product);
                 }
                 (product, reading)
             }
@@ -158,17 +160,24 @@ impl Run<'_> {
         Some(History::new(cache, self.directory, (arguments, self.rule.produces, programs, scripts, variables, source)))
     }
 
-    fn record(&self, cache: &Cache, scripts: &BTreeSet<PathBuf>, reading: &Reading, product: &Product) -> Option<()> {
+    fn record(
+        &self,
+        cache: &Cache,
+        scripts: &BTreeSet<PathBuf>,
+        relative: &BTreeSet<PathBuf>,
+        reading: &Reading,
+        product: &Product,
+    ) -> Option<()> {
         let is_same_tool = |(path, stamp): &(PathBuf, Option<Stamp>)| Stamp::of(path) == *stamp;
         let source = (*reading.files.get(&self.order.input)?).filter(|_| reading.tools.iter().all(is_same_tool))?;
         let history = self.history(cache, scripts, &reading.tools, source.digest)?;
         let words = self.rule.command.iter().flat_map(|argument| argument.split_whitespace());
-        let moving: Vec<PathBuf> = includes::named_directories(words)
-            .into_iter()
-            .filter(|it| it.is_relative())
-            .map(|it| self.locate(it))
-            .collect();
-        history.record(reading, product, |path| moving.iter().any(|directory| path.starts_with(directory)));
+        let named = includes::named_directories(words).into_iter().map(Path::to_owned);
+        let included = self.order.frontend.options.include.iter().map(|directory| self.spell_directory(directory));
+        let moving: Vec<PathBuf> =
+            named.chain(included).filter(|it| it.is_relative()).map(|it| self.locate(&it)).collect();
+        let moves = |path: &Path| relative.contains(path) || moving.iter().any(|directory| path.starts_with(directory));
+        history.record(reading, product, moves);
         cache.trim();
         Some(())
     }
@@ -188,7 +197,7 @@ impl Run<'_> {
                 Err(error) => {
                     let product = Err(vec![diagnostic::about(&self.order.input, error)]);
                     let reading = Reading { files: before.files, scripts: scripts.clone(), ..Reading::default() };
-                    return (Outcome { product, log: String::new(), listed: BTreeSet::new() }, reading);
+                    return (Outcome { product, log: String::new(), listed: BTreeSet::new(), relative: None }, reading);
                 }
             };
             let reading = self.reading(&outcome, scripts, &before);
@@ -214,13 +223,15 @@ impl Run<'_> {
 
         let read = |path| files::read_regular(path).map(|contents| contents.bytes);
         let log = String::from_utf8_lossy(&read(&log).unwrap_or_default()).into_owned();
-        let listed = depfile::prerequisites(read(&depfile).unwrap_or_default());
-        let mut listed: BTreeSet<PathBuf> = listed.iter().map(|path| self.locate(path)).collect();
+        let named = read(&depfile).ok().map(depfile::prerequisites);
+        let relative =
+            named.as_ref().map(|named| named.iter().filter(|it| it.is_relative()).map(|it| self.locate(it)).collect());
+        let mut listed: BTreeSet<PathBuf> = named.iter().flatten().map(|path| self.locate(path)).collect();
         listed.insert(self.order.input.clone());
         if status.success() {
             let silent =
                 |_| io::Error::other(format!("`{}` succeeded, but wrote nothing to {{output}}", self.program()));
-            return Ok(Outcome { product: Ok(read(&output).map_err(silent)?), log, listed });
+            return Ok(Outcome { product: Ok(read(&output).map_err(silent)?), log, listed, relative });
         }
         let diagnostics = self.errors(&log, status);
         let includers = messages::includers(&log).map(|file| self.locate(Path::new(file)));
@@ -228,12 +239,14 @@ impl Run<'_> {
         listed.extend(blamed.chain(includers).filter(|file| file.is_file()));
         let previous = &self.order.previous;
         listed.extend(previous.files.keys().filter(|path| !previous.scripts.contains(*path)).cloned());
-        Ok(Outcome { product: Err(diagnostics), log, listed })
+        Ok(Outcome { product: Err(diagnostics), log, listed, relative })
     }
 
     /// What a run read and missed. Its `rewritten` are the files that changed meanwhile.
     fn reading(&self, outcome: &Outcome, scripts: &BTreeSet<PathBuf>, before: &Before) -> Reading {
-        let mut reading = Reading { is_complete: self.rule.lists_its_inputs(), ..Reading::default() };
+        let lacks_depfile = self.rule.mentions("{depfile}") && outcome.relative.is_none();
+        let is_complete = self.rule.lists_its_inputs() && !lacks_depfile;
+        let mut reading = Reading { is_complete, ..Reading::default() };
         let mut missing: BTreeSet<PathBuf> = messages::missing_headers(&outcome.log).iter().map(Into::into).collect();
         let (mut read, mut walked) = (BTreeSet::new(), BTreeSet::new());
         for path in outcome.listed.union(scripts) {
@@ -264,6 +277,10 @@ impl Run<'_> {
                 now if before.differs(&place, now) => _ = reading.rewritten.insert(place),
                 Some(_) => {}
             }
+        }
+        // A script that is not there, or no longer, may be why it failed.
+        for path in self.named_paths().into_iter().filter(|path| outcome.product.is_err() && !path.exists()) {
+            reading.files.insert(path, None);
         }
         reading.is_complete &= reading.rewritten.is_empty();
         reading
@@ -300,11 +317,7 @@ impl Run<'_> {
                 break;
             }
         }
-        // As in `@options.txt`, `--config=a.cfg` and `sh -c "./compile.sh $0"`.
-        let names = self.rule.command[usize::from(is_searched)..].iter().flat_map(|argument| {
-            [Some(argument.trim_start_matches('@')), argument.rsplit('=').next(), argument.split(' ').next()]
-        });
-        for path in names.flatten().map(|name| self.locate(Path::new(name))).collect::<BTreeSet<_>>() {
+        for path in self.named_paths() {
             match path.metadata().ok().filter(|found| found.is_file()) {
                 Some(found) if found.len() > MAX_SCRIPT_BYTES => tools.push((path, Some(Stamp::from(&found)))),
                 Some(_) => _ = scripts.insert(path),
@@ -312,6 +325,16 @@ impl Run<'_> {
             }
         }
         (scripts, tools)
+    }
+
+    /// What may be a file's name in the command, as in `@options.txt`, `--config=a.cfg` and `sh -c "sh 'gen.sh' $0"`.
+    fn named_paths(&self) -> BTreeSet<PathBuf> {
+        let is_searched = !self.program().contains(std::path::is_separator);
+        let arguments = self.rule.command[usize::from(is_searched)..].iter().map(String::as_str);
+        let is_break = |letter: char| letter.is_whitespace() || "'\";&|()<".contains(letter);
+        let words = arguments.flat_map(|argument| argument.split(is_break).chain([argument]));
+        let names = words.flat_map(|word| [Some(word.trim_start_matches('@')), word.rsplit('=').next()]).flatten();
+        names.filter(|name| !name.is_empty()).map(|name| self.locate(Path::new(name))).collect()
     }
 
     /// The directories that the command, its scripts or the environment name.
@@ -349,6 +372,16 @@ impl Run<'_> {
         }
     }
 
+    /// One that lies beside the manifest's is taken to be a part of the checkout too.
+    fn spell_directory(&self, path: &Path) -> PathBuf {
+        let relative = Relative::new(self.directory, path);
+        if relative.is_nearby(self.directory) && !path.starts_with(self.directory) {
+            relative.spelling()
+        } else {
+            self.spell(path)
+        }
+    }
+
     fn arguments(&self, output: &Path, depfile: &Path) -> Vec<OsString> {
         let options = &self.order.frontend.options;
         let stage = match options.stage {
@@ -366,8 +399,10 @@ impl Run<'_> {
             ("{stage}", stage.as_ref()),
         ];
         let defines = options.defines.iter().map(|(name, value)| format!("-D{name}={value}").into());
-        let include =
-            options.include.iter().map(|path| OsString::from_iter(["-I".as_ref(), self.spell(path).as_os_str()]));
+        let include = options
+            .include
+            .iter()
+            .map(|path| OsString::from_iter(["-I".as_ref(), self.spell_directory(path).as_os_str()]));
         let mut lists: [(&str, Vec<OsString>); 2] =
             [("{defines}", defines.collect()), ("{include}", include.collect())];
         let mut arguments = vec![substitute(self.program(), &values)];
@@ -417,10 +452,19 @@ impl Before {
     }
 }
 
+/// `${stage}` and `${entry}` are a shell's variables, which commands had before these were placeholders.
+fn find_placeholder(argument: &str, placeholder: &str) -> Option<usize> {
+    let may_be_variable = matches!(placeholder, "{stage}" | "{entry}");
+    let mut found = argument.match_indices(placeholder).map(|(at, _)| at);
+    found.find(|&at| !(may_be_variable && argument[..at].ends_with('$')))
+}
+
 /// Fills in the placeholders in one pass, so that a value is never taken for one.
 fn substitute(argument: &str, values: &[(&str, &OsStr)]) -> OsString {
     let (mut result, mut rest) = (OsString::new(), argument);
-    while let Some((at, (name, value))) = values.iter().filter_map(|pair| Some((rest.find(pair.0)?, pair))).min() {
+    while let Some((at, (name, value))) =
+        values.iter().filter_map(|pair| Some((find_placeholder(rest, pair.0)?, pair))).min()
+    {
         result.push(&rest[..at]);
         result.push(value);
         rest = &rest[at + name.len()..];

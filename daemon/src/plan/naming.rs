@@ -103,7 +103,11 @@ impl Template {
 }
 
 fn push_text(name: &mut OsString, text: &str) {
-    name.push(if name.is_empty() { text.strip_prefix(SEPARATORS).unwrap_or(text) } else { text });
+    name.push(if name.is_empty() {
+        text.strip_prefix(SEPARATORS).unwrap_or(text).trim_start_matches('/')
+    } else {
+        text
+    });
 }
 
 /// A value as it can stand in a file's name, on any system and in a Makefile.

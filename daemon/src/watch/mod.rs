@@ -306,11 +306,13 @@ impl Watch {
         {
             let good = self.graph.in_order().filter_map(|it| Some((&*it.recipe, it.good.as_ref()?.module.as_deref()?)));
             let good: Vec<_> = good.collect();
+            let failed = self.graph.in_order().filter(|module| module.good.is_none() && !module.is_header);
+            let failed: Vec<_> = failed.map(|module| &*module.recipe).collect();
             self.faults.clear(Step::Summarise, &self.plan.root);
             // A project that is being deleted is not made again.
             if !good.is_empty()
                 && self.plan.root.exists()
-                && let Err(diagnostics) = summary::write(&self.plan, &good, &self.graph, sources)
+                && let Err(diagnostics) = summary::write(&self.plan, &good, &failed, &self.graph, sources)
             {
                 self.faults.set(Step::Summarise, &self.plan.root, diagnostics);
             }

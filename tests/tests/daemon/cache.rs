@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, thread};
 
-use crate::support::{Outcome, PP_SCRIPT, Sandbox, including, kernel};
+use crate::support::{Outcome, PP_SCRIPT, PREPROCESSOR, Sandbox, including, kernel};
 
 fn checkout(rule: &str) -> Sandbox {
     let files = [("src/a.pp", &*including("n.h", "N")), ("src/b.pp", &kernel(9)), ("engine/n.h", "#define N 1\n")];
@@ -136,4 +136,39 @@ fn it_keeps_to_its_limit_and_can_be_shown_and_cleared() {
     here.write("run/cache/mine", "kept");
     assert!(run("spvd cache clear").text().contains("entries    0"));
     assert_eq!((entries(here.path("run/cache")).len(), &*here.text("run/cache/mine")), (0, "kept"));
+}
+
+#[test]
+fn a_header_beside_the_project_is_each_checkout_s_own() {
+    let here = Sandbox::with(&[]);
+    for (checkout, module, header) in [("a", "", "../../common/n.h"), ("b", "include = [\"../common\"]", "n.h")] {
+        let manifest =
+            format!("out-dir = \"out\"\n[[module]]\nsources = [\"src/*.pp\"]\n{module}\n{PREPROCESSOR}cache = true");
+        let build = |copy: &str| {
+            let project = format!("{checkout}{copy}/project");
+            here.write(&format!("{project}/spvd.toml"), &manifest);
+            here.write(&format!("{project}/pp.sh"), PP_SCRIPT);
+            here.write(&format!("{project}/src/a.pp"), including(header, "N"));
+            Outcome::of(here.command("spvd build --depfile all.d").current_dir(here.path(&project)), "")
+        };
+        here.write(&format!("{checkout}1/common/n.h"), "#define N 1\n");
+        build("1").succeeds();
+        build("2").exits(1, "n.h");
+        here.write(&format!("{checkout}3/common/n.h"), "#define N 1\n");
+        build("3").succeeds();
+        assert!(!here.path(&format!("{checkout}3/project/runs")).exists());
+        assert!(!here.text(&format!("{checkout}3/project/all.d")).contains(&format!("{checkout}1/")));
+    }
+}
+
+#[test]
+fn a_misspelt_limit_removes_nothing() {
+    let here = checkout("cache = true");
+    build(&here, &here);
+    let all = entries(here.path("run/cache"));
+    // The ledger has a byte for each block, so this is over the default limit.
+    fs::File::create(here.path("run/cache/v1/ledger")).unwrap().set_len(1 << 20).unwrap();
+    Outcome::of(here.command("spvd build").env("SPVD_CACHE_SIZE", "20Gigs"), "").succeeds();
+    assert_eq!(entries(here.path("run/cache")), all);
+    assert_eq!(here.read("run/cache/v1/ledger").len(), 1 << 20);
 }

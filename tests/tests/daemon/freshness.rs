@@ -226,3 +226,35 @@ fn two_modules_never_share_a_symbol() {
     here.run("spvd build src -o out --emit c").exits(1, "two modules have the symbol `a_b_spv`");
     here.run("spvd build src -o out").succeeds();
 }
+
+fn ruled(command: &str, keys: &str) -> Sandbox {
+    let manifest =
+        format!("out-dir = \"out\"\n[[module]]\nsources = [\"a.foo\"]\n[frontend.foo]\ncommand = {command}\n{keys}");
+    Sandbox::with(&[("spvd.toml", &manifest), ("a.foo", &kernel(7777))])
+}
+
+#[test]
+fn a_depfile_that_is_terse_or_missing_hides_no_header() {
+    for script in ["echo out:h.ll > $0; cat h.ll", "cat h.ll"] {
+        let here = ruled(r#"["sh", "-c", ". ./$SCRIPT", "{depfile}", "{input}"]"#, "");
+        here.write("hidden.sh", script);
+        for value in [1, 2] {
+            here.write("h.ll", kernel(value));
+            Outcome::of(here.command("spvctl build").env("SCRIPT", "hidden.sh"), "").succeeds();
+            here.assert_built_from("out/a.spv", &kernel(value));
+        }
+    }
+}
+
+#[test]
+fn a_script_is_followed_wherever_the_command_names_it_and_while_it_is_missing() {
+    let here = ruled(r#"["sh", "-c", "stage=$0; sh 'gen.sh' ${stage}", "{input}"]"#, "cache = true");
+    let watch = here.start("spvd watch --json");
+    assert_eq!(watch.until_ready(), ["failed a"]);
+    here.save("gen.sh", "sed s/7777/1/ $1");
+    watch.expect("built", "a");
+    drop(watch);
+    here.write("gen.sh", "sed s/7777/2/ $1");
+    here.run("spvd build").succeeds();
+    here.assert_built_from("out/a.spv", &kernel(2));
+}

@@ -62,3 +62,11 @@ fn a_directory_build_writes_through_no_link_to_a_source() {
     assert!(message(&watch.expect("failed", "a")).contains("this build reads"));
     assert_eq!(here.text("src/b.ll"), kernel(2));
 }
+
+#[test]
+fn a_header_that_only_other_macros_include_is_safe() {
+    let source = format!("#if FOG\n#include \"a.h\"\n#endif\n{}", kernel(1));
+    let here = Sandbox::preprocessed("", "", &[("src/a.pp", &source), ("src/a.h", HEADER)]);
+    here.run("spvd build src/a.pp --emit c").exits(1, "cannot write src/a.h");
+    assert_eq!(here.text("src/a.h"), HEADER);
+}

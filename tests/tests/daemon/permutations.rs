@@ -117,3 +117,21 @@ fn a_pack_of_version_1_opens() {
     spvd_tests::validate(&module.words, "opencl2.0");
     assert_eq!((&*module.module, module.reflection.entry_points[0].arguments.len()), ("a.frag.N-2.UNUSED-0", 1));
 }
+
+#[test]
+fn a_new_watch_keeps_a_failing_module_in_the_pack() {
+    let here = Sandbox::with(&[("src/a.ll", &kernel(1)), ("src/b.ll", &kernel(2))]);
+    here.run("spvd build src -o out --pack game.pack").succeeds();
+    let good = here.read("game.pack");
+    here.write("src/b.ll", "broken");
+    let _watch = here.start("spvd watch src -o out --pack game.pack --json").once_ready();
+    assert!(here.read("game.pack") == good);
+}
+
+#[test]
+fn empty_placeholders_keep_a_name_in_its_folder() {
+    let here = Sandbox::with(&[("src/a.ll", &kernel(1))]);
+    let elsewhere = here.path("elsewhere");
+    here.run(&format!("spvd build src -o out --name {{dir}}/_{{stage}}{}/{{stem}}", elsewhere.display())).succeeds();
+    assert!(!elsewhere.exists() && here.path(&format!("out{}/a.spv", elsewhere.display())).exists());
+}

@@ -77,3 +77,11 @@ fn a_projects_own_rule_builds_a_cbuffer_and_a_linked_file() {
     );
     assert!(String::from_utf8_lossy(&project.run("build a.hlsl b.hlsl -o -").stderr).contains("constructor"));
 }
+
+#[test]
+fn a_shader_that_becomes_a_header_is_passed_over_as_in_a_clean_build() {
+    let shader = Shader::new(SOURCE).with("b.hlsl", SOURCE);
+    assert!(shader.run("build . -o out -x hlsl").status.success());
+    let shader = shader.with("b.hlsl", "static const int B = 1;");
+    assert!(shader.run("build . -o out -x hlsl").status.success());
+}

@@ -10,7 +10,8 @@ use crate::{Access, AddressSpace, Dimension, Image, Member, Scalar, Type};
 // A graph of a few hundred words can unfold into a tree of any size, so both ways are bounded.
 // The depth also keeps the JSON within the 128 levels that serde_json reads.
 const MAX_DEPTH: u32 = 24;
-const MAX_TYPES: u32 = 1 << 18;
+/// A type costs its depth and more for a long name, as it does in indented JSON.
+const MAX_COST: u32 = 1 << 20;
 
 /// A type with its size and alignment in bytes.
 pub struct Laid {
@@ -41,19 +42,27 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(index: &'a Index<'a>) -> Self {
-        Self { index, remaining: Cell::new(MAX_TYPES) }
+        Self { index, remaining: Cell::new(MAX_COST) }
     }
 
     pub fn get(&self, id: u32) -> Laid {
         self.unfold(id, (id, None), 0)
     }
 
+    /// Whether anything was left.
+    fn spend(&self, cost: u32) -> bool {
+        self.remaining.replace(self.remaining.get().saturating_sub(cost)) > 0
+    }
+
+    fn name(&self, target: Target) -> Option<String> {
+        self.index.name(target).filter(|name| name.len() < 64 || self.spend(name.len() as u32 / 64))
+    }
+
     /// `holder` is the nearest enclosing member, which is where a matrix's layout is stated.
     fn unfold(&self, id: u32, holder: Target, depth: u32) -> Laid {
-        let Some(remaining) = self.remaining.get().checked_sub(1).filter(|_| depth <= MAX_DEPTH) else {
+        if depth > MAX_DEPTH || !self.spend(depth.max(4)) {
             return Laid::opaque(Type::Elided);
-        };
-        self.remaining.set(remaining);
+        }
         let (op, operands) = self.index.definition(id);
         let known = match (op, operands) {
             (Op::TypeVector, _) => self.vector(id).map(|(element, count)| {
@@ -116,12 +125,12 @@ impl<'a> Types<'a> {
             };
             size = size.max(offset.saturating_add(member_size));
             align = align.max(member_align);
-            members.push(Member { name: self.index.name(target), offset, ty: member.ty });
+            members.push(Member { name: self.name(target), offset, ty: member.ty });
             if self.remaining.get() == 0 && members.last().is_some_and(|last| last.ty == Type::Elided) {
                 break;
             }
         }
-        Laid { ty: Type::Struct { name: self.index.name((id, None)), members }, size, align }
+        Laid { ty: Type::Struct { name: self.name((id, None)), members }, size, align }
     }
 
     fn image(&self, id: u32) -> Option<Laid> {
