@@ -94,7 +94,10 @@ pub(crate) struct Struct<'a> {
     pub scope: ScopeId,
     pub bases: Vec<Type>,
     pub fields: Vec<Member<'a>>,
+    /// Whether it or a struct in it has any.
     pub has_methods: bool,
+    /// Whether it holds a number that is no word.
+    pub may_have_padding: bool,
     /// False until its `}`, so that it cannot hold itself.
     pub is_complete: bool,
     pub scalar_count: Option<u32>,
@@ -200,6 +203,7 @@ impl<'a> Scopes<'a> {
             bases,
             fields,
             has_methods: false,
+            may_have_padding: false,
             is_complete: false,
             scalar_count: None,
         });

@@ -30,11 +30,13 @@ pub(crate) enum Scalar {
 use Scalar::*;
 
 /// Each name with its type, first without and then with 16-bit types.
-const SCALAR_NAMES: [(&str, Option<Scalar>, Scalar); 21] = [
+const SCALAR_NAMES: [(&str, Option<Scalar>, Scalar); 23] = [
     ("bool", Some(Bool), Bool),
     ("int", Some(Int), Int),
     ("uint", Some(Uint), Uint),
     ("dword", Some(Uint), Uint),
+    ("int8_t4_packed", Some(Uint), Uint),
+    ("uint8_t4_packed", Some(Uint), Uint),
     ("half", Some(Half), Float16),
     ("float", Some(Float), Float),
     ("double", Some(Double), Double),

@@ -143,3 +143,9 @@ fn precise_forbids_fusing() {
     let shader = Shader::new("float4 main(float4 a : A) : SV_Position { precise float4 p = a * a.x + 1; return p; }");
     assert_eq!(shader.listing("").matches("NoContraction").count(), 2);
 }
+
+#[test]
+fn an_inherited_position_tells_the_stage() {
+    let source = "struct A { float4 p : SV_Position; }; struct B : A { float x : X; }; B main() { return (B)0; }";
+    assert!(Shader::new(source).listing("").contains("OpEntryPoint Vertex"));
+}

@@ -5,7 +5,8 @@ use spvd_tests::tools;
 use crate::support::{Shader, run_in};
 
 /// Each with the line that it must be reported at, and some of the words.
-const REFUSED: [(&str, u32, &str); 15] = [
+const REFUSED: [(&str, u32, &str); 16] = [
+    ("float4 main(float4 c : C) : SV_Target {\n  return (float4x4)c.x * c;\n}", 2, "`mul(a, b)`"),
     ("float4 main() : SV_Target {\n  return colour;\n}", 2, "undeclared identifier 'colour'"),
     ("float4 main() : SV_Target {\n  float a = 1\n  return a;\n}", 2, "expected `;`"),
     ("#define TWICE(x) (x + missing)\n\nfloat4 main() : SV_Target { return TWICE(1); }", 3, "'missing'"),

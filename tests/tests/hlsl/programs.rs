@@ -50,4 +50,15 @@ fn any_bits_of_the_host_are_true() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("lowest bit"));
 }
 
-programs!(buffers, functions, initializers, intrinsics, matrices, operators, preprocessor, textures);
+programs!(
+    buffers,
+    functions,
+    initializers,
+    intrinsics,
+    matrices,
+    members,
+    operators,
+    preprocessor,
+    promotions,
+    textures
+);

@@ -26,7 +26,7 @@ impl<'a> Parser<'a, '_> {
         let (start, is_matrix) = (self.at, self.is("matrix"));
         let ty = self.type_name(&mut Qualifiers::default())?;
         let (open, mut arguments) = (self.at, self.arguments()?);
-        arguments.iter_mut().for_each(|argument| self.fit_literal(argument, &ty));
+        arguments.iter_mut().for_each(|argument| self.fit_converted(argument, &ty));
         // Braces take the numbers of structs too, evaluate each argument only once, and work in Clang 22's templates.
         let is_flattened = |it: &Expression| {
             it.ty.is_matrix() || arguments.len() > 1 && (it.has_effects || it.ty == Type::Unknown || self.in_template)
@@ -152,7 +152,7 @@ impl<'a> Parser<'a, '_> {
         arguments: Vec<Expression>,
     ) -> Expression {
         let mut candidates: Vec<_> = overloads.iter().filter(|overload| overload.takes(arguments.len())).collect();
-        let best = overloads::best(&candidates, &arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>());
+        let best = overloads::best(&candidates, &arguments);
         let is_contested = best.is_some_and(|best| candidates.iter().any(|other| !other.has_parameters_of(best)));
         candidates.retain(|candidate| best.is_none_or(|best| candidate.has_parameters_of(best)));
         let alias = candidates.first().and_then(|first| first.alias.as_ref());
@@ -180,7 +180,8 @@ impl<'a> Parser<'a, '_> {
                 self.edits
                     .call(&format!("(__hlsl::Ref< {} >)", self.scopes.spell(&base).unwrap_or_default()), argument.span);
             }
-            let needs_cast = is_contested && argument.ty != parameter && !argument.ty.is_matrix();
+            // Even an equal type may be another to Clang, which computes a `half` of 32 bits as a `float`.
+            let needs_cast = is_contested && !argument.ty.is_matrix();
             let converted = self.convert(argument, &parameter);
             if needs_cast
                 && let (Type::Scalar(_) | Type::Vector(..), Some(ty)) = (&parameter, self.scopes.spell(&parameter))

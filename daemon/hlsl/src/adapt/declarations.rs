@@ -11,7 +11,7 @@ use crate::{
     diagnostic::{Result, fail},
     interface::{GlobalId, Role},
     scopes::{Entity, Member, ScopeId, StructId, Variable},
-    types::{Length, Type},
+    types::{Length, Scalar, Type},
 };
 
 /// Where a declaration stands.
@@ -218,7 +218,16 @@ impl<'a> Parser<'a, '_> {
             }
             let initializer = self.initializer(&mut member)?;
             // `float S::x = 1;` defines a static member.
-            if is_hosts && name_span.end - name_span.start == 1 {
+            let is_qualified = name_span.end - name_span.start > 1;
+            if let Some(keyword) = (head.inner_start..head.type_span.start).find(|&at| self.token(at).text == "static")
+            {
+                match context {
+                    Context::Struct(_) if initializer.is_some() => self.edits.set(keyword, "static inline"),
+                    _ if is_qualified => self.edits.set(keyword, ""),
+                    _ => {}
+                }
+            }
+            if is_hosts && !is_qualified {
                 has_hosts = true;
                 self.host_variable(member, initializer, context);
             } else {
@@ -285,6 +294,9 @@ impl<'a> Parser<'a, '_> {
                 element.clone(),
                 length.filter(|&length| length > 0).map_or(Length::Unknown, Length::Fixed),
             );
+        }
+        if matches!(value.form, Form::List(_)) && member.ty.without_arrays().0.scalar() == Some(Scalar::Double) {
+            self.fit_list_of_doubles(value.span);
         }
         Ok(Some(self.convert(value, &member.ty)))
     }

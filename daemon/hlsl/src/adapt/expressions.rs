@@ -1,10 +1,6 @@
 //! Literals, names, members and subscripts.
 
-use super::{
-    Constant, Parser, Span,
-    constants::{self, is_plain_float},
-    type_names::Name,
-};
+use super::{Constant, Parser, Span, type_names::Name};
 use crate::{
     diagnostic::{Fault, Result, fail},
     interface::{self, GlobalId},
@@ -20,6 +16,8 @@ pub(super) struct Expression {
     pub value: Option<Constant>,
     /// Whether it is made only of numbers without a suffix.
     pub is_literal: bool,
+    /// Its value, if all of those numbers are integers.
+    pub exact: Option<i64>,
     /// Whether evaluating it twice could differ from once.
     pub has_effects: bool,
     pub form: Form,
@@ -30,12 +28,18 @@ pub(super) struct Expression {
 pub(super) enum Form {
     #[default]
     Plain,
+    This,
     /// A resource of the host's, or an element of an array of them.
     Resource(GlobalId),
     /// One lane of a vector, by the text of its index.
-    Lane { vector: Span, index: String },
+    Lane {
+        vector: Span,
+        index: String,
+    },
     /// A texel of a writable image, with the index of its `[`.
-    Texel { open: usize },
+    Texel {
+        open: usize,
+    },
     /// Several elements of a matrix, with the text that lists them.
     Elements(String),
     /// An initializer in braces, with how many numbers it has if that is known.
@@ -44,7 +48,7 @@ pub(super) enum Form {
 
 impl Expression {
     pub fn new(span: Span, ty: Type) -> Self {
-        Self { span, ty, value: None, is_literal: false, has_effects: false, form: Form::Plain }
+        Self { span, ty, value: None, is_literal: false, exact: None, has_effects: false, form: Form::Plain }
     }
 
     /// One that is computed from `operands`.
@@ -170,26 +174,11 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn literal(&mut self) -> Expression {
-        let (span, text) = (Span::of(self.at), self.advance().text);
-        if text.contains("#INF") {
-            self.edits.set(span.start, "__builtin_inff()");
-            return Expression::new(span, Type::Scalar(Scalar::Float));
-        }
-        let half = if self.options.native_16bit_types { Scalar::Float16 } else { Scalar::Half };
-        let Some((scalar, value)) = constants::number(text, half) else { return Expression::new(span, Type::Unknown) };
-        if scalar == Scalar::Uint && !text.contains(['u', 'U']) {
-            // In decimal, Clang would give it 64 bits.
-            self.edits.set(span.start, format!("{text}u"));
-        }
-        let (ty, is_literal) = (Type::Scalar(scalar), is_plain_float(text) || scalar == Scalar::Int);
-        Expression { value: Constant::of(value).convert(&ty), is_literal, ..Expression::new(span, ty) }
-    }
-
     /// Clang packs structs without alignment, and DXC does not.
     fn size_of(&mut self) -> Result<Expression> {
         let start = self.expect("sizeof")?;
-        let ty = match self.is("(") && self.starts_abstract_type(self.at + 1).is_some() {
+        let names_type = self.is("(") && self.starts_abstract_type(self.at + 1).is_some();
+        let ty = match names_type {
             true => {
                 self.advance();
                 self.list(")", Self::abstract_type)?.pop().unwrap_or(Type::Unknown)
@@ -199,7 +188,15 @@ impl<'a> Parser<'a, '_> {
         let (span, size) = (self.since(start), interface::size_of(&self.scopes, &ty));
         match size {
             Some(size) => self.edits.replace(span, format!("{size}u")),
-            None => self.edits.wrap("((unsigned int)", span, ")"),
+            None if names_type => {
+                self.edits.set(start, "__hlsl::SizeOf");
+                self.edits.set(start + 1, "<");
+                self.edits.set(span.end - 1, " >::value");
+            }
+            None => {
+                self.edits.set(start, "__hlsl::SizeOf<__hlsl::Plain<decltype(");
+                self.edits.after(span.end - 1, ")> >::value");
+            }
         }
         Ok(Expression { value: size.map(Constant::of), ..Expression::new(span, Type::Scalar(Scalar::Uint)) })
     }
@@ -207,6 +204,9 @@ impl<'a> Parser<'a, '_> {
     fn named(&mut self, name: Name<'a>) -> Result<Expression> {
         let last = name.span.end - 1;
         match &name.entity {
+            Some(Entity::Variable(this)) if name.text == "this" => {
+                Ok(Expression { form: Form::This, ..Expression::new(name.span, this.ty.clone()) })
+            }
             // A variable called `distance` does not hide the intrinsic from a call.
             Some(Entity::Variable(variable))
                 if !self.is("(") || matches!(variable.ty, Type::Struct(_) | Type::Unknown) =>

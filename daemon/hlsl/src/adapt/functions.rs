@@ -156,6 +156,10 @@ impl<'a> Parser<'a, '_> {
         self.scopes.declare(name, Entity::variable(ty.clone(), None));
         let member = Member { name, at, ty, qualifiers };
         self.allow_methods(&member);
+        if let (Type::Unknown, Some(keyword)) = (&member.ty, member.qualifiers.constant) {
+            // It may be such a struct.
+            self.edits.set(keyword, "");
+        }
         Ok(Parameter { member, has_default })
     }
 

@@ -13,6 +13,7 @@ mod edits;
 mod expressions;
 mod functions;
 mod intrinsics;
+mod literals;
 mod operators;
 mod overloads;
 mod qualifiers;

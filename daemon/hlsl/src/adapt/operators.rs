@@ -2,7 +2,7 @@
 
 use super::{
     BinaryOperator, Constant, Parser, Span,
-    constants::{Class, is_plain_float},
+    constants::Class,
     expressions::{Expression, Form},
 };
 use crate::{
@@ -72,9 +72,13 @@ impl Parser<'_, '_> {
         mut value: Expression,
     ) -> Result<()> {
         self.make_scalar(&mut value);
-        self.fit_literal(&mut value, &target.ty);
+        self.fit_operand(&mut value, operator, &target.ty);
+        let shifted = shifted_type(operator, &target.ty, &value.ty);
+        shifted.iter().for_each(|ty| self.edits.wrap(&format!("(({ty})("), value.span, "))"));
         let is_right = match (&target.ty, value.ty.scalar()) {
             _ if matches!(target.form, Form::Elements(_)) || value.ty.is_matrix() => false,
+            (Type::Scalar(_) | Type::Enum(..), _) if matches!(value.ty, Type::Vector(..)) => false,
+            (Type::Scalar(Scalar::Bool), _) => operator.class == Class::Bitwise,
             (Type::Scalar(_) | Type::Enum(..), _) => true,
             (&Type::Vector(own, _), Some(other)) => {
                 own != Scalar::Bool && (other <= own || operator.class == Class::Shift)
@@ -98,7 +102,11 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         self.needs.matrix_operators |= target.ty.may_be_matrix() || value.ty.may_be_matrix();
-        let left = self.edits.render(target.span);
+        let mut left = self.edits.render(target.span);
+        if operator.class != Class::Bitwise && may_be_booleans(target) {
+            left = format!("__hlsl::promote({left})");
+        }
+        let left = shifted.map_or(left.clone(), |ty| format!("(({ty})({left}))"));
         self.edits.wrap(&format!("{left} {} (", operator.text), value.span, ")");
         self.edits.replace(span, "=");
         self.store(target, span.start, Expression::new(value.span, target.ty.common(&value.ty)));
@@ -108,8 +116,8 @@ impl Parser<'_, '_> {
     /// `++` or `--` at index `operator`, which Clang lacks for vectors and matrices.
     pub(super) fn step(&mut self, operand: Expression, operator: usize) -> Expression {
         let span = Span { start: operand.span.start.min(operator), end: self.at };
-        if matches!(operand.ty, Type::Vector(..) | Type::Matrix(_)) && !operand.has_effects {
-            self.needs.matrix_operators |= operand.ty.is_matrix();
+        if matches!(operand.ty, Type::Vector(..) | Type::Matrix(_) | Type::Unknown) && !operand.has_effects {
+            self.needs.matrix_operators |= operand.ty.may_be_matrix();
             let (place, sign) = (self.edits.render(operand.span), &self.token(operator).text[1..]);
             let stepped = format!("({place} = {place} {sign} 1)");
             self.edits.replace(
@@ -131,8 +139,10 @@ impl Parser<'_, '_> {
         if chosen.ty != otherwise.ty {
             [&mut chosen, &mut otherwise].into_iter().for_each(|branch| self.make_scalar(branch));
         }
-        self.fit_literal(&mut chosen, &otherwise.ty);
-        self.fit_literal(&mut otherwise, &chosen.ty);
+        if !(chosen.is_literal && otherwise.is_literal) {
+            self.fit_literal(&mut chosen, &otherwise.ty);
+            self.fit_literal(&mut otherwise, &chosen.ty);
+        }
         let span = self.since(condition.span.start);
         let ty = if chosen.ty == otherwise.ty { chosen.ty.clone() } else { chosen.ty.common(&otherwise.ty) };
         let mut result = Expression::of(span, ty, [&condition, &chosen, &otherwise]);
@@ -167,7 +177,7 @@ impl Parser<'_, '_> {
             };
             self.at = span.end;
             let right = self.binary(operator.precedence + 1)?;
-            left = self.combine(left, operator, span, right);
+            left = self.combine(left, operator, span, right)?;
         }
     }
 
@@ -177,19 +187,44 @@ impl Parser<'_, '_> {
         operator: &BinaryOperator,
         at: Span,
         mut right: Expression,
-    ) -> Expression {
+    ) -> Result<Expression> {
+        if let (Type::Matrix(matrix), &Type::Vector(_, lanes)) | (&Type::Vector(_, lanes), Type::Matrix(matrix)) =
+            (&left.ty, &right.ty)
+            && matrix.rows.min(matrix.columns).min(lanes) > 1
+            && matrix.rows * matrix.columns != lanes
+        {
+            fail!(
+                self.token(at.start).at,
+                "`{}` cannot take a matrix and a vector; their product is `mul(a, b)`",
+                operator.text
+            );
+        }
+        if let Some(exact) = left.exact.zip(right.exact).and_then(|(left, right)| (operator.on_integers)(left, right)) {
+            let span = self.since(left.span.start);
+            if !matches!(operator.class, Class::Comparison | Class::Logical) {
+                return Ok(self.integer_literal(span, exact));
+            }
+            self.edits.replace(span, (exact != 0).to_string());
+            return Ok(Expression {
+                value: Some(Constant::of(exact != 0)),
+                ..Expression::new(span, Type::Scalar(Scalar::Bool))
+            });
+        }
         [&mut left, &mut right].into_iter().for_each(|operand| self.make_scalar(operand));
-        self.fit_literal(&mut left, &right.ty);
-        self.fit_literal(&mut right, &left.ty);
+        self.fit_operand(&mut left, operator, &right.ty);
+        self.fit_operand(&mut right, operator, &left.ty);
         let (span, mut operands) = (self.since(left.span.start), left.ty.common(&right.ty));
-        let may_be_booleans = |it: &Expression| it.ty.scalar().is_none_or(|scalar| scalar == Scalar::Bool);
         let is_scalar = left.ty.is_scalar() && right.ty.is_scalar();
         self.needs.matrix_operators |= left.ty.may_be_matrix() || right.ty.may_be_matrix();
         match operator.class {
             Class::Arithmetic | Class::Shift => {
-                // Clang adds vectors of Booleans in one bit.
-                if !is_scalar && may_be_booleans(&left) && (may_be_booleans(&right) || operator.class == Class::Shift) {
-                    self.edits.call("__hlsl::promote", left.span);
+                if may_be_booleans(&right) || operator.class == Class::Shift {
+                    self.promote(&left);
+                }
+                if let Some(ty) = shifted_type(operator, &left.ty, &right.ty) {
+                    [left.span, right.span]
+                        .into_iter()
+                        .for_each(|span| self.edits.wrap(&format!("(({ty})("), span, "))"));
                 }
                 let scalar = if operator.class == Class::Shift { left.ty.scalar() } else { operands.scalar() };
                 operands = scalar.map_or(Type::Unknown, |scalar| operands.with_scalar(promoted(scalar)));
@@ -208,7 +243,16 @@ impl Parser<'_, '_> {
         let value = left.value.as_ref().zip(right.value.as_ref()).and_then(|(a, b)| a.combine(operator, b, &operands));
         let ty = if operator.class == Class::Comparison { operands.with_scalar(Scalar::Bool) } else { operands };
         let is_literal = left.is_literal && right.is_literal && operator.class == Class::Arithmetic;
-        Expression { value, is_literal, ..Expression::of(span, ty, [&left, &right]) }
+        Ok(Expression { value, is_literal, ..Expression::of(span, ty, [&left, &right]) })
+    }
+
+    /// Clang computes with Booleans in one bit, and HLSL as integers.
+    fn promote(&mut self, operand: &Expression) {
+        match &operand.ty {
+            _ if !may_be_booleans(operand) => {}
+            Type::Matrix(_) => _ = self.convert(operand.clone(), &operand.ty.with_scalar(Scalar::Int)),
+            _ => self.edits.call("__hlsl::promote", operand.span),
+        }
     }
 
     pub(super) fn unary(&mut self) -> Result<Expression> {
@@ -224,8 +268,11 @@ impl Parser<'_, '_> {
             return Ok(self.step(operand, start));
         }
         self.needs.matrix_operators |= operand.ty.may_be_matrix();
-        if text != "!" && matches!(operand.ty, Type::Vector(Scalar::Bool, _) | Type::Unknown) {
-            self.edits.call("__hlsl::promote", operand.span);
+        match (text, operand.exact) {
+            ("-", Some(exact)) => return Ok(self.integer_literal(self.since(start), exact.wrapping_neg())),
+            ("~", Some(exact)) => return Ok(self.integer_literal(self.since(start), !exact)),
+            ("!", _) => {}
+            _ => self.promote(&operand),
         }
         let scalar = operand.ty.scalar().map(|scalar| if text == "!" { Scalar::Bool } else { promoted(scalar) });
         let ty = scalar.map_or(Type::Unknown, |scalar| operand.ty.with_scalar(scalar));
@@ -253,7 +300,8 @@ impl Parser<'_, '_> {
         let ty = self.abstract_type()?;
         let close = self.expect(")")?;
         let mut operand = self.nested(Self::unary)?;
-        self.fit_literal(&mut operand, &ty);
+        self.fit_converted(&mut operand, &ty);
+        self.gather_bit_fields(&operand, &ty)?;
         // A cast of a struct takes its first numbers, and a cast of a matrix its upper left corner.
         if ty.may_be_matrix() && operand.ty.may_be_matrix() {
             self.edits.set(open, "__hlsl::convert<");
@@ -266,12 +314,32 @@ impl Parser<'_, '_> {
         Ok(Expression { value, ..Expression::of(self.since(open), ty, [&operand]) })
     }
 
+    /// DXC's cast of a struct that starts with bit-fields gives their whole integer, and Clang's only the first.
+    fn gather_bit_fields(&mut self, operand: &Expression, to: &Type) -> Result<()> {
+        let (&Type::Struct(id), Some(_)) = (&operand.ty, to.scalar()) else { return Ok(()) };
+        let fields = &self.scopes[id].fields;
+        let Some(word) = fields.first().filter(|first| first.qualifiers.bits.is_some()).map(|first| &first.ty) else {
+            return Ok(());
+        };
+        let Some(word) = word
+            .scalar()
+            .filter(|_| to.is_scalar() && size_of(&self.scopes, &operand.ty) == size_of(&self.scopes, word))
+        else {
+            let at = self.token(operand.span.start).at;
+            fail!(at, "a struct of bit-fields can be cast only to a scalar, and only if they all fit one integer");
+        };
+        let width = fields.iter().filter_map(|field| field.qualifiers.bits).map(|bits| bits.width).sum::<u32>();
+        let mask = u64::MAX >> (64 - width.clamp(1, 64));
+        self.edits.wrap(&format!("(({word}){mask:#x} & __builtin_bit_cast({word}, "), operand.span, "))");
+        Ok(())
+    }
+
     /// Converts implicitly. Clang does so for all but matrices, which are structs to it.
     pub(super) fn convert(&mut self, mut value: Expression, to: &Type) -> Expression {
         if matches!(to, Type::Scalar(_) | Type::Vector(..)) && value.ty != *to {
             self.make_scalar(&mut value);
         }
-        self.fit_literal(&mut value, to);
+        self.fit_converted(&mut value, to);
         let involves_matrix = to.is_matrix() || value.ty.is_matrix() && to.scalar().is_some();
         let is_number =
             value.ty.scalar().is_some() || value.ty == Type::Unknown && !matches!(value.form, Form::List(_));
@@ -286,6 +354,8 @@ impl Parser<'_, '_> {
             self.edits.call(&format!("__hlsl::convert<{} >", self.scopes.spell(to).unwrap_or_default()), value.span);
         }
         match (&value.ty, to, &value.form) {
+            // Clang can pass it, but not copy it otherwise.
+            (_, Type::Struct(_), Form::This) => self.edits.wrap("__hlsl::first(", value.span, ", 0)"),
             // Clang crashes on a scalar in braces.
             (_, Type::Scalar(_) | Type::Enum(..), Form::List(_)) => self.remove_braces(value.span),
             // Before HLSL 2021, a struct became any other of the same numbers.
@@ -306,23 +376,18 @@ impl Parser<'_, '_> {
             operand.ty = Type::Scalar(scalar);
         }
     }
+}
 
-    /// To DXC, `0.1` has the precision of what it meets. To Clang it is a `float`.
-    pub(super) fn fit_literal(&mut self, literal: &mut Expression, other: &Type) {
-        let (scalar, suffix) = match other.scalar() {
-            _ if !literal.is_literal || literal.ty != Type::Scalar(Scalar::Float) => return,
-            Some(Scalar::Double) => (Scalar::Double, "l"),
-            Some(Scalar::Float16) => (Scalar::Float16, "h"),
-            _ => return,
-        };
-        for index in literal.span.start..literal.span.end {
-            let token = self.token(index);
-            if token.kind == Kind::Number && is_plain_float(token.text) {
-                self.edits.set(index, format!("{}{suffix}", token.text));
-            }
-        }
-        (literal.ty, literal.value, literal.is_literal) = (Type::Scalar(scalar), None, false);
-    }
+/// The type for both sides of a shift by a vector. Clang would take the sign from the right, and refuse another width.
+fn shifted_type(operator: &BinaryOperator, left: &Type, right: &Type) -> Option<String> {
+    let (Class::Shift, Type::Vector(..), Type::Vector(_, lanes)) = (operator.class, right, left.common(right)) else {
+        return None;
+    };
+    Some(format!("hlsl::vector<{}, {lanes}>", promoted(left.scalar()?)))
+}
+
+fn may_be_booleans(operand: &Expression) -> bool {
+    operand.ty == Type::Unknown || operand.ty.scalar() == Some(Scalar::Bool)
 }
 
 fn promoted(scalar: Scalar) -> Scalar {

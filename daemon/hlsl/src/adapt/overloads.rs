@@ -3,9 +3,10 @@
 
 use std::rc::Rc;
 
+use super::expressions::Expression;
 use crate::{
     scopes::{Scopes, Signature},
-    types::Type,
+    types::{Scalar, Type},
 };
 
 // Each outweighs any number of the one before.
@@ -45,7 +46,8 @@ pub(super) fn alias(scopes: &Scopes, name: &str, new: &Signature, earlier: &[Rc<
 }
 
 /// `None` if some type is not known, if a template may be better, or if two are as good.
-pub(super) fn best<'s, 'a>(candidates: &[&'s Rc<Signature<'a>>], arguments: &[&Type]) -> Option<&'s Signature<'a>> {
+pub(super) fn best<'s, 'a>(candidates: &[&'s Rc<Signature<'a>>], given: &[Expression]) -> Option<&'s Signature<'a>> {
+    let arguments: Vec<&Type> = given.iter().map(|argument| &argument.ty).collect();
     let types =
         || candidates.iter().flat_map(|it| &it.parameters).map(|it| &it.member.ty).chain(arguments.iter().copied());
     let is_exact = |it: &&&Rc<Signature>| {
@@ -58,11 +60,22 @@ pub(super) fn best<'s, 'a>(candidates: &[&'s Rc<Signature<'a>>], arguments: &[&T
         return None;
     }
     let total = |signature: &Signature| {
-        arguments.iter().zip(&signature.parameters).map(|(from, to)| cost(from, &to.member.ty)).sum::<Option<u64>>()
+        given.iter().zip(&signature.parameters).map(|(from, to)| cost_of(from, &to.member.ty)).sum::<Option<u64>>()
     };
     let viable = || candidates.iter().filter_map(|&candidate| Some((total(candidate)?, &**candidate)));
     let (least, best) = viable().min_by_key(|&(total, _)| total)?;
     viable().all(|(total, other)| total > least || other.has_parameters_of(best)).then_some(best)
+}
+
+/// A literal becomes any number of its kind at hardly any cost.
+fn cost_of(argument: &Expression, to: &Type) -> Option<u64> {
+    let is_of_its_kind = |scalar: &Scalar| {
+        *scalar != Scalar::Bool && argument.ty.scalar().is_some_and(|own| own.is_float() == scalar.is_float())
+    };
+    match to.scalar().filter(|scalar| argument.is_literal && argument.ty.is_scalar() && is_of_its_kind(scalar)) {
+        Some(scalar) => Some(cost(&Type::Scalar(scalar), to)? + WIDER * u64::from(argument.ty != Type::Scalar(scalar))),
+        None => cost(&argument.ty, to),
+    }
 }
 
 /// `None` if the one cannot become the other.

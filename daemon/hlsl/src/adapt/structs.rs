@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     diagnostic::Result,
+    interface::size_of,
     scopes::{Entity, Member, Pattern, StructId},
     types::{Scalar, Type},
 };
@@ -62,7 +63,6 @@ impl<'a> Parser<'a, '_> {
             let base = self.type_name(&mut Qualifiers::default())?;
             if let Type::Struct(base) = base {
                 self.scopes.import(scope, self.scopes[base].scope);
-                self.scopes.struct_mut(id).has_methods |= self.scopes[base].has_methods;
             }
             self.scopes.struct_mut(id).bases.push(base);
             has_base = self.eat(",");
@@ -78,6 +78,7 @@ impl<'a> Parser<'a, '_> {
             let count = members.try_fold(0u32, |sum, ty| sum.checked_add(this.scopes.scalar_count(ty)?));
             let definition = this.scopes.struct_mut(id);
             (definition.is_complete, definition.scalar_count) = (true, count);
+            this.inherit_from_members(id);
             let end = this.at;
             for method in methods.into_iter().filter(|_| !this.edits.is_frozen).collect::<Vec<_>>() {
                 this.function_body(method)?;
@@ -85,6 +86,26 @@ impl<'a> Parser<'a, '_> {
             this.at = end;
             Ok(())
         })
+    }
+
+    /// Notes what holds of a struct, whose `}` was just read, if it holds of a base or a field.
+    fn inherit_from_members(&mut self, id: StructId) {
+        let definition = &self.scopes[id];
+        let (mut has_methods, mut may_have_padding) = (definition.has_methods, false);
+        for ty in definition.bases.iter().chain(definition.fields.iter().map(|field| &field.ty)) {
+            match *ty.without_arrays().0 {
+                Type::Struct(inner) => {
+                    has_methods |= self.scopes[inner].has_methods;
+                    may_have_padding |= self.scopes[inner].may_have_padding;
+                }
+                ref other => may_have_padding |= other.scalar().is_some_and(|scalar| scalar.stored().bytes() != 4),
+            }
+        }
+        let definition = self.scopes.struct_mut(id);
+        (definition.has_methods, definition.may_have_padding) = (has_methods, may_have_padding);
+        if may_have_padding && let Some(size) = size_of(&self.scopes, &Type::Struct(id)) {
+            self.edits.before(self.at - 1, &format!("enum {{ __hlsl_size = {size} }}; "));
+        }
     }
 
     /// DXC puts bit-fields in whole integers of their type, and Clang in as few bytes as hold them. So each is padded.

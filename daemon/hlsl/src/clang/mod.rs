@@ -115,7 +115,7 @@ const ARGUMENTS: &[&str] = &[
     // The optimiser would count loops in 64 bits, which a device may lack.
     "-mllvm", "-indvars-widen-indvars=false", "-mllvm", "-replexitval=never",
     "-fno-caret-diagnostics", "-fno-diagnostics-use-presumed-location", "-fno-diagnostics-show-option", "-ferror-limit", "20",
-    "-ftemplate-backtrace-limit=0",
+    "-ftemplate-backtrace-limit=0", "-fno-elide-type",
     // DXC warns where a vector is cut short, and of no other conversion.
     "-Wno-sign-conversion", "-Wno-float-conversion", "-Wno-implicit-float-conversion", "-Wno-implicit-int-conversion",
     "-Wno-shorten-64-to-32", "-Wno-c++11-narrowing", "-Wno-hlsl-extensions", "-Wno-parentheses", "-Wno-pass-failed",

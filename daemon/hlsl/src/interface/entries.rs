@@ -10,6 +10,7 @@ use crate::{
     stage::Named,
     types::Type,
 };
+use rustc_hash::FxHashSet;
 
 pub(crate) const WAY_ROUND: &str = "to keep such a shader in the project, compile it with DXC or glslc through a `[frontend]` rule with `produces = \"spirv\"`";
 
@@ -111,10 +112,16 @@ fn implied_stage(function: &Function, scopes: &Scopes) -> Option<Stage> {
         [("sv_position", Stage::Vertex), ("sv_target", Stage::Fragment), ("sv_depth", Stage::Fragment)];
     let parameters = function.signature.parameters.iter().map(|parameter| &parameter.member);
     let outputs = parameters.filter(|member| member.qualifiers.is_written());
-    let with_fields = outputs.chain([&function.head]).flat_map(|member| {
-        let fields = if let Type::Struct(id) = member.ty { &scopes[id].fields[..] } else { &[] };
-        fields.iter().chain([member])
-    });
-    let mut semantics = with_fields.filter_map(|member| Some(member.qualifiers.semantic?.0.to_ascii_lowercase()));
+    let (mut members, mut seen): (Vec<_>, _) = (outputs.chain([&function.head]).collect(), FxHashSet::default());
+    let mut types: Vec<&Type> = members.iter().map(|member| &member.ty).collect();
+    while let Some(ty) = types.pop() {
+        if let Type::Struct(id) = *ty.without_arrays().0
+            && seen.insert(id)
+        {
+            members.extend(&scopes[id].fields);
+            types.extend(scopes[id].fields.iter().map(|field| &field.ty).chain(&scopes[id].bases));
+        }
+    }
+    let mut semantics = members.iter().filter_map(|member| Some(member.qualifiers.semantic?.0.to_ascii_lowercase()));
     semantics.find_map(|semantic| Some(OUTPUTS.iter().find(|row| semantic.starts_with(row.0))?.1))
 }

@@ -70,11 +70,17 @@ template <class T> using IfVector = typename Enable<Numbers<T>::lanes != 1, int>
 #define CONVERGENT(name) template <class R, class... A> __attribute__((const)) R name(A...);
 #define EFFECT(name) template <class R = void, class... A> R name(A...);
 
+// Clang packs a struct without alignment. The adapter gives one its size where that matters.
+template <class T, class = void> struct SizeOf { static const unsigned int value = sizeof(T); };
+template <class T, int N> struct SizeOf<hlsl::vector<T, N>, void> { static const unsigned int value = N * sizeof(T); };
+template <class T> struct SizeOf<T, typename Enable<T::__hlsl_size != 0>::Type> { static const unsigned int value = T::__hlsl_size; };
+
 // What the adapter puts around operators.
 template <class T> constexpr inline T truth(T value) { return value; }
 template <class T, int N> constexpr inline hlsl::vector<bool, N> truth(hlsl::vector<T, N> value) { return (hlsl::vector<bool, N>)value; }
 template <class T> constexpr inline T promote(T value) { return value; }
 template <int N> constexpr inline hlsl::vector<int, N> promote(hlsl::vector<bool, N> value) { return (hlsl::vector<int, N>)value; }
+constexpr inline int promote(bool value) { return value; }
 template <class A, class B> inline A first(A value, B) { return value; }
 
 EFFECT(__spvd_declare)

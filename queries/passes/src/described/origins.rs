@@ -1,7 +1,7 @@
 //! Which variables of handles each code can have come from.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvd_ir::{Function, Inst, InstId, Intrinsic, Layout, Op, Program, Refusal, Value};
+use spvd_ir::{BinaryOp, CastOp, Function, Inst, InstId, Intrinsic, Layout, Op, Program, Refusal, Type, Value};
 
 use super::coded_arguments;
 use crate::{
@@ -56,6 +56,8 @@ enum Write {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
     Value(Value),
+    /// The word at this offset in a wider integer, as which an optimiser copies a struct of two handles.
+    Word(Value, i64),
     /// Any of so many bytes.
     Memory(Position, u64),
 }
@@ -162,6 +164,8 @@ impl Search<'_> {
                 Node::Value(value) => {
                     pending.extend(self.function.definition(value).into_iter().flat_map(|inst| self.sources(inst)))
                 }
+                Node::Word(value, offset) => pending
+                    .extend(self.function.definition(value).into_iter().flat_map(|it| self.word_sources(it, offset))),
                 Node::Memory(position, _) if self.tags.contains_key(&position.object) => {
                     variables.push(position.object)
                 }
@@ -198,10 +202,35 @@ impl Search<'_> {
                     .map(|place| Node::Memory(place, size))
                     .collect()
             }
+            Op::Cast(CastOp::Trunc) if inst.ty == Type::I32 => vec![Node::Word(inst.args[0], 0)],
             Op::Select => inst.args[1..].iter().copied().map(Node::Value).collect(),
             Op::ExtractElement => vec![Node::Value(inst.args[0])],
             op if op.is_pure() && !inst.ty.is_bool() => inst.args.iter().copied().map(Node::Value).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// As [`Self::sources`], for one word of the result.
+    fn word_sources(&self, inst: &Inst, offset: i64) -> Vec<Node> {
+        let word = |value: Value, offset: i64| {
+            let size = self.layout.store_size(self.function.type_of(self.layout.pool, value)) as i64;
+            (0..size).contains(&offset).then_some(Node::Word(value, offset))
+        };
+        match (inst.op, &inst.args[..]) {
+            _ if !matches!(inst.ty, Type::Int(33..)) => self.sources(inst),
+            (Op::Load(_), &[from]) => {
+                let moved =
+                    |place: Position| Node::Memory(Position { offset: place.offset.wrapping_add(offset), ..place }, 4);
+                places(self.layout, self.function, from).into_iter().map(moved).collect()
+            }
+            (Op::Binary(op @ (BinaryOp::LShr | BinaryOp::Shl)), &[value, Value::Int(_, bits @ (32 | 64 | 96))]) => {
+                word(value, offset + bits as i64 / if op == BinaryOp::Shl { -8 } else { 8 }).into_iter().collect()
+            }
+            (Op::Cast(CastOp::ZExt) | Op::Binary(BinaryOp::Or | BinaryOp::And) | Op::Freeze | Op::Phi, args) => {
+                args.iter().filter_map(|&arg| word(arg, offset)).collect()
+            }
+            (Op::Select, [_, sides @ ..]) => sides.iter().filter_map(|&side| word(side, offset)).collect(),
+            _ => self.sources(inst),
         }
     }
 
@@ -231,7 +260,9 @@ impl Write {
                     (distance.rem_euclid(step), distance.rem_euclid(step) - step)
                 };
                 let overlaps = |distance: i64| distance < written as i64 && distance > -(size as i64);
-                (overlaps(after) || overlaps(before)).then_some(Node::Value(value))
+                let is_one_word = step == 0 && size == 4 && distance >= 0 && distance % 4 == 0;
+                let source = if is_one_word { Node::Word(value, distance) } else { Node::Value(value) };
+                (overlaps(after) || overlaps(before)).then_some(source)
             }
             // Copies may go round in a circle, so they lose the offset unless both ends are at the same one.
             Self::Copy { to, from } => {

@@ -1,0 +1,65 @@
+#include "check.hlsli"
+
+#define INT_MIN (-2147483648)
+
+template <class T> int count(T a, T b) { return a + b; }
+template <class T> T signum(T x) { return (x > 0) - (x < 0); }
+template <class T> T next(T x) { x++; return x; }
+template <class T> uint stride() { return sizeof(T); }
+template <class T> uint size(T value) { return sizeof(value); }
+
+int which(half) { return 1; }
+int which(float) { return 2; }
+int kind(uint) { return 1; }
+int kind(float) { return 2; }
+int pair(uint, uint) { return 1; }
+int pair(int, int) { return 2; }
+
+struct Padded { uint narrow; uint64_t wide; };
+struct Colour { uint red : 8; uint green : 8; uint blue : 8; };
+
+MAIN {
+    bool yes = I(0) == 0, no = !yes;
+    CHECK(yes + yes == 2 && no - yes == -1 && -yes == -1 && ~yes == -2 && yes << 3 == 8 && 1 << yes == 2);
+    CHECK(yes * yes + yes / yes == 2 && yes > no && (yes | no) == 1 && yes + 0.5 == 1.5);
+    bool sum = yes;
+    sum += yes;
+    bool2 sums = yes;
+    sums += sums;
+    CHECK(sum && sums);
+    sum <<= 1;
+    CHECK(sum);
+    bool2x2 cells = yes;
+    CHECK((cells + cells)[1] == 2);
+    CHECK(count(yes, yes) == 2 && signum(F(-2)) == -1);
+    CHECK(signum(F(float2(-2, 2))) == float2(-1, 1));
+    CHECK(next(I(int2(1, 2))) == int2(2, 3));
+    CHECK(next(F(1)) == 2);
+
+    CHECK(max(I(7), INT_MIN) == 7 && I(-7) > INT_MIN && F(INT_MIN) < 0);
+    CHECK(U(0x40000000) * (1.0 / (1 << 31)) == 0.5 && F(1) / (1 << 32) < 1e-9 && (1 << 31) > 0);
+    CHECK((I(-1) & (1 << 31)) < 0 && U(5) + ((1 << 32) - 1) == 4 && I(1) - -1 == 2);
+    CHECK((I(-1) & 0xffff0000) >> 16 == -1 && (U(-1) & 0xffff0000) >> 16 == 0xffff && F(yes ? 0xffffffff : 0) > 0);
+    uint64_t large = 4 * 1024 * 1024 * 1024;
+    CHECK(large >> 32 == 1);
+    CHECK((uint)4294967295.0 == 0xffffffff && uint(16777217.0) == 16777217);
+    double tenths[] = {0.1, -0.1};
+    CHECK(tenths[I(0)] == 0.1L && tenths[I(1)] == -0.1L);
+
+    CHECK(I(-8) >> U(uint2(1, 2)) == int2(-4, -2) && U(0x80000000) >> I(int2(31, 30)) == uint2(1, 2));
+    CHECK(I(int64_t2(-8, 8)) >> U(uint2(1, 2)) == int64_t2(-4, 2) && I(int2(1, 1)) << bool2(yes, no) == int2(2, 1));
+    int scaled = I(4);
+    scaled *= F(float2(0.5, 1)).xy;
+    CHECK(scaled == 2);
+
+    half part = F(1);
+    CHECK(which(part * 0.5) == 1 && which(max(part, 0.0)) == 1 && part * 0.1 == F(0.1));
+    CHECK(kind(1) == 1 && kind(1.0) == 2 && pair(U(0), 1) == 1 && pair(0, 1) == 2);
+
+    Padded padded;
+    CHECK(stride<Padded>() == 16 && size(padded) == 16 && stride<float3>() == 12);
+    Colour colour = {I(1), 2, 3};
+    CHECK((uint)colour == 0x030201);
+    uint8_t4_packed packed = pack_u8(U(uint4(1, 2, 3, 4)));
+    CHECK(packed == 0x04030201);
+}
