@@ -157,6 +157,7 @@ impl Parameter {
         if self.binding.or(self.descriptor_set).is_some() {
             return Err("data with a binding needs `uniform` or `storage_buffer`".into());
         }
+        let layout = layout.without_wrappers();
         let has_bools = layout.contains(&|kind| matches!(kind, Kind::Bool));
         if self.builtin.is_none() && (has_bools || layout.contains(&|kind| matches!(kind, Kind::Bytes))) {
             return Err(format!(

@@ -145,6 +145,13 @@ impl Layout {
         Ok(Self { name, size, kind })
     }
 
+    /// The number or vector that it wraps, if it is a newtype of one.
+    pub fn without_wrappers(&self) -> &Self {
+        let Kind::Struct(fields) = &self.kind else { return self };
+        let inner = fields.as_array().map(|[only]: &[Field; 1]| only.layout.without_wrappers());
+        inner.filter(|inner| matches!(inner.kind, Kind::Scalar(_) | Kind::Vector(..))).unwrap_or(self)
+    }
+
     /// Whether `test` holds for it or for anything in it.
     pub fn contains(&self, test: &impl Fn(&Kind) -> bool) -> bool {
         test(&self.kind)

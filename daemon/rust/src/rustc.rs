@@ -11,6 +11,8 @@ use std::{
     process::{Command, ExitCode},
 };
 
+use serde_json::json;
+
 /// Tells the wrapper rustc's `-C debuginfo` for the user's own crates.
 pub(crate) const DEBUG_INFO: &str = "SPVD_RUSTC_DEBUG_INFO";
 /// The directory of the whole build.
@@ -131,10 +133,11 @@ fn emit_ir(rustc: &mut Command, arguments: &[OsString]) -> io::Result<()> {
     rustc.arg(if is_own { "-Ccodegen-units=256" } else { "-Ccodegen-units=1" });
     // `num_traits::Float` is unused where `std` is linked.
     rustc.args(["--check-cfg=cfg(spvd)", r#"--check-cfg=cfg(target_arch, values("spirv"))"#, "-Aunused_imports"]);
-    if (is_own || uses_library)
-        && !root.and_then(|root| fs::read_to_string(root).ok()).is_some_and(|text| needs_nightly(&text))
-    {
-        rustc.args([r#"--cfg=target_arch="spirv""#, "-Aexplicit_builtin_cfgs_in_flags"]);
+    if is_own || uses_library {
+        match root.and_then(|root| Some((root, line_of_nightly_feature(&fs::read_to_string(root).ok()?)?))) {
+            None => _ = rustc.args([r#"--cfg=target_arch="spirv""#, "-Aexplicit_builtin_cfgs_in_flags"]),
+            Some((root, line)) => warn_of_nightly_feature(Path::new(root), line),
+        }
     }
 
     let build = PathBuf::from(env::var_os(DIRECTORY).unwrap_or_default());
@@ -149,8 +152,22 @@ fn emit_ir(rustc: &mut Command, arguments: &[OsString]) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether a crate turns on an unstable feature where it is built for SPIR-V. Its code for the CPU is then taken.
-fn needs_nightly(root: &str) -> bool {
-    let mut attributes = root.split("#![cfg_attr(").skip(1).filter_map(|rest| rest.split(']').next());
-    attributes.any(|attribute| attribute.contains(r#""spirv""#) && attribute.contains("feature("))
+/// Where a crate turns on an unstable feature if it is built for SPIR-V. Its code for the CPU is then taken.
+fn line_of_nightly_feature(root: &str) -> Option<usize> {
+    let is_nightly = |attribute: &str| attribute.contains(r#""spirv""#) && attribute.contains("feature(");
+    let mut starts = root.match_indices("#![cfg_attr(").map(|(start, _)| start);
+    let start = starts.find(|&start| root[start..].split(']').next().is_some_and(is_nightly))?;
+    Some(root[..start].matches('\n').count() + 1)
+}
+
+/// In rustc's own form, so that Cargo keeps it and repeats it.
+fn warn_of_nightly_feature(file: &Path, line: usize) {
+    let message = "stable Rust lacks this feature, so `cfg(target_arch = \"spirv\")` is false in this crate";
+    let span =
+        json!({ "file_name": file.to_string_lossy(), "line_start": line, "column_start": 1, "is_primary": true });
+    let rendered = format!("warning: {message}\n --> {}:{line}:1\n\n", file.display());
+    eprintln!(
+        "{}",
+        json!({ "message": message, "level": "warning", "spans": [span], "children": [], "rendered": rendered })
+    );
 }

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
-use spvd_ir::{CastOp, Flags, FloatKind, Function, Header, Inst, Intrinsic, Op, Pool, Program, Symbol, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spvd_ir::{
+    BinaryOp, CastOp, Flags, FloatKind, Function, Header, Inst, InstId, Intrinsic, Op, Pool, Program, Symbol, Type,
+};
 
-use crate::{Api, Target};
+use crate::{Api, Dialect, Target};
 
 /// The attribute of a function whose source language leaves precision and special values to the device.
 const DEVICE_FLOATS: &str = "spvd.device-floats";
@@ -83,6 +85,18 @@ impl Operations {
     }
 }
 
+/// `(x + big) - big`, which is how code for a CPU rounds. A driver that may rearrange it would give `x`.
+fn rounding_pair(function: &Function, (second, inst): (InstId, &Inst)) -> Option<[InstId; 2]> {
+    let first = inst.args.first()?.as_inst().filter(|&first| function[first].op == Op::Binary(BinaryOp::FAdd))?;
+    let is_undone = match inst.op {
+        Op::Binary(BinaryOp::FSub) => function[first].args.contains(&inst.args[1]),
+        // LLVM subtracts a constant by adding its negation.
+        Op::Binary(BinaryOp::FAdd) => inst.args[1].is_constant() && function[first].args[1].is_constant(),
+        _ => false,
+    };
+    is_undone.then_some([first, second])
+}
+
 /// Adds the flags that the options imply, or the function that an operation came from.
 pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &mut Cow<Function>) {
     if !target.fast_math && target.api != Api::Vulkan {
@@ -99,7 +113,11 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
     let modes: FxHashMap<Symbol, Mode> =
         sources.iter().map(|(&symbol, source)| (symbol, source.mode(program.header(symbol)))).collect();
 
-    let implied = |inst: &Inst| match modes.get(&inst.origin.function) {
+    let is_host_code = target.fast_math && target.dialect == Dialect::Host;
+    let rounding: FxHashSet<InstId> =
+        operations().filter(|_| is_host_code).filter_map(|it| rounding_pair(function, it)).flatten().collect();
+    let implied = |id: InstId, inst: &Inst| match modes.get(&inst.origin.function) {
+        _ if rounding.contains(&id) => DEVICE_FLAGS,
         _ if target.fast_math => Flags::FAST,
         None | Some(Mode::Strict) => Flags::empty(),
         _ if !inst.flags.intersects(Flags::FAST) && !is_arithmetic(inst) => Flags::FAST,
@@ -109,7 +127,7 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
         _ => DEVICE_FLAGS,
     };
     let changes =
-        operations().filter_map(|(id, inst)| Some((id, implied(inst))).filter(|it| !inst.flags.contains(it.1)));
+        operations().filter_map(|(id, inst)| Some((id, implied(id, inst))).filter(|it| !inst.flags.contains(it.1)));
     for (id, flags) in changes.collect::<Vec<_>>() {
         function.to_mut()[id].flags |= flags;
     }

@@ -14,16 +14,42 @@ use crate::{
     vector::{as_lanes, as_lanes_mut},
 };
 
+/// A vector of Booleans, as a comparison gives it.
+pub trait Mask: Copy {
+    /// Whether any lane is true.
+    fn any(self) -> bool;
+    /// Whether every lane is true.
+    fn all(self) -> bool;
+}
+
+macro_rules! masks {
+    ($($mask:ident),*) => {$(
+        impl Mask for crate::glam::$mask {
+            #[inline]
+            fn any(self) -> bool {
+                Self::any(self)
+            }
+
+            #[inline]
+            fn all(self) -> bool {
+                Self::all(self)
+            }
+        }
+    )*};
+}
+
+masks!(BVec2, BVec3, BVec3A, BVec4, BVec4A);
+
 /// Whether any lane is true.
 #[inline]
-pub fn any<V: Vector<bool, N>, const N: usize>(vector: V) -> bool {
-    as_lanes(&vector).iter().any(|&lane| lane)
+pub fn any(vector: impl Mask) -> bool {
+    vector.any()
 }
 
 /// Whether every lane is true.
 #[inline]
-pub fn all<V: Vector<bool, N>, const N: usize>(vector: V) -> bool {
-    as_lanes(&vector).iter().all(|&lane| lane)
+pub fn all(vector: impl Mask) -> bool {
+    vector.all()
 }
 
 /// One lane.

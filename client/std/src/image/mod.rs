@@ -234,7 +234,7 @@ for_images!(<DIM, ARRAYED, MULTISAMPLED, SAMPLED> Image<T, DIM, DEPTH, ARRAYED, 
     ///
     /// No other invocation touches the texel meanwhile.
     #[inline(always)]
-    pub unsafe fn write<I: Integer>(&self, coordinate: impl ImageCoordinate<I, DIM, ARRAYED>, texel: T::SampleResult) {
+    pub unsafe fn write<I: Integer>(&self, coordinate: impl ImageCoordinate<I, DIM, ARRAYED>, texel: impl crate::ScalarOrVector<Scalar = T>) {
         texels::write(self.handle, words(coordinate), texel);
     }
 

@@ -80,6 +80,23 @@ impl Context<'_> {
         }
     }
 
+    /// The same type, with signed integers where `contents` has them.
+    pub(super) fn signed_as(&self, ty: Key, contents: &Type) -> Key {
+        match (self.global(ty).clone(), contents) {
+            (Global::Array { element, length, stride }, Type::Array { element: inner, .. }) => {
+                self.key(Global::Array { element: self.signed_as(element, inner), length, stride })
+            }
+            (mut whole @ Global::Struct { .. }, Type::Struct { members: described, .. }) => {
+                if let Global::Struct { members, .. } = &mut whole {
+                    *members = members.iter().zip(described).map(|(&ty, it)| self.signed_as(ty, &it.ty)).collect();
+                }
+                self.key(whole)
+            }
+            (_, Type::Scalar(lane) | Type::Vector(lane, _)) if lane.is_signed_integer() => self.signed(ty),
+            _ => ty,
+        }
+    }
+
     /// The same type, with signed integers.
     pub(super) fn signed(&self, ty: Key) -> Key {
         match *self.global(ty) {

@@ -73,7 +73,11 @@ impl Context<'_> {
             (Some(Variable::Input(varying)), StorageClass::Input)
             | (Some(Variable::Output(varying)), StorageClass::Output) => {
                 let ty = self.ty(shape.ty)?;
-                if varying.signed && varying.builtin.is_none() { self.signed(ty) } else { ty }
+                match &varying.contents {
+                    _ if !varying.signed || varying.builtin.is_some() => ty,
+                    Some(contents) => self.signed_as(ty, contents),
+                    None => self.signed(ty),
+                }
             }
             (Some(Variable::Workgroup(_)), StorageClass::Workgroup)
             | (Some(Variable::TaskPayload(_)), StorageClass::TaskPayloadWorkgroupEXT) => self.ty(shape.ty)?,

@@ -61,6 +61,8 @@ fn a_workspace_is_built_watched_and_explained() {
     a_file_that_is_put_back_is_noticed(&sandbox);
     saves_are_followed(&sandbox);
     what_a_gpu_cannot_do_is_refused_at_its_line(&sandbox);
+    a_nightly_feature_is_warned_of(&sandbox);
+    interfaces_keep_their_signs_and_rounding_its_order(&sandbox);
 
     sandbox.write("sky/src/lib.rs", SHADER);
     sandbox.write("common/src/lib.rs", common(1001));
@@ -147,4 +149,33 @@ fn what_a_gpu_cannot_do_is_refused_at_its_line(sandbox: &Sandbox) {
         .run("spvd build sky/Cargo.toml -o no.spv")
         .exits(1, "a vertex shader cannot discard")
         .exits(1, "--> sky/src/lib.rs:3:");
+}
+
+fn a_nightly_feature_is_warned_of(sandbox: &Sandbox) {
+    sandbox.write("common/src/lib.rs", common(1001));
+    sandbox.write("sky/src/lib.rs", format!("\n#![cfg_attr(target_arch = \"spirv\", feature(lang_items))]\n{SHADER}"));
+    let event = sandbox.run("spvd build sky/Cargo.toml --json").exits(0, "sky/src/lib.rs:2:1").json();
+    assert!(event["warnings"][0]["message"].as_str().unwrap().contains("is false in this crate"), "{event}");
+    assert_eq!(event["warnings"][0]["line"], 2);
+}
+
+fn interfaces_keep_their_signs_and_rounding_its_order(sandbox: &Sandbox) {
+    let source = "use spirv_std::{Image, arch, glam::*, spirv};
+        #[repr(C)] pub struct Mixed { signed: IVec4, unsigned: UVec4, row: [i32; 2] }
+        #[derive(Clone, Copy)] pub struct Id(u32);
+        #[spirv(vertex)]
+        pub fn vertex(#[spirv(instance_index)] id: Id, given: Mixed, v: Vec4, passed: &mut Mixed, rounded: &mut Vec4) {
+            *passed = Mixed { unsigned: given.unsigned + id.0, ..given };
+            *rounded = if arch::any(v.cmpgt(Vec4::ONE)) { v.round() } else { v };
+        }
+        #[spirv(compute(threads(1)))]
+        pub fn paint(#[spirv(binding = 0)] image: &Image!(2D, format = r32f, sampled = false)) {
+            unsafe { image.write(UVec2::ZERO, Vec4::ONE) };
+        }";
+    sandbox.write("sky/src/lib.rs", source);
+    sandbox.run("spvd build sky/Cargo.toml --fast-math --validate -o mixed.spv").succeeds();
+    let text = spvd_tests::disassemble(&spvd_tests::to_words(&sandbox.read("mixed.spv")));
+    assert!(text.contains("OpTypeStruct %v4int %v4uint %_arr_int"), "{text}");
+    // glam rounds by adding and subtracting a large number.
+    assert_eq!(text.matches("NoContraction").count(), 2, "{text}");
 }
