@@ -181,3 +181,12 @@ fn a_raw_buffer_is_reached_by_its_address() {
     );
     assert_eq!(floats[4..], [11.0, 13.0]);
 }
+
+#[test]
+fn a_vector_that_straddles_in_its_buffer_needs_the_scalar_layout() {
+    let source = "struct S { float a; float2 b; }; struct T { float2 p; S s; }; RWStructuredBuffer<T> all;
+        [numthreads(1, 1, 1)] void main() { all[0].p = all[1].s.b; }";
+    let reflection: serde_json::Value =
+        serde_json::from_slice(&Shader::new(source).run("reflect a.hlsl").stdout).unwrap();
+    assert_eq!(reflection["vulkan"]["features"], serde_json::json!(["scalarBlockLayout"]));
+}

@@ -80,7 +80,9 @@ impl<'a> Parser<'a, '_> {
             self.edits.replace(name.span, format!("__hlsl::{}", intrinsic.name));
         }
         let widest = arguments.iter().filter(|it| !it.is_literal).filter_map(|it| it.ty.scalar()).max();
-        if let Some(widest) = widest.filter(|_| !has_own).map(Type::Scalar) {
+        let result = intrinsic.result(&arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>());
+        let is_computed_in = |widest: &Scalar| widest.is_float() || !result.scalar().is_some_and(Scalar::is_float);
+        if let Some(widest) = widest.filter(|widest| !has_own && is_computed_in(widest)).map(Type::Scalar) {
             arguments.iter_mut().for_each(|argument| self.fit_literal(argument, &widest));
         }
         match (intrinsic.rule, arguments.first()) {
@@ -229,6 +231,12 @@ impl<'a> Parser<'a, '_> {
         };
         if resource.class == ResourceClass::Bytes {
             self.note_raw_access(&given, arguments.get(1));
+            // Its words are unsigned, unless the value's own type says otherwise.
+            let is_unsigned = |it: &&Expression| name.starts_with("Interlocked") && it.exact.is_some_and(|it| it >= 0);
+            let word = if name.contains("64") { Scalar::Uint64 } else { Scalar::Uint };
+            for literal in arguments.iter().skip(1).filter(is_unsigned) {
+                self.edits.wrap(&format!("(({word})"), literal.span, ")");
+            }
         }
         let mut call = Expression::of(span, ty, arguments.iter().chain([&base]));
         call.has_effects |= name.ends_with("Counter") || name == "Consume";

@@ -54,7 +54,7 @@ impl BinaryOperator {
         OPERATORS.iter().find(|known| known.text == text)
     }
 
-    fn on_floats(&self, left: f64, right: f64) -> Option<f64> {
+    pub fn on_floats(&self, left: f64, right: f64) -> Option<f64> {
         match self.text {
             "*" => Some(left * right),
             "/" => Some(left / right),

@@ -296,7 +296,7 @@ impl<'a> Parser<'a, '_> {
             );
         }
         if matches!(value.form, Form::List(_)) && member.ty.without_arrays().0.scalar() == Some(Scalar::Double) {
-            self.fit_list_of_doubles(value.span);
+            self.add_suffix(&value, "l");
         }
         Ok(Some(self.convert(value, &member.ty)))
     }

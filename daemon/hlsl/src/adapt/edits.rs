@@ -63,10 +63,6 @@ impl<'a> Edits<'a> {
         self.tokens[index.min(self.tokens.len() - 1)]
     }
 
-    pub fn is_unchanged(&self, index: usize) -> bool {
-        self.edits[index].is_none()
-    }
-
     fn change(&mut self, index: usize, change: impl FnOnce(&mut Edit)) {
         if !self.is_frozen {
             change(self.edits[index].get_or_insert_default());

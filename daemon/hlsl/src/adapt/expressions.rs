@@ -18,6 +18,10 @@ pub(super) struct Expression {
     pub is_literal: bool,
     /// Its value, if all of those numbers are integers.
     pub exact: Option<i64>,
+    /// Its value, if some are floats.
+    pub real: Option<f64>,
+    /// The floats without a suffix that its value is made of, each with the index of its token.
+    pub floats: Vec<(usize, f64)>,
     /// Whether evaluating it twice could differ from once.
     pub has_effects: bool,
     pub form: Form,
@@ -48,7 +52,17 @@ pub(super) enum Form {
 
 impl Expression {
     pub fn new(span: Span, ty: Type) -> Self {
-        Self { span, ty, value: None, is_literal: false, exact: None, has_effects: false, form: Form::Plain }
+        Self {
+            span,
+            ty,
+            value: None,
+            is_literal: false,
+            exact: None,
+            real: None,
+            floats: Vec::new(),
+            has_effects: false,
+            form: Form::Plain,
+        }
     }
 
     /// One that is computed from `operands`.
@@ -62,6 +76,11 @@ impl Expression {
         Self {
             value: lanes.map(|lanes| Constant(lanes.concat())),
             form: Form::List(None),
+            floats: items
+                .iter()
+                .filter(|it| it.is_literal || matches!(it.form, Form::List(_)))
+                .flat_map(|it| it.floats.clone())
+                .collect(),
             ..Self::of(span, Type::Unknown, items)
         }
     }

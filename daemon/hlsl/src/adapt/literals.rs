@@ -6,13 +6,7 @@ use super::{
     constants::{self, Class, is_plain_float, parse_integer},
     expressions::Expression,
 };
-use crate::{
-    lexer::Kind,
-    types::{Scalar, Type},
-};
-
-/// From here on, a `float` does not hold every integer.
-const LEAST_INEXACT: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
+use crate::types::{Scalar, Type};
 
 impl Parser<'_, '_> {
     pub(super) fn literal(&mut self) -> Expression {
@@ -27,10 +21,46 @@ impl Parser<'_, '_> {
             // In decimal, Clang would give it 64 bits.
             self.edits.set(span.start, format!("{text}u"));
         }
+        if is_plain_float(text) {
+            return self.float_literal(span, value);
+        }
         let exact: Option<i64> =
             parse_integer(text).filter(|_| !text.contains(['u', 'U', 'l', 'L'])).and_then(|it| it.try_into().ok());
-        let (ty, is_literal) = (Type::Scalar(scalar), is_plain_float(text) || exact.is_some());
+        let (ty, is_literal) = (Type::Scalar(scalar), exact.is_some());
         Expression { value: Constant::of(value).convert(&ty), is_literal, exact, ..Expression::new(span, ty) }
+    }
+
+    /// What `operator` gives, if both sides are literals whose values are known.
+    pub(super) fn fold_literals(
+        &mut self,
+        left: &Expression,
+        operator: &BinaryOperator,
+        right: &Expression,
+    ) -> Option<Expression> {
+        let span = self.since(left.span.start);
+        let is_test = matches!(operator.class, Class::Comparison | Class::Logical);
+        let Some((left, right)) = left.exact.zip(right.exact) else {
+            let real = |side: &Expression| side.real.or(side.exact.map(|exact| exact as f64));
+            let result = operator.on_floats(real(left)?, real(right)?).filter(|it| it.is_finite() && !is_test)?;
+            return Some(self.folded_float(span, result));
+        };
+        let result = (operator.on_integers)(left, right)?;
+        if !is_test {
+            return Some(self.integer_literal(span, result));
+        }
+        self.edits.replace(span, (result != 0).to_string());
+        Some(Expression { value: Some(Constant::of(result != 0)), ..Expression::new(span, Type::Scalar(Scalar::Bool)) })
+    }
+
+    pub(super) fn folded_float(&mut self, span: Span, real: f64) -> Expression {
+        self.edits.replace(span, format!("({real:?})"));
+        self.float_literal(span, real)
+    }
+
+    fn float_literal(&self, span: Span, real: f64) -> Expression {
+        let ty = Type::Scalar(Scalar::Float);
+        let (value, floats) = (Constant::of(real).convert(&ty), vec![(span.start, real)]);
+        Expression { value, is_literal: true, real: Some(real), floats, ..Expression::new(span, ty) }
     }
 
     /// Puts the value of an expression of integer literals in its place, in the first type that holds it.
@@ -56,19 +86,20 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// As [`Self::fit_literal`], for one that is converted to `to`. A large float keeps its digits for an integer.
+    /// As [`Self::fit_literal`], for one that is converted to `to`. A float keeps all its digits for an integer.
     pub(super) fn fit_converted(&mut self, literal: &mut Expression, to: &Type) {
-        let is_large = literal.value.as_ref().and_then(Constant::as_scalar).is_some_and(|it| it.abs() >= LEAST_INEXACT);
-        let needs_digits = is_large && literal.exact.is_none() && to.scalar().is_some_and(|scalar| !scalar.is_float());
-        self.fit_literal(literal, if needs_digits { &Type::Scalar(Scalar::Double) } else { to });
+        if let Some(real) = literal.real.filter(|_| to.scalar().is_some_and(|it| Scalar::Bool < it && !it.is_float())) {
+            *literal = self.integer_literal(literal.span, real as i64);
+        }
+        self.fit_literal(literal, to);
     }
 
     pub(super) fn fit_literal(&mut self, literal: &mut Expression, other: &Type) {
         let (Some(own), Some(scalar), true) = (literal.ty.scalar(), other.scalar(), literal.is_literal) else { return };
         match scalar {
-            Scalar::Double if own == Scalar::Float => self.add_suffix(literal.span.start..literal.span.end, "l"),
+            Scalar::Double if own == Scalar::Float => self.add_suffix(literal, "l"),
             Scalar::Float16 | Scalar::MinFloat | Scalar::Half if own == Scalar::Float => {
-                self.add_suffix(literal.span.start..literal.span.end, "h");
+                self.add_suffix(literal, "h");
             }
             _ if literal.exact.is_some() && Scalar::Bool < scalar && scalar < own => {
                 self.edits.wrap(&format!("(({scalar})"), literal.span, ")");
@@ -78,27 +109,12 @@ impl Parser<'_, '_> {
         }
         literal.ty = Type::Scalar(scalar);
         literal.value = literal.value.as_ref().and_then(|value| value.convert(&literal.ty));
-        (literal.is_literal, literal.exact) = (false, None);
+        (literal.is_literal, literal.exact, literal.real) = (false, None, None);
     }
 
-    /// Makes doubles of the numbers that stand alone in a list in braces.
-    pub(super) fn fit_list_of_doubles(&mut self, list: Span) {
-        let mut depth = 0;
-        for index in list.start..list.end {
-            let text = self.token(index).text;
-            depth += i32::from(text == "(") - i32::from(text == ")");
-            if depth == 0 && matches!(self.token(index + 1).text, "," | "}") && self.edits.is_unchanged(index) {
-                self.add_suffix(index..index + 1, "l");
-            }
-        }
-    }
-
-    fn add_suffix(&mut self, tokens: std::ops::Range<usize>, suffix: &str) {
-        for index in tokens {
-            let token = self.token(index);
-            if token.kind == Kind::Number && is_plain_float(token.text) {
-                self.edits.set(index, format!("{}{suffix}", token.text));
-            }
+    pub(super) fn add_suffix(&mut self, literal: &Expression, suffix: &str) {
+        for &(index, real) in literal.floats.iter().filter(|(_, real)| real.is_finite()) {
+            self.edits.set(index, format!("({real:?}{suffix})"));
         }
     }
 }

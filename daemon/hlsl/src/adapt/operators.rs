@@ -88,20 +88,16 @@ impl Parser<'_, '_> {
         };
         if is_right {
             return Ok(());
-        } else if target.has_effects {
-            if matches!((&target.ty, value.ty.scalar()), (Type::Vector(own, _), Some(other)) if own.is_float() != other.is_float())
-                || target.ty.is_matrix()
-            {
-                let at = self.token(span.start).at;
-                fail!(
-                    at,
-                    "Clang lacks `{}=` for these types unless its left side has no call, `++` or `--`",
-                    operator.text
-                );
+        }
+        self.needs.matrix_operators |= target.ty.may_be_matrix() || value.ty.may_be_matrix();
+        if target.has_effects {
+            // Clang gets `inout` wrong for Booleans, and what is not known may be those.
+            if !may_be_booleans(target) {
+                self.edits.replace(span, ",");
+                self.edits.call(&format!("__hlsl::{}", update_function(operator)), self.since(target.span.start));
             }
             return Ok(());
         }
-        self.needs.matrix_operators |= target.ty.may_be_matrix() || value.ty.may_be_matrix();
         let mut left = self.edits.render(target.span);
         if operator.class != Class::Bitwise && may_be_booleans(target) {
             left = format!("__hlsl::promote({left})");
@@ -124,6 +120,11 @@ impl Parser<'_, '_> {
                 span,
                 if operator == span.start { stepped } else { format!("__hlsl::first({place}, {stepped})") },
             );
+        } else if matches!(operand.ty, Type::Vector(..) | Type::Matrix(_)) && !may_be_booleans(&operand) {
+            self.needs.matrix_operators |= operand.ty.is_matrix();
+            let callee = if operator == span.start { "__hlsl::update_add(" } else { "__hlsl::step_after(" };
+            self.edits.set(operator, "");
+            self.edits.wrap(callee, operand.span, &format!(", {}1)", &self.token(operator).text[1..]));
         }
         Expression { has_effects: true, ..Expression::new(span, operand.ty) }
     }
@@ -160,6 +161,7 @@ impl Parser<'_, '_> {
             }
             _ => {
                 result.is_literal = chosen.is_literal && otherwise.is_literal;
+                result.floats = [&chosen.floats[..], &otherwise.floats].concat();
                 let [chosen, otherwise] = [chosen, otherwise].map(|branch| self.convert(branch, &result.ty).value);
                 let holds = condition.value.as_ref().and_then(Constant::as_scalar);
                 result.value = holds.and_then(|holds| if holds != 0.0 { chosen } else { otherwise });
@@ -199,16 +201,8 @@ impl Parser<'_, '_> {
                 operator.text
             );
         }
-        if let Some(exact) = left.exact.zip(right.exact).and_then(|(left, right)| (operator.on_integers)(left, right)) {
-            let span = self.since(left.span.start);
-            if !matches!(operator.class, Class::Comparison | Class::Logical) {
-                return Ok(self.integer_literal(span, exact));
-            }
-            self.edits.replace(span, (exact != 0).to_string());
-            return Ok(Expression {
-                value: Some(Constant::of(exact != 0)),
-                ..Expression::new(span, Type::Scalar(Scalar::Bool))
-            });
+        if let Some(folded) = self.fold_literals(&left, operator, &right) {
+            return Ok(folded);
         }
         [&mut left, &mut right].into_iter().for_each(|operand| self.make_scalar(operand));
         self.fit_operand(&mut left, operator, &right.ty);
@@ -243,15 +237,14 @@ impl Parser<'_, '_> {
         let value = left.value.as_ref().zip(right.value.as_ref()).and_then(|(a, b)| a.combine(operator, b, &operands));
         let ty = if operator.class == Class::Comparison { operands.with_scalar(Scalar::Bool) } else { operands };
         let is_literal = left.is_literal && right.is_literal && operator.class == Class::Arithmetic;
-        Ok(Expression { value, is_literal, ..Expression::of(span, ty, [&left, &right]) })
+        let floats = if is_literal { [&left.floats[..], &right.floats].concat() } else { Vec::new() };
+        Ok(Expression { value, is_literal, floats, ..Expression::of(span, ty, [&left, &right]) })
     }
 
     /// Clang computes with Booleans in one bit, and HLSL as integers.
     fn promote(&mut self, operand: &Expression) {
-        match &operand.ty {
-            _ if !may_be_booleans(operand) => {}
-            Type::Matrix(_) => _ = self.convert(operand.clone(), &operand.ty.with_scalar(Scalar::Int)),
-            _ => self.edits.call("__hlsl::promote", operand.span),
+        if may_be_booleans(operand) {
+            self.edits.call("__hlsl::promote", operand.span);
         }
     }
 
@@ -271,6 +264,9 @@ impl Parser<'_, '_> {
         match (text, operand.exact) {
             ("-", Some(exact)) => return Ok(self.integer_literal(self.since(start), exact.wrapping_neg())),
             ("~", Some(exact)) => return Ok(self.integer_literal(self.since(start), !exact)),
+            ("-", _) if let Some(real) = operand.real.filter(|real| real.is_finite()) => {
+                return Ok(self.folded_float(self.since(start), -real));
+            }
             ("!", _) => {}
             _ => self.promote(&operand),
         }
@@ -284,7 +280,12 @@ impl Parser<'_, '_> {
         };
         let value = operand.value.as_ref().and_then(|value| Constant(value.0.iter().map(fold).collect()).convert(&ty));
         let is_literal = operand.is_literal && text != "!";
-        Ok(Expression { value, is_literal, ..Expression::of(self.since(start), ty, [&operand]) })
+        Ok(Expression {
+            value,
+            is_literal,
+            floats: operand.floats.clone(),
+            ..Expression::of(self.since(start), ty, [&operand])
+        })
     }
 
     fn is_cast(&self) -> bool {
@@ -384,6 +385,23 @@ fn shifted_type(operator: &BinaryOperator, left: &Type, right: &Type) -> Option<
         return None;
     };
     Some(format!("hlsl::vector<{}, {lanes}>", promoted(left.scalar()?)))
+}
+
+/// The prelude's function for `operator` and `=`, which evaluates its left side once.
+fn update_function(operator: &BinaryOperator) -> String {
+    const NAMES: [(&str, &str); 10] = [
+        ("+", "add"),
+        ("-", "subtract"),
+        ("*", "multiply"),
+        ("/", "divide"),
+        ("%", "remainder"),
+        ("&", "and"),
+        ("|", "or"),
+        ("^", "xor"),
+        ("<<", "left"),
+        (">>", "right"),
+    ];
+    format!("update_{}", NAMES.iter().find(|row| row.0 == operator.text).map_or("", |row| row.1))
 }
 
 fn may_be_booleans(operand: &Expression) -> bool {

@@ -105,3 +105,17 @@ template <class T> inline T determinant(matrix<T, 4, 4> m) {
   hlsl::vector<T, 4> a = m.rows[0], b = m.rows[1], c = m.rows[2], d = m.rows[3];
   return dot(a.x * b.yzw - b.x * a.yzw, c.zwy * d.wyz - d.zwy * c.wyz) + dot(c.x * d.yzw - d.x * c.yzw, a.zwy * b.wyz - b.zwy * a.wyz);
 }
+
+// Compound assignments whose left side must be evaluated only once.
+#define UPDATE(name, op) template <class A, class B, int = sizeof(A)> inline A name(inout A a, B b) { a = convert<A>(a op b); return a; }
+UPDATE(update_add, +)
+UPDATE(update_subtract, -)
+UPDATE(update_multiply, *)
+UPDATE(update_divide, /)
+UPDATE(update_remainder, %)
+UPDATE(update_and, &)
+UPDATE(update_or, |)
+UPDATE(update_xor, ^)
+UPDATE(update_left, <<)
+UPDATE(update_right, >>)
+template <class A, int = sizeof(A)> inline A step_after(inout A a, int step) { A before = a; a = convert<A>(a + step); return before; }

@@ -15,6 +15,10 @@ int kind(float) { return 2; }
 int pair(uint, uint) { return 1; }
 int pair(int, int) { return 2; }
 
+static int calls = 0;
+uint counted(uint index) { calls++; return index; }
+RWByteAddressBuffer words : STORED_WORDS;
+
 struct Padded { uint narrow; uint64_t wide; };
 struct Colour { uint red : 8; uint green : 8; uint blue : 8; };
 
@@ -51,6 +55,21 @@ MAIN {
     int scaled = I(4);
     scaled *= F(float2(0.5, 1)).xy;
     CHECK(scaled == 2);
+    double chosen = F(0.1) == 0.1 ? 0.1 : 0.0;
+    CHECK(chosen == 0.1L && 16777217.0 - 16777216.0 == F(1) && 1e30 * 1e30 / 1e40 == F(1e20) && uint(0.29 * 100) == 28);
+    CHECK(lerp(0, 3000000000, I(1)) > 0);
+    words.Store(0, 0x90000000);
+    words.InterlockedMax(0, 1);
+    CHECK(words.Load(0) == 0x90000000);
+
+    int2 row[2] = {I(-4), 6, 0, 0};
+    float2x2 grids[2] = {F(1), 2, 3, 4, 0, 0, 0, 0};
+    row[counted(0)] *= 0.5;
+    grids[counted(0)] += grids[0];
+    CHECK(row[counted(0)]++ == int2(-2, 3));
+    CHECK(--grids[counted(0)] == float2x2(1, 3, 5, 7));
+    row[counted(0)] /= U(2);
+    CHECK(row[0] == int2(0x7fffffff, 2) && calls == 5);
 
     half part = F(1);
     CHECK(which(part * 0.5) == 1 && which(max(part, 0.0)) == 1 && part * 0.1 == F(0.1));
