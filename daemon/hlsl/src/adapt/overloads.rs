@@ -10,7 +10,8 @@ use crate::{
 };
 
 // Each outweighs any number of the one before.
-const WIDER: u64 = 1;
+const FITTED_LITERAL: u64 = 1;
+const WIDER: u64 = 1 << 5;
 const OTHER_KIND: u64 = 1 << 10;
 const SPLAT: u64 = 1 << 20;
 const NARROWER: u64 = 1 << 30;
@@ -73,7 +74,9 @@ fn cost_of(argument: &Expression, to: &Type) -> Option<u64> {
         *scalar != Scalar::Bool && argument.ty.scalar().is_some_and(|own| own.is_float() == scalar.is_float())
     };
     match to.scalar().filter(|scalar| argument.is_literal && argument.ty.is_scalar() && is_of_its_kind(scalar)) {
-        Some(scalar) => Some(cost(&Type::Scalar(scalar), to)? + WIDER * u64::from(argument.ty != Type::Scalar(scalar))),
+        Some(scalar) => {
+            Some(cost(&Type::Scalar(scalar), to)? + FITTED_LITERAL * u64::from(argument.ty != Type::Scalar(scalar)))
+        }
         None => cost(&argument.ty, to),
     }
 }
