@@ -87,7 +87,7 @@ impl<T> Drop for Running<'_, T> {
     }
 }
 
-/// Runs every job, on this thread and `threads - 1` others, or until `cancellation`.
+/// Runs every job, or until `cancellation`: on this thread if `threads` is 1, or else on that many others.
 pub(crate) fn run<T: Send>(
     db: &Database,
     threads: usize,
@@ -111,11 +111,13 @@ pub(crate) fn run<T: Send>(
                 drain(&db);
                 Journal::take()
             };
-            // Without another thread, this one does all the work.
             thread::Builder::new().spawn_scoped(scope, worker).ok()
         };
-        let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        drain(db);
+        // A new thread may have to wait for its parent's core, so a parent that has workers leaves all to them.
+        let workers: Vec<_> = (0..threads).filter(|_| threads > 1).filter_map(spawn).collect();
+        if workers.is_empty() {
+            drain(db);
+        }
         for worker in workers {
             worker.join().unwrap_or_else(|panic| resume_unwind(panic)).adopt();
         }
