@@ -43,7 +43,7 @@ pub struct Block {
 ///
 /// Between passes every block is reachable and blocks are in reverse postorder (see
 /// [`Function::sort_blocks`]), so a walk in index order meets each definition before its uses, phis aside.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Function {
     pub params: Vec<Type>,
     pub result: Type,
@@ -73,7 +73,16 @@ impl Function {
 
     /// The instructions that are in blocks, in order.
     pub fn placed(&self) -> impl Iterator<Item = (InstId, &Inst)> {
-        self.blocks.iter().flat_map(|block| &block.insts).map(|&id| (id, &self[id]))
+        // Every pass starts with this walk, and `flat_map` would cost it a call for each block or instruction.
+        let (mut blocks, mut ids) = (self.blocks.iter(), [].iter());
+        std::iter::from_fn(move || {
+            loop {
+                match ids.next() {
+                    Some(&id) => return Some((id, &self[id])),
+                    None => ids = blocks.next()?.insts.iter(),
+                }
+            }
+        })
     }
 
     pub fn terminator(&self, block: BlockId) -> InstId {
@@ -121,6 +130,15 @@ impl Function {
         for block in &mut self.blocks {
             block.insts.retain(|inst| live[inst.index()]);
         }
+    }
+}
+
+impl Clone for Function {
+    /// A copy is made to be changed, so its arena has room to grow without being copied again.
+    fn clone(&self) -> Self {
+        let mut insts = Vec::with_capacity(self.insts.len() + 2 * self.blocks.len());
+        insts.extend_from_slice(&self.insts);
+        Self { params: self.params.clone(), result: self.result, insts, blocks: self.blocks.clone() }
     }
 }
 

@@ -102,21 +102,25 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
     if !target.fast_math && target.api != Api::Vulkan {
         return;
     }
-    let operations = || function.placed().filter(|(_, inst)| computes_with_floats(inst));
+    let mut operations = Vec::with_capacity(function.insts.len());
+    operations.extend(function.placed().filter(|(_, inst)| computes_with_floats(inst)));
+    let runs = || operations.chunk_by(|(_, first), (_, second)| first.origin.function == second.origin.function);
     let mut sources = FxHashMap::<Symbol, Operations>::default();
-    for (_, inst) in operations().filter(|_| !target.fast_math) {
-        let source = sources.entry(inst.origin.function).or_default();
-        source.flags |= inst.flags & Flags::FAST;
-        source.has_arithmetic |= is_arithmetic(inst);
-        source.has_strict_operation |= takes_flags(inst) && !inst.flags.intersects(Flags::FAST);
+    for run in runs().filter(|_| !target.fast_math) {
+        let source = sources.entry(run[0].1.origin.function).or_default();
+        for (_, inst) in run {
+            source.flags |= inst.flags & Flags::FAST;
+            source.has_arithmetic |= is_arithmetic(inst);
+            source.has_strict_operation |= takes_flags(inst) && !inst.flags.intersects(Flags::FAST);
+        }
     }
     let modes: FxHashMap<Symbol, Mode> =
         sources.iter().map(|(&symbol, source)| (symbol, source.mode(program.header(symbol)))).collect();
 
     let is_host_code = target.fast_math && target.dialect == Dialect::Host;
-    let rounding: FxHashSet<InstId> =
-        operations().filter(|_| is_host_code).filter_map(|it| rounding_pair(function, it)).flatten().collect();
-    let implied = |id: InstId, inst: &Inst| match modes.get(&inst.origin.function) {
+    let pairs = operations.iter().take_while(|_| is_host_code).filter_map(|&it| rounding_pair(function, it));
+    let rounding: FxHashSet<InstId> = pairs.flatten().collect();
+    let implied = |mode: Option<&Mode>, id: InstId, inst: &Inst| match mode {
         _ if rounding.contains(&id) => DEVICE_FLAGS,
         _ if target.fast_math => Flags::FAST,
         None | Some(Mode::Strict) => Flags::empty(),
@@ -126,9 +130,14 @@ pub(crate) fn complete_flags(program: &dyn Program, target: &Target, function: &
         // The lack of these flags is meant: it is what HLSL's `precise` comes to.
         _ => DEVICE_FLAGS,
     };
-    let changes =
-        operations().filter_map(|(id, inst)| Some((id, implied(id, inst))).filter(|it| !inst.flags.contains(it.1)));
-    for (id, flags) in changes.collect::<Vec<_>>() {
+    let mut changes = Vec::new();
+    for run in runs() {
+        let mode = modes.get(&run[0].1.origin.function);
+        let change =
+            |&(id, inst): &(_, &Inst)| Some((id, implied(mode, id, inst))).filter(|it| !inst.flags.contains(it.1));
+        changes.extend(run.iter().filter_map(change));
+    }
+    for (id, flags) in changes {
         function.to_mut()[id].flags |= flags;
     }
 }
