@@ -57,7 +57,8 @@ pub(crate) fn disassemble(block: Block, names: Option<&[u8]>, limit: usize, thre
 
     let jobs = pair_with_bodies(&globals, &contents, module.metadata.node_count)?;
     let mut parts = jobs.chunks(jobs.len().div_ceil(threads.clamp(1, MAX_THREADS)).max(1));
-    let own = parts.next().unwrap_or_default();
+    // A new thread may have to wait for its parent's core, so a parent that has workers leaves all to them.
+    let own = if parts.len() > 1 { &[] } else { parts.next().unwrap_or_default() };
     thread::scope(|scope| {
         let spawn = |part| {
             let mut copy = Module { out: Text::new(limit), appendix: Text::new(limit), ..module.clone() };
