@@ -50,6 +50,14 @@ const VARIABLE_KEYWORDS: [&str; 13] = [
 /// Attachments that cannot change the output.
 const IGNORED_ATTACHMENTS: [&str; 4] = ["!dbg", "!prof", "!type", "!srcloc"];
 
+/// Why a header is being read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Header,
+    /// Only to reach the body. The header has been checked, so the nodes that it refers to are not read again.
+    Body,
+}
+
 /// Reads a function, variable or alias, apart from its body, initializer or target.
 pub fn read_header(file: &dyn File, symbol: Symbol) -> Result<Header, Vec<Error>> {
     Ok(Parser::new(file, file.text(symbol)).header()?)
@@ -106,7 +114,7 @@ fn empty_header() -> Header {
 impl Parser<'_> {
     pub fn header(&mut self) -> Parsed<Header> {
         if self.token.kind == Kind::Word {
-            return self.function_header(|_, _| {});
+            return self.function_header(Purpose::Header, |_, _| {});
         }
         let mut header = self.variable_start()?;
         if header.kind != HeaderKind::Alias {
@@ -130,8 +138,11 @@ impl Parser<'_> {
         self.eat_kind(Kind::Word)
     }
 
-    fn attachment(&mut self, header: &mut Header) -> Parsed<()> {
+    fn attachment(&mut self, header: &mut Header, purpose: Purpose) -> Parsed<()> {
         let (kind, _) = (self.text(), self.bump());
+        if purpose == Purpose::Body && self.at_metadata_reference() {
+            return self.skip();
+        }
         if IGNORED_ATTACHMENTS.contains(&kind) {
             return self.skip_metadata();
         }
@@ -152,11 +163,11 @@ impl Parser<'_> {
     }
 
     /// Reads up to the body's `{`, telling `param` each parameter's type and the place of its name.
-    pub fn function_header(&mut self, mut param: impl FnMut(Type, Option<Span>)) -> Parsed<Header> {
+    pub fn function_header(&mut self, purpose: Purpose, mut param: impl FnMut(Type, Option<Span>)) -> Parsed<Header> {
         let mut header = Header { defined: self.word() == "define", ..empty_header() };
         self.bump();
         while self.token.kind == Kind::Metadata {
-            self.attachment(&mut header)?;
+            self.attachment(&mut header, purpose)?;
         }
         let mut kernel = false;
         let mut result = Param::of(Type::Void);
@@ -202,17 +213,17 @@ impl Parser<'_> {
             Ok(())
         })?;
         header.kind = HeaderKind::Function(FunctionHeader { result, params, variadic, kernel, entry_point: None });
-        self.function_end(&mut header)?;
+        self.function_end(&mut header, purpose)?;
         Ok(header)
     }
 
-    fn function_end(&mut self, header: &mut Header) -> Parsed<()> {
+    fn function_end(&mut self, header: &mut Header, purpose: Purpose) -> Parsed<()> {
         let mut attributes = AttributeParts::default();
         loop {
             match (self.token.kind, self.word()) {
                 (Kind::Punct(b'{'), _) if header.defined => break,
                 (Kind::End, _) if !header.defined => break,
-                (Kind::Metadata, _) => self.attachment(header)?,
+                (Kind::Metadata, _) => self.attachment(header, purpose)?,
                 (_, "addrspace") => header.space = self.address_space()?,
                 (_, "section") if let HeaderKind::Function(function) = &mut header.kind => {
                     self.bump();
@@ -279,7 +290,7 @@ impl Parser<'_> {
     fn variable_end(&mut self, header: &mut Header) -> Parsed<()> {
         while self.eat(b',') {
             match (self.token.kind, &mut header.kind) {
-                (Kind::Metadata, _) => self.attachment(header)?,
+                (Kind::Metadata, _) => self.attachment(header, Purpose::Header)?,
                 (Kind::Word, HeaderKind::Variable(variable)) if self.eat_word("align") => {
                     variable.align = self.alignment()?
                 }

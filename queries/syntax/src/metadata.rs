@@ -23,7 +23,7 @@ impl Parser<'_> {
         Ok(node)
     }
 
-    fn at_metadata_reference(&self) -> bool {
+    pub fn at_metadata_reference(&self) -> bool {
         self.token.kind == Kind::Metadata && self.text().as_bytes()[1].is_ascii_digit()
     }
 

@@ -19,6 +19,7 @@ use self::{calls::Callee, debug_records::RecordKind, locals::Locals};
 use crate::{
     Error, File, Span,
     error::{Parsed, Stop, quote},
+    header::Purpose,
     lexer::Kind,
     parser::Parser,
 };
@@ -139,7 +140,7 @@ impl<'a> Body<'a> {
 
     fn header(&mut self) -> Parsed<()> {
         let mut params = Vec::new();
-        let header = self.parser.function_header(|ty, name| params.push((ty, name)));
+        let header = self.parser.function_header(Purpose::Body, |ty, name| params.push((ty, name)));
         let header = header.map_err(|_| Stop::REPORTED_ELSEWHERE)?;
         self.function.result =
             header.function().map_or(Type::Void, |function| self.parser.pool.erase(function.result.ty));
