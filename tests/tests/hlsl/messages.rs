@@ -77,6 +77,16 @@ fn a_warning_names_its_header_and_travels_in_the_event() {
 }
 
 #[test]
+fn an_overload_that_drops_a_fraction_is_warned_of() {
+    let shader = Shader::new(
+        "float most(float a, float b) { return max(a, b); } int most(int a, int b) { return max(a, b); }
+         float4 main(float x : X) : SV_Target { return most(x, 0); }",
+    );
+    let said = String::from_utf8(shader.run("build a.hlsl -o a.spv").stderr).unwrap();
+    assert!(said.starts_with("warning: as with DXC, the overload") && said.contains("a.hlsl:2:"), "{said}");
+}
+
+#[test]
 fn a_missing_or_old_clang_is_explained() {
     let shader = Shader::new("float4 main() : SV_Target { return missing; }");
     let said = |output: std::process::Output| String::from_utf8(output.stderr).unwrap();

@@ -58,6 +58,7 @@ programs!(
     matrices,
     members,
     operators,
+    overloads,
     preprocessor,
     promotions,
     textures

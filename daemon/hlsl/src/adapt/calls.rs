@@ -182,6 +182,11 @@ impl<'a> Parser<'a, '_> {
                 self.edits
                     .call(&format!("(__hlsl::Ref< {} >)", self.scopes.spell(&base).unwrap_or_default()), argument.span);
             }
+            let is_float = |ty: &Type| ty.scalar().map(Scalar::is_float);
+            if is_contested && (is_float(&argument.ty), is_float(&parameter)) == (Some(true), Some(false)) {
+                let message = "as with DXC, the overload that is called drops this fraction; cast the other arguments to choose another";
+                self.warn(self.token(argument.span.start).at, message);
+            }
             // Even an equal type may be another to Clang, which computes a `half` of 32 bits as a `float`.
             let needs_cast = is_contested && !argument.ty.is_matrix();
             let converted = self.convert(argument, &parameter);

@@ -68,7 +68,8 @@ impl BinaryOperator {
     }
 }
 
-/// The lanes of a scalar or a vector. Only Booleans and 32-bit numbers have one, and each of those is exact as a double.
+/// The lanes of a scalar, a vector or an array of those.
+/// Only Booleans and 32-bit numbers have one, and each of those is exact as a double.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Constant(pub Vec<f64>);
 
@@ -81,11 +82,20 @@ impl Constant {
         self.0.as_array().map(|[only]| *only)
     }
 
+    /// The part at `index`, if each has so many lanes.
+    pub fn element(&self, index: &Self, lanes: u32) -> Option<Self> {
+        let index = index.as_scalar().filter(|index| *index >= 0.0)? as usize;
+        self.0.chunks_exact(lanes.max(1) as usize).nth(index).map(|lanes| Self(lanes.into()))
+    }
+
     /// As HLSL converts: a scalar fills a vector, and a vector is cut short.
     pub fn convert(&self, ty: &Type) -> Option<Self> {
         let (scalar, lanes) = match *ty {
             Type::Scalar(scalar) | Type::Enum(_, scalar) => (scalar, 1),
             Type::Vector(scalar, lanes) => (scalar, lanes.into()),
+            Type::Array(..) if let &(Type::Scalar(scalar) | Type::Vector(scalar, _)) = ty.without_arrays().0 => {
+                (scalar, self.0.len())
+            }
             _ => return None,
         };
         let lane = |index| narrow(self.as_scalar().or_else(|| self.0.get(index).copied())?, scalar);

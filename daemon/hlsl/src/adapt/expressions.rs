@@ -303,18 +303,17 @@ impl<'a> Parser<'a, '_> {
         let open = self.expect("[")?;
         let index = self.enclosed("]")?;
         let mut element = Expression::of(self.since(base.span.start), Type::Unknown, [&base, &index]);
+        let constant = |lanes: u32| base.value.as_ref()?.element(index.value.as_ref()?, lanes);
         match &base.ty {
-            Type::Array(inner, _) => (element.ty, element.form) = (Type::clone(inner), base.form.clone()),
+            Type::Array(inner, _) => {
+                (element.ty, element.form) = (Type::clone(inner), base.form.clone());
+                element.value = self.scopes.scalar_count(inner).and_then(constant);
+            }
             Type::Matrix(matrix) => {
                 element.ty = Type::Vector(matrix.scalar, matrix.columns);
                 self.edits.before(open, ".rows");
             }
-            &Type::Vector(scalar, _) => {
-                element.ty = Type::Scalar(scalar);
-                let lane = index.value.as_ref().and_then(Constant::as_scalar).filter(|lane| *lane >= 0.0);
-                element.value =
-                    lane.and_then(|lane| base.value.as_ref()?.0.get(lane as usize).copied()).map(Constant::of);
-            }
+            &Type::Vector(scalar, _) => (element.ty, element.value) = (Type::Scalar(scalar), constant(1)),
             Type::Resource(resource, inner) => {
                 element.ty = Type::clone(inner);
                 if resource.is_writable && matches!(resource.class, ResourceClass::Image { .. }) {

@@ -3,19 +3,36 @@
 
 use std::rc::Rc;
 
-use super::expressions::Expression;
+use super::{Direction, expressions::Expression};
 use crate::{
-    scopes::{Scopes, Signature},
+    scopes::{Member, Scopes, Signature},
     types::{Scalar, Type},
 };
 
-// Each outweighs any number of the one before.
-const FITTED_LITERAL: u64 = 1;
-const WIDER: u64 = 1 << 5;
-const OTHER_KIND: u64 = 1 << 10;
-const SPLAT: u64 = 1 << 20;
-const NARROWER: u64 = 1 << 30;
-const TRUNCATION: u64 = 1 << 40;
+/// What a conversion can involve, the cheapest first. One of a kind outweighs any number of those before it.
+#[derive(Clone, Copy)]
+enum Step {
+    /// Any change of type. DXC does not count this, and so finds some calls ambiguous that have an obvious choice.
+    Change,
+    Splat,
+    Promotion,
+    ToSigned,
+    ToUnsigned,
+    /// To a type that an operator would convert from, such as `float` to `int`.
+    Demotion,
+    /// To a type that an operator would convert to, such as `int` to `float`.
+    Conversion,
+    Truncation,
+}
+
+/// How many of each [`Step`], in 16 bits each.
+type Cost = u128;
+
+impl Step {
+    fn cost(self) -> Cost {
+        1 << (16 * self as u32)
+    }
+}
 
 impl Signature<'_> {
     pub(super) fn takes(&self, count: usize) -> bool {
@@ -61,28 +78,24 @@ pub(super) fn best<'s, 'a>(candidates: &[&'s Rc<Signature<'a>>], given: &[Expres
         return None;
     }
     let total = |signature: &Signature| {
-        given.iter().zip(&signature.parameters).map(|(from, to)| cost_of(from, &to.member.ty)).sum::<Option<u64>>()
+        given.iter().zip(&signature.parameters).map(|(from, to)| cost_of(from, &to.member)).sum::<Option<Cost>>()
     };
     let viable = || candidates.iter().filter_map(|&candidate| Some((total(candidate)?, &**candidate)));
     let (least, best) = viable().min_by_key(|&(total, _)| total)?;
     viable().all(|(total, other)| total > least || other.has_parameters_of(best)).then_some(best)
 }
 
-/// A literal becomes any number of its kind at hardly any cost.
-fn cost_of(argument: &Expression, to: &Type) -> Option<u64> {
-    let is_of_its_kind = |scalar: &Scalar| {
-        *scalar != Scalar::Bool && argument.ty.scalar().is_some_and(|own| own.is_float() == scalar.is_float())
-    };
-    match to.scalar().filter(|scalar| argument.is_literal && argument.ty.is_scalar() && is_of_its_kind(scalar)) {
-        Some(scalar) => {
-            Some(cost(&Type::Scalar(scalar), to)? + FITTED_LITERAL * u64::from(argument.ty != Type::Scalar(scalar)))
-        }
-        None => cost(&argument.ty, to),
+/// An argument is converted in each direction in which it is passed. `None` if it cannot be.
+fn cost_of(argument: &Expression, parameter: &Member) -> Option<Cost> {
+    let (from, to) = (&argument.ty, &parameter.ty);
+    match parameter.qualifiers.direction.unwrap_or_default() {
+        Direction::In => cost(from, to, argument.is_literal),
+        Direction::Out => cost(to, from, false),
+        Direction::InOut => Some(cost(from, to, false)? + cost(to, from, false)?),
     }
 }
 
-/// `None` if the one cannot become the other.
-fn cost(from: &Type, to: &Type) -> Option<u64> {
+fn cost(from: &Type, to: &Type, is_literal: bool) -> Option<Cost> {
     if from == to {
         return Some(0);
     }
@@ -95,18 +108,26 @@ fn cost(from: &Type, to: &Type) -> Option<u64> {
     let ((rows, columns), wanted) = (size(from), size(to));
     let of_shape = match wanted {
         _ if matches!(to, Type::Enum(..)) => return None,
-        _ if wanted == (rows, columns) => WIDER * u64::from(from.with_scalar(target) != *to),
-        _ if (rows, columns) == (1, 1) => SPLAT,
-        _ if wanted.0 <= rows && wanted.1 <= columns => TRUNCATION,
+        _ if wanted == (rows, columns) => None,
+        _ if (rows, columns) == (1, 1) => Some(Step::Splat),
+        _ if wanted.0 <= rows && wanted.1 <= columns => Some(Step::Truncation),
         _ => return None,
     };
-    let of_scalar = match source.is_float() == target.is_float()
-        && source.stored().is_signed_integer() == target.stored().is_signed_integer()
-    {
-        _ if source == target => 0,
-        true if source < target => WIDER,
-        _ if source < target || source.stored().bytes() == target.stored().bytes() && !source.is_float() => OTHER_KIND,
-        _ => NARROWER,
-    };
-    Some(of_shape + of_scalar)
+    let change = (source != target || of_shape.is_none()).then_some(Step::Change);
+    Some([change, of_shape, scalar_step(source, target, is_literal)].into_iter().flatten().map(Step::cost).sum())
+}
+
+fn scalar_step(source: Scalar, target: Scalar, is_literal: bool) -> Option<Step> {
+    use Scalar::*;
+    let is_same_kind = source.is_float() == target.is_float() && source != Bool && target != Bool;
+    Some(match (source, target) {
+        // A literal becomes any number of its kind.
+        _ if source == target || is_literal && is_same_kind => return None,
+        (Uint16, Int16) | (Uint, Int) | (Uint64, Int64) => Step::ToSigned,
+        (Int16, Uint16) | (Int, Uint) | (Int64, Uint64) => Step::ToUnsigned,
+        _ if target < source => Step::Demotion,
+        (MinInt, MinUint | Uint | Uint64) | (MinUint, Int | Int64) => Step::Conversion,
+        _ if is_same_kind => Step::Promotion,
+        _ => Step::Conversion,
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use super::{Preprocessor, macro_name, spell};
+use super::{HAS_INCLUDE, Preprocessor, macro_name, spell};
 use crate::{
     diagnostic::{Position, Result, fail},
     lexer::{self, Kind, Token},
@@ -52,7 +52,7 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     /// `None` at the end of the files, or at a [`Pending::Stop`].
-    fn next_unexpanded(&mut self) -> Result<Option<Token<'a>>> {
+    pub(super) fn next_unexpanded(&mut self) -> Result<Option<Token<'a>>> {
         loop {
             match self.pending.pop() {
                 Some(Pending::Token(token)) => return Ok(Some(token)),
@@ -207,7 +207,7 @@ impl<'a> Preprocessor<'a, '_> {
         self.collect_alone(tokens, at, Self::next_expanded)
     }
 
-    /// As [`Self::expand_alone`], with a number in place of each `defined`.
+    /// As [`Self::expand_alone`], with a number in place of each `defined` and `__has_include`.
     pub(super) fn expand_condition(&mut self, tokens: &[Token<'a>], at: Position) -> Result<Vec<Token<'a>>> {
         self.collect_alone(tokens, at, |this| match this.next_expanded()? {
             Some(defined) if defined.text == "defined" => {
@@ -218,9 +218,9 @@ impl<'a> Preprocessor<'a, '_> {
                         fail!(defined.at, "this `defined` has no `)`");
                     }
                 }
-                let is_defined = this.macros.contains_key(macro_name(name.as_slice(), defined.at)?);
-                Ok(Some(Token::new(if is_defined { "1" } else { "0" }, Kind::Number, defined.at)))
+                Ok(Some(truth(this.is_defined(macro_name(name.as_slice(), defined.at)?), defined.at)))
             }
+            Some(Token { text: HAS_INCLUDE, at, .. }) => Ok(Some(truth(this.has_include(at)?, at))),
             other => Ok(other),
         })
     }
@@ -242,4 +242,8 @@ impl<'a> Preprocessor<'a, '_> {
         self.depth -= 1;
         expanded
     }
+}
+
+fn truth<'a>(holds: bool, at: Position) -> Token<'a> {
+    Token::new(if holds { "1" } else { "0" }, Kind::Number, at)
 }

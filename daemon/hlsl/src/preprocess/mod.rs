@@ -27,6 +27,7 @@ const MAX_INCLUDE_DEPTH: usize = 200;
 const MAX_FILE_BYTES: usize = 64 << 20;
 /// Of tokens read or made by macros.
 const MAX_TOKENS: usize = 1 << 23;
+const HAS_INCLUDE: &str = "__has_include";
 
 /// What DXC defines, so that a shader takes the paths that it takes there.
 const PREDEFINED: [(&str, &str); 15] = [
@@ -238,27 +239,39 @@ impl<'a, 'b> Preprocessor<'a, 'b> {
     fn holds(&mut self, directive: &str, operands: &[Token<'a>], at: Position) -> Result<bool> {
         match directive {
             "if" => condition::evaluate(&self.expand_condition(operands, at)?, at),
-            _ => Ok(self.macros.contains_key(macro_name(operands, at)?) == (directive == "ifdef")),
+            _ => Ok(self.is_defined(macro_name(operands, at)?) == (directive == "ifdef")),
         }
     }
 
-    fn include(&mut self, operands: &[Token<'a>], at: Position) -> Result<()> {
+    fn is_defined(&self, name: &str) -> bool {
+        name == HAS_INCLUDE || self.macros.contains_key(name)
+    }
+
+    /// The name that an `#include` gives, and the paths at which it is looked for, in order.
+    fn places(&mut self, operands: &[Token<'a>], at: Position) -> Result<(String, Vec<PathBuf>)> {
         let is_named = operands.first().is_some_and(|first| !first.is_identifier());
         let operands = if is_named { operands.to_vec() } else { self.expand_alone(operands, at)? };
         let (name, is_quoted) = match &operands[..] {
             [first, ..] if let Some(name) = first.string() => (name.to_owned(), true),
             [open, name @ .., close] if open.text == "<" && close.text == ">" => (spell(name), false),
-            _ => fail!(at, "`#include` needs a \"file\" or a <file>"),
+            _ => fail!(at, "this needs a \"file\" or a <file>"),
         };
-        let (name, at) = (name.replace('\\', "/"), operands[0].at);
-        if self.stack.len() > MAX_INCLUDE_DEPTH {
-            fail!(at, "includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}; does `{name}` include itself?");
-        }
+        let name = name.replace('\\', "/");
         // As on Windows, a quoted name is looked for beside every file that is open, the innermost first.
         let open = self.stack.iter().rev().filter_map(|open| self.sources.0[open.file as usize].path.parent());
         let (beside, given) = (open.map(Path::to_owned).collect::<Vec<_>>(), self.options.include.clone());
-        for folder in if is_quoted { [beside, given] } else { [given, beside] }.concat() {
-            let (path, depth) = (folder.join(&name), self.stack.len());
+        let folders = if is_quoted { [beside, given] } else { [given, beside] }.concat();
+        let paths = folders.iter().map(|folder| folder.join(&name)).collect();
+        Ok((name, paths))
+    }
+
+    fn include(&mut self, operands: &[Token<'a>], at: Position) -> Result<()> {
+        let ((name, paths), at) = (self.places(operands, at)?, operands[0].at);
+        if self.stack.len() > MAX_INCLUDE_DEPTH {
+            fail!(at, "includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}; does `{name}` include itself?");
+        }
+        for path in paths {
+            let depth = self.stack.len();
             match self.enter(&path, &name)? {
                 Ok(()) => return self.count_tokens(self.stack.get(depth).map_or(0, |open| open.tokens.len()), at),
                 Err(error) if is_absent(&error) => {}
@@ -266,6 +279,23 @@ impl<'a, 'b> Preprocessor<'a, 'b> {
             }
         }
         fail!(at, "cannot find `{name}`; if it is in another folder, name that with -I or `include`")
+    }
+
+    /// The answer of the `__has_include` that was just read.
+    fn has_include(&mut self, at: Position) -> Result<bool> {
+        if self.next_unexpanded()?.is_none_or(|open| open.text != "(") {
+            fail!(at, "this `{HAS_INCLUDE}` has no `(`");
+        }
+        let mut operands = Vec::new();
+        loop {
+            match self.next_unexpanded()? {
+                Some(close) if close.text == ")" => break,
+                Some(token) => operands.push(token),
+                None => fail!(at, "this `{HAS_INCLUDE}` has no `)`"),
+            }
+        }
+        let (_, paths) = self.places(&operands, at)?;
+        Ok(paths.iter().any(|path| !self.files.read(path).is_err_and(|error| is_absent(&error))))
     }
 
     /// Any other pragma is another compiler's own affair.

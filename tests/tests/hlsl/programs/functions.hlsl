@@ -32,14 +32,6 @@ template <typename T, int N> struct Stack {
 };
 template <typename T> T masked(T a, T b) { return (a < b) * b; }
 
-int which(float, float) { return 1; }
-int which(int, int) { return 2; }
-int which(float3, float) { return 3; }
-int precision(half) { return 1; }
-int precision(float) { return 2; }
-int precision(min16float) { return 3; }
-int width(min16int) { return 1; }
-int width(int) { return 2; }
 float saturate(float value, float most) { return min(saturate(value), most); }
 void widen(inout shapes::Box box) { box.size.x++; }
 void set_x(out float2 pair) { pair.x = 1; }
@@ -54,6 +46,8 @@ template <typename T> bool is_positive(T value) { bool holds; test(value, holds)
 template <typename T> int halved(T value) { int whole = value; halve(whole); return whole; }
 float declared_first(float);
 groupshared shapes::Box shared_box;
+static const uint2 TILES[][2] = { { 1, 2, 3, 4 }, { uint2(5, 6), uint2(7, 8) } };
+groupshared float shared_rows[TILES[1][1].y * TILES[0][1][0]];
 
 int classify(int value) {
     switch (value) {
@@ -95,9 +89,7 @@ MAIN {
     CHECK(masked(F(float2(1, 5)), float2(3, 3)) == float2(3, 0));
     CHECK(twice(float2x2(1, 2, 3, 4))._m11 == 8);
 
-    CHECK(which(F(1), 1) == 1 && which(I(1), 1) == 2 && which(F(1).xxx, 1) == 3 && which(U(1), 1) == 2);
-    CHECK(precision((half)F(1)) == 1 && precision(F(1)) == 2 && precision((min16float)F(1)) == 3);
-    CHECK(width((min16int)I(1)) == 1 && width(I(1)) == 2);
+    CHECK(sizeof(shared_rows) == 24 * 4);
     CHECK(saturate(F(2), 0.5) == 0.5 && saturate(F(2)) == 1 && declared_first(2) == 3);
     float distance = 2;
     CHECK(distance == distance(F(1), 3));

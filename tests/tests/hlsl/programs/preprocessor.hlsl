@@ -16,7 +16,13 @@ static const int BRANCH = 1;
 static const int BRANCH = 2;
 #endif
 
+#define HEADER "check.hlsli"
+#if defined(__has_include) && __has_include(HEADER) && !__has_include(<no/such.hlsli>)
+static const bool IS_FOUND = true;
+#endif
+
 MAIN {
+    CHECK(IS_FOUND);
     EXPANDED(float, SIZE) v = F(1);
     PAIR(x) = 4;
     CHECK(v.z == 1 && x_twice == 4 && SUM(1, 2, 3) == 6 && BRANCH == 1);
