@@ -36,11 +36,12 @@ pub(crate) struct Variable {
     pub value: Option<Constant>,
     /// What the host provides. Such a variable is reached through a function of its name.
     pub global: Option<GlobalId>,
+    pub is_bit_field: bool,
 }
 
 impl Entity<'_> {
     pub fn variable(ty: Type, value: Option<Constant>) -> Self {
-        Self::Variable(Variable { ty, value, global: None })
+        Self::Variable(Variable { ty, value, global: None, is_bit_field: false })
     }
 }
 

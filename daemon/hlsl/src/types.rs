@@ -61,6 +61,18 @@ impl Scalar {
         self >= Float16
     }
 
+    /// What an operator converts both to. Unlike C's, it is unsigned if either is, even the narrower.
+    pub fn common(self, other: Self) -> Self {
+        let is_unsigned = |scalar| matches!(scalar, Uint16 | MinUint | Uint | Uint64);
+        match self.max(other) {
+            later if !is_unsigned(self.min(other)) => later,
+            MinInt => MinUint,
+            Int => Uint,
+            Int64 => Uint64,
+            later => later,
+        }
+    }
+
     /// How it is kept in a buffer.
     pub fn stored(self) -> described::Scalar {
         match self {
@@ -219,7 +231,7 @@ impl Type {
 
     /// What the operands of an arithmetic operator are converted to.
     pub fn common(&self, other: &Self) -> Self {
-        let Some(scalar) = self.scalar().zip(other.scalar()).map(|(one, other)| one.max(other)) else {
+        let Some(scalar) = self.scalar().zip(other.scalar()).map(|(one, other)| one.common(other)) else {
             return Self::Unknown;
         };
         let shape = match (self, other) {

@@ -5,12 +5,19 @@ use spvd_tests::tools;
 use crate::support::{Shader, run_in};
 
 /// Each with the line that it must be reported at, and some of the words.
-const REFUSED: [(&str, u32, &str); 16] = [
+const REFUSED: [(&str, u32, &str); 19] = [
     ("float4 main(float4 c : C) : SV_Target {\n  return (float4x4)c.x * c;\n}", 2, "`mul(a, b)`"),
     ("float4 main() : SV_Target {\n  return colour;\n}", 2, "undeclared identifier 'colour'"),
     ("float4 main() : SV_Target {\n  float a = 1\n  return a;\n}", 2, "expected `;`"),
     ("#define TWICE(x) (x + missing)\n\nfloat4 main() : SV_Target { return TWICE(1); }", 3, "'missing'"),
     ("struct S { int a; };\nfloat4 main() : SV_Target {\n  return sin((S)0);\n}", 3, "'sin'"),
+    ("float4 main(float4 c : C) : SV_Target {\n  return (float4)((float2x2)c.x + c);\n}", 2, "a matrix and a vector"),
+    ("\nfloat4 main(float3x1 c : C) : SV_Target { return c._11; }", 2, "make it a vector"),
+    (
+        "RWBuffer<uint> b;\n[numthreads(1, 1, 1)] void main() { uint n = 0; if (b[0] % n) b[1] = 1; }",
+        2,
+        "dividing by zero",
+    ),
     ("#include \"absent.hlsli\"", 1, "cannot find `absent.hlsli`"),
     ("\nfloat4 main(float2 uv) : SV_Target { return uv.x; }", 2, "needs a semantic"),
     ("\nfloat4 main(uint i : SV_VertexID) : SV_Target { return i; }", 2, "no input `SV_VertexID`"),

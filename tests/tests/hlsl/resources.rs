@@ -44,6 +44,31 @@ fn registers_are_shifted_by_their_class() {
 }
 
 #[test]
+fn a_combined_sampler_is_shifted_as_its_texture_is() {
+    let declarations = "[[vk::combinedImageSampler]] Texture2D t : register(ps, t1) : register(vs, t5);
+        [[vk::combinedImageSampler]] SamplerState s : register(s1);";
+    let found = bindings(declarations, "--register-shift t=16 --register-shift s=32");
+    assert_eq!(found.iter().map(|it| it["binding"].clone()).collect::<Value>(), json!([17, 17]));
+}
+
+#[test]
+fn a_cbuffer_is_numbered_after_its_resources_and_only_if_it_has_members() {
+    let declarations = "cbuffer Empty : register(b0) {}; cbuffer Only { Texture2D a; };
+        cbuffer Mixed { float x; Texture2D b; }; Texture2D c;";
+    assert_eq!(numbers(declarations, ""), json!([[0, 0, "a"], [0, 1, "b"], [0, 2, "Mixed"], [0, 3, "c"]]));
+}
+
+#[test]
+fn the_corners_of_a_layout_are_dxcs() {
+    let first = |declarations, flags| offsets(&bindings(declarations, flags)[0]["type"]);
+    assert_eq!(first("cbuffer C { float4 a : register(c2); float4 b; };", ""), json!([0, 16]));
+    assert_eq!(first("struct E {}; cbuffer C { float a; E none; float b; };", ""), json!([0, 4]));
+    assert_eq!(first("tbuffer T { float3 a; float2 b; float c[2]; };", "--hlsl-layout packed"), json!([0, 16, 32]));
+    let bits = "struct S { uint a : 8; uint b : 8; int c : 8; float d; }; ConstantBuffer<S> s;";
+    assert_eq!(first(bits, ""), json!([0, 4, 8]));
+}
+
+#[test]
 fn an_unused_resource_keeps_its_number_and_stays_only_if_asked() {
     let shader =
         Shader::new("Texture2D unused; Texture2D used; float4 main() : SV_Target { return used[uint2(0, 0)]; }");
@@ -105,9 +130,9 @@ fn reflection_has_names_signs_and_the_order_of_matrices() {
 #[test]
 fn an_image_has_the_format_that_is_given_or_that_its_texels_suggest() {
     let declarations = "[[vk::image_format(\"rgba8\")]] RWTexture2D<float4> a; RWTexture3D<int2> b; RWBuffer<uint> c;
-        RWTexture2D<float3> d; Texture2D<uint> e;";
+        RWTexture2D<float3> d; Texture2D<uint> e; RWTexture2D<half4> f;";
     let formats: Value = bindings(declarations, "").iter().map(|it| it["type"]["image"]["format"].clone()).collect();
-    assert_eq!(formats, json!(["Rgba8", "Rg32i", "R32ui", null, null]));
+    assert_eq!(formats, json!(["Rgba8", "Rg32i", "R32ui", null, null, "Rgba16f"]));
 }
 
 #[test]

@@ -79,11 +79,19 @@ impl<'a> Parser<'a, '_> {
         if overloads.is_empty() {
             self.edits.replace(name.span, format!("__hlsl::{}", intrinsic.name));
         }
+        if !has_own && intrinsic.is_pure() {
+            arguments.iter_mut().filter(|it| matches!(it.ty, Type::Enum(..))).for_each(|it| self.make_scalar(it));
+        }
         let widest = arguments.iter().filter(|it| !it.is_literal).filter_map(|it| it.ty.scalar()).max();
         let result = intrinsic.result(&arguments.iter().map(|argument| &argument.ty).collect::<Vec<_>>());
         let is_computed_in = |widest: &Scalar| widest.is_float() || !result.scalar().is_some_and(Scalar::is_float);
         if let Some(widest) = widest.filter(|widest| !has_own && is_computed_in(widest)).map(Type::Scalar) {
             arguments.iter_mut().for_each(|argument| self.fit_literal(argument, &widest));
+        }
+        if !has_own && matches!(intrinsic.rule, Rule::Common | Rule::Reduce | Rule::Multiply) {
+            for other in arguments.iter().map(|it| it.ty.clone()).collect::<Vec<_>>() {
+                arguments.iter_mut().for_each(|argument| self.match_sign(argument, &other));
+            }
         }
         match (intrinsic.rule, arguments.first()) {
             (Rule::Atomic, Some(target)) if !has_own => self.take_address(target),

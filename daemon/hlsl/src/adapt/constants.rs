@@ -153,7 +153,8 @@ pub(super) fn number(text: &str, half: Scalar) -> Option<(Scalar, f64)> {
         };
         return Some((scalar, digits.parse().ok()?));
     };
-    let is_long = text.contains(['l', 'L']) || value > u32::MAX.into();
+    // As on Windows, one `l` makes it no longer.
+    let is_long = text.matches(['l', 'L']).count() == 2 || value > u32::MAX.into();
     let is_unsigned = text.contains(['u', 'U']) || value > if is_long { i64::MAX as u64 } else { i32::MAX as u64 };
     let scalar =
         [[Scalar::Int, Scalar::Uint], [Scalar::Int64, Scalar::Uint64]][usize::from(is_long)][usize::from(is_unsigned)];

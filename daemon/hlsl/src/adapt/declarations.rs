@@ -197,6 +197,7 @@ impl<'a> Parser<'a, '_> {
         let member = Member { name: name.text, at: name.at, ty: Type::Void, qualifiers };
         let block = self.globals.add(member, Role::Block { is_stored: keyword.text == "tbuffer" }, "");
         self.nested(|this| this.declarations(Context::Block(block)))?;
+        self.globals.close_block(block);
         self.edits.remove(Span::of(self.at - 1));
         Ok(())
     }
@@ -333,7 +334,8 @@ impl<'a> Parser<'a, '_> {
             self.allow_methods(&member);
             let value: Option<Constant> =
                 qualifiers.constant.and(initializer).and_then(|initializer| initializer.value);
-            Entity::variable(value_type(&member.ty), value)
+            let is_bit_field = qualifiers.bits.is_some();
+            Entity::Variable(Variable { ty: value_type(&member.ty), value, global: None, is_bit_field })
         };
         self.scopes.declare_in(head.scope, member.name, entity);
         if let (Context::Struct(id), false) = (context, qualifiers.is_static || qualifiers.is_typedef) {
@@ -350,7 +352,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn host_variable(&mut self, member: Member<'a>, initializer: Option<Expression>, context: Context) {
+    fn host_variable(&mut self, mut member: Member<'a>, initializer: Option<Expression>, context: Context) {
         let (name, qualifiers) = (member.name, &member.qualifiers);
         let lack = self.uses.lack.clone();
         let role = match (qualifiers.constant_id, context) {
@@ -372,11 +374,19 @@ impl<'a> Parser<'a, '_> {
             };
             self.warn(member.at, format!("the initializer of `{name}` is ignored{advice}"));
         }
+        if matches!((&role, context), (Role::Member(_), Context::Block(_)))
+            && member.qualifiers.register.slot.take().is_some()
+        {
+            self.warn(
+                member.at,
+                format!("as with DXC, the `register` of `{name}` is ignored; `packoffset` would place it"),
+            );
+        }
         let ty = value_type(&member.ty);
         let global = self.globals.add(member, role, self.scopes.path());
         let entity = match lack {
             Some(lack) => Entity::Unsupported(Rc::from(lack.message)),
-            None => Entity::Variable(Variable { ty, value: None, global: Some(global) }),
+            None => Entity::Variable(Variable { ty, value: None, global: Some(global), is_bit_field: false }),
         };
         self.scopes.declare(name, entity);
     }

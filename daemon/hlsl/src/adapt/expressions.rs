@@ -5,7 +5,7 @@ use crate::{
     diagnostic::{Fault, Result, fail},
     interface::{self, GlobalId},
     lexer::Kind,
-    scopes::Entity,
+    scopes::{Entity, Variable},
     types::{Counter, ResourceClass, Scalar, Type},
 };
 
@@ -40,6 +40,7 @@ pub(super) enum Form {
         vector: Span,
         index: String,
     },
+    BitField,
     /// A texel of a writable image, with the index of its `[`.
     Texel {
         open: usize,
@@ -48,6 +49,12 @@ pub(super) enum Form {
     Elements(String),
     /// An initializer in braces, with how many numbers it has if that is known.
     List(Option<u32>),
+}
+
+impl Form {
+    fn of(variable: &Variable) -> Self {
+        if variable.is_bit_field { Self::BitField } else { Self::Plain }
+    }
 }
 
 impl Expression {
@@ -172,6 +179,11 @@ impl<'a> Parser<'a, '_> {
             (_, "(") => {
                 self.advance();
                 let inner = self.enclosed(")")?;
+                // What is done with these must reach them, and they bind tightest anyway.
+                if matches!(inner.form, Form::Lane { .. } | Form::BitField) {
+                    [start, self.at - 1].into_iter().for_each(|bracket| self.edits.set(bracket, ""));
+                    return Ok(inner);
+                }
                 let form = if let Form::Resource(_) = inner.form { inner.form.clone() } else { Form::Plain };
                 Ok(Expression { span: self.since(start), form, ..inner })
             }
@@ -230,8 +242,8 @@ impl<'a> Parser<'a, '_> {
             Some(Entity::Variable(variable))
                 if !self.is("(") || matches!(variable.ty, Type::Struct(_) | Type::Unknown) =>
             {
-                let mut expression =
-                    Expression { value: variable.value.clone(), ..Expression::new(name.span, variable.ty.clone()) };
+                let (value, form) = (variable.value.clone(), Form::of(variable));
+                let mut expression = Expression { value, form, ..Expression::new(name.span, variable.ty.clone()) };
                 if let Some(global) = variable.global {
                     self.globals.mark_used(global);
                     self.edits.after(last, "()");
@@ -266,6 +278,7 @@ impl<'a> Parser<'a, '_> {
             &Type::Struct(id) => {
                 if let Some(Entity::Variable(field)) = self.scopes.member(self.scopes[id].scope, name) {
                     (member.ty, member.value) = (field.ty.clone(), field.value.clone());
+                    member.form = Form::of(&field);
                 }
             }
             &(Type::Scalar(scalar) | Type::Vector(scalar, _)) if let Some(lanes) = swizzle(name) => {

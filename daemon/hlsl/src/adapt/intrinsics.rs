@@ -49,7 +49,7 @@ const INTRINSICS: [(Rule, &[&str]); 28] = [
     ]),
     (To(Bool), &["and", "or", "isfinite", "isinf", "isnan", "isnormal", "WaveActiveAllEqual"]),
     (To(Int), &["asint", "sign"]),
-    (To(Uint), &["asuint", "countbits", "f32tof16", "firstbithigh", "firstbitlow"]),
+    (To(Uint), &["asuint", "countbits", "f32tof16", "firstbithigh", "firstbitlow", "NonUniformResourceIndex"]),
     (To(Float), &["asfloat", "f16tof32"]),
     (To(Double), &["asdouble"]),
     (To(Int16), &["asint16"]),
@@ -64,7 +64,7 @@ const INTRINSICS: [(Rule, &[&str]); 28] = [
     ]),
     (Fixed(Int, 1), &["dot4add_i8packed"]),
     (Fixed(Uint, 1), &[
-        "dot4add_u8packed", "NonUniformResourceIndex", "pack_clamp_s8", "pack_clamp_u8", "pack_s8", "pack_u8",
+        "dot4add_u8packed", "pack_clamp_s8", "pack_clamp_u8", "pack_s8", "pack_u8",
         "WaveActiveCountBits", "WaveGetLaneCount", "WaveGetLaneIndex", "WavePrefixCountBits",
     ]),
     (Fixed(Float, 1), &["dot2add"]),
@@ -134,7 +134,7 @@ impl Intrinsic {
             (Wave, _) => first.clone(),
             (Select, [condition, one, other]) => one.common(other).common(&condition.with_scalar(Bool)),
             (Multiply, [left, right]) => {
-                of(left.scalar().zip(right.scalar()).map(|(a, b)| a.max(b)), &product(left, right))
+                of(left.scalar().zip(right.scalar()).map(|(a, b)| a.common(b)), &product(left, right))
             }
             (Transpose, [Type::Matrix(it)]) => Type::Matrix(Matrix { rows: it.columns, columns: it.rows, ..*it }),
             _ => Type::Unknown,

@@ -17,9 +17,12 @@ impl Parser<'_, '_> {
         }
         let half = if self.options.native_16bit_types { Scalar::Float16 } else { Scalar::Half };
         let Some((scalar, value)) = constants::number(text, half) else { return Expression::new(span, Type::Unknown) };
-        if scalar == Scalar::Uint && !text.contains(['u', 'U']) {
-            // In decimal, Clang would give it 64 bits.
-            self.edits.set(span.start, format!("{text}u"));
+        // Clang would give 64 bits to a large one in decimal, and to one that ends in `l`.
+        let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
+        match scalar {
+            Scalar::Uint => self.edits.set(span.start, format!("{digits}u")),
+            Scalar::Int if digits != text => self.edits.set(span.start, digits),
+            _ => {}
         }
         if is_plain_float(text) {
             return self.float_literal(span, value);
@@ -86,9 +89,26 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// A literal that is shifted is unsigned if the count is a `uint`, and signed if not.
+    pub(super) fn fit_shifted(&mut self, literal: &mut Expression, count: &Expression) {
+        let wanted = if count.ty.scalar() == Some(Scalar::Uint) { Scalar::Uint } else { Scalar::Int };
+        if let (Type::Scalar(own @ (Scalar::Int | Scalar::Uint)), true) = (&literal.ty, literal.is_literal)
+            && *own != wanted
+            && count.ty != Type::Unknown
+            && !count.is_literal
+        {
+            self.cast_to(literal, Type::Scalar(wanted));
+        }
+    }
+
     /// As [`Self::fit_literal`], for one that is converted to `to`. A float keeps all its digits for an integer.
     pub(super) fn fit_converted(&mut self, literal: &mut Expression, to: &Type) {
-        if let Some(real) = literal.real.filter(|_| to.scalar().is_some_and(|it| Scalar::Bool < it && !it.is_float())) {
+        // To Clang, a negative float has no unsigned value, and what uses one can be deleted.
+        let is_float = literal.ty.scalar().is_some_and(Scalar::is_float) && !literal.has_effects;
+        let negative = literal.value.as_ref().and_then(Constant::as_scalar).filter(|value| is_float && *value < 0.0);
+        if let Some(real) =
+            literal.real.or(negative).filter(|_| to.scalar().is_some_and(|it| Scalar::Bool < it && !it.is_float()))
+        {
             *literal = self.integer_literal(literal.span, real as i64);
         }
         self.fit_literal(literal, to);

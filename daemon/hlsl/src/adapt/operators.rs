@@ -75,8 +75,13 @@ impl Parser<'_, '_> {
         self.fit_operand(&mut value, operator, &target.ty);
         let shifted = shifted_type(operator, &target.ty, &value.ty);
         shifted.iter().for_each(|ty| self.edits.wrap(&format!("(({ty})("), value.span, "))"));
+        let (minds_sign, is_bit_field) = (matches!(operator.text, "/" | "%"), matches!(target.form, Form::BitField));
+        if minds_sign {
+            self.match_sign(&mut value, &target.ty);
+        }
         let is_right = match (&target.ty, value.ty.scalar()) {
             _ if matches!(target.form, Form::Elements(_)) || value.ty.is_matrix() => false,
+            (_, Some(other)) if minds_sign && (is_bit_field || differs_from_c(&target.ty, other)) => false,
             (Type::Scalar(_) | Type::Enum(..), _) if matches!(value.ty, Type::Vector(..)) => false,
             (Type::Scalar(Scalar::Bool), _) => operator.class == Class::Bitwise,
             (Type::Scalar(_) | Type::Enum(..), _) => true,
@@ -102,6 +107,9 @@ impl Parser<'_, '_> {
         if operator.class != Class::Bitwise && may_be_booleans(target) {
             left = format!("__hlsl::promote({left})");
         }
+        let common = target.ty.common(&value.ty).scalar().filter(|_| minds_sign);
+        let shifted =
+            shifted.or_else(|| self.scopes.spell(&target.ty.with_scalar(common?)).filter(|_| !target.ty.is_matrix()));
         let left = shifted.map_or(left.clone(), |ty| format!("(({ty})({left}))"));
         self.edits.wrap(&format!("{left} {} (", operator.text), value.span, ")");
         self.edits.replace(span, "=");
@@ -144,6 +152,8 @@ impl Parser<'_, '_> {
             self.fit_literal(&mut chosen, &otherwise.ty);
             self.fit_literal(&mut otherwise, &chosen.ty);
         }
+        self.match_sign(&mut chosen, &otherwise.ty);
+        self.match_sign(&mut otherwise, &chosen.ty);
         let span = self.since(condition.span.start);
         let ty = if chosen.ty == otherwise.ty { chosen.ty.clone() } else { chosen.ty.common(&otherwise.ty) };
         let mut result = Expression::of(span, ty, [&condition, &chosen, &otherwise]);
@@ -193,7 +203,6 @@ impl Parser<'_, '_> {
         if let (Type::Matrix(matrix), &Type::Vector(_, lanes)) | (&Type::Vector(_, lanes), Type::Matrix(matrix)) =
             (&left.ty, &right.ty)
             && matrix.rows.min(matrix.columns).min(lanes) > 1
-            && matrix.rows * matrix.columns != lanes
         {
             fail!(
                 self.token(at.start).at,
@@ -207,6 +216,12 @@ impl Parser<'_, '_> {
         [&mut left, &mut right].into_iter().for_each(|operand| self.make_scalar(operand));
         self.fit_operand(&mut left, operator, &right.ty);
         self.fit_operand(&mut right, operator, &left.ty);
+        if operator.class == Class::Shift {
+            self.fit_shifted(&mut left, &right);
+        } else {
+            self.match_sign(&mut left, &right.ty);
+            self.match_sign(&mut right, &left.ty);
+        }
         let (span, mut operands) = (self.since(left.span.start), left.ty.common(&right.ty));
         let is_scalar = left.ty.is_scalar() && right.ty.is_scalar();
         self.needs.matrix_operators |= left.ty.may_be_matrix() || right.ty.may_be_matrix();
@@ -256,10 +271,11 @@ impl Parser<'_, '_> {
             return self.postfix();
         }
         self.advance();
-        let operand = self.nested(Self::unary)?;
+        let mut operand = self.nested(Self::unary)?;
         if text.len() == 2 {
             return Ok(self.step(operand, start));
         }
+        self.make_scalar(&mut operand);
         self.needs.matrix_operators |= operand.ty.may_be_matrix();
         match (text, operand.exact) {
             ("-", Some(exact)) => return Ok(self.integer_literal(self.since(start), exact.wrapping_neg())),
@@ -371,12 +387,36 @@ impl Parser<'_, '_> {
     }
 
     /// Clang cuts a vector short where it meets one of a single lane, and crashes on some operators of an enum.
-    fn make_scalar(&mut self, operand: &mut Expression) {
-        if let Type::Vector(scalar, 1) | Type::Enum(_, scalar) = operand.ty {
-            self.edits.wrap(&format!("(({scalar})("), operand.span, "))");
-            operand.ty = Type::Scalar(scalar);
+    /// It also computes with an unsigned bit-field as an `int`.
+    pub(super) fn make_scalar(&mut self, operand: &mut Expression) {
+        if let (&(Type::Vector(scalar, 1) | Type::Enum(_, scalar)), _) | (&Type::Scalar(scalar), Form::BitField) =
+            (&operand.ty, &operand.form)
+        {
+            self.cast_to(operand, Type::Scalar(scalar));
         }
     }
+
+    /// Makes a signed operand unsigned if the other is, where C would keep its sign because it is the wider.
+    pub(super) fn match_sign(&mut self, operand: &mut Expression, other: &Type) {
+        if let (Some(own), Some(other), false) = (operand.ty.scalar(), other.scalar(), operand.ty.is_matrix())
+            && other < own
+            && differs_from_c(&operand.ty, other)
+        {
+            self.cast_to(operand, operand.ty.with_scalar(own.common(other)));
+        }
+    }
+
+    /// `ty` is a scalar or a vector.
+    pub(super) fn cast_to(&mut self, operand: &mut Expression, ty: Type) {
+        self.edits.wrap(&format!("(({})(", self.scopes.spell(&ty).unwrap_or_default()), operand.span, "))");
+        operand.value = operand.value.as_ref().and_then(|value| value.convert(&ty));
+        (operand.ty, operand.form) = (ty, Form::Plain);
+    }
+}
+
+/// Whether C would convert such operands to another type than HLSL does.
+fn differs_from_c(one: &Type, other: Scalar) -> bool {
+    one.scalar().is_some_and(|one| one.common(other) != one.max(other))
 }
 
 /// The type for both sides of a shift by a vector. Clang would take the sign from the right, and refuse another width.

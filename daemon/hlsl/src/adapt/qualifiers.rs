@@ -63,6 +63,8 @@ pub(crate) struct Qualifiers<'a> {
     pub is_uniform: bool,
     pub is_coherent: bool,
     pub is_push_constant: bool,
+    /// Whether it is half of a combined image sampler.
+    pub is_combined: bool,
     /// `None` unless a keyword gives it.
     pub direction: Option<Direction>,
     pub order: Option<Order>,
@@ -102,7 +104,7 @@ impl Qualifiers<'_> {
 }
 
 /// Attributes that change nothing on Vulkan, or that only other stages have.
-const IGNORED: [&str; 19] = [
+const IGNORED: [&str; 18] = [
     "allow_uav_condition",
     "call",
     "clipplanes",
@@ -120,7 +122,6 @@ const IGNORED: [&str; 19] = [
     "raypayload",
     "rootsignature",
     "wavesize",
-    "vk::combinedimagesampler",
     "vk::early_and_late_tests",
 ];
 
@@ -229,6 +230,7 @@ impl<'a> Parser<'a, '_> {
             "shader" => qualifiers.stage = Some(self.word("stage", Named::from_word)?),
             "vk::post_depth_coverage" => qualifiers.modes.push(ExecutionMode::PostDepthCoverage),
             "vk::push_constant" => qualifiers.is_push_constant = true,
+            "vk::combinedimagesampler" => qualifiers.is_combined = true,
             "vk::builtin" => qualifiers.builtin = Some(self.word("builtin", |word| word.parse().ok())?),
             "vk::image_format" => qualifiers.image_format = Some(self.word("image format", image_format)?),
             "vk::location" => qualifiers.location = Some(self.number(&name)?),
@@ -282,7 +284,13 @@ impl<'a> Parser<'a, '_> {
             let word = self.peek();
             let is_value = !word.is_identifier() || self.is_constant_name(word.text);
             match word.text {
-                "register" if self.token(self.at + 1).text == "(" => qualifiers.register = self.register()?,
+                "register" if self.token(self.at + 1).text == "(" => {
+                    // DXC takes the first, whichever profile each is for.
+                    let register = self.register()?;
+                    if qualifiers.register.slot.is_none() {
+                        qualifiers.register = register;
+                    }
+                }
                 "packoffset" => qualifiers.offset = Some(self.pack_offset()?),
                 _ if may_be_bit_field && is_value => {
                     let width = self.unsigned_constant()?;

@@ -110,11 +110,12 @@ impl<'a> Parser<'a, '_> {
 
     /// DXC puts bit-fields in whole integers of their type, and Clang in as few bytes as hold them. So each is padded.
     fn pack_bit_fields(&mut self, id: StructId) {
-        let size = |field: &Member| field.ty.scalar().map_or(32, |scalar| 8 * scalar.stored().bytes());
+        let stored = |field: &Member| field.ty.scalar().map(Scalar::stored);
         let (fields, mut used) = (&mut self.scopes.struct_mut(id).fields, 0);
         for index in 0..fields.len() {
-            let (own, next) = (size(&fields[index]), fields.get(index + 1));
-            let next_width = next.filter(|next| size(next) == own).and_then(|next| Some(next.qualifiers.bits?.width));
+            let (ty, next) = (stored(&fields[index]), fields.get(index + 1));
+            let own = ty.map_or(32, |scalar| 8 * scalar.bytes());
+            let next_width = next.filter(|next| stored(next) == ty).and_then(|next| Some(next.qualifiers.bits?.width));
             let Some(bits) = &mut fields[index].qualifiers.bits else { continue };
             (bits.shift, used) = (used, bits.width.saturating_add(used));
             if next_width.is_none_or(|width| width == 0 || width.saturating_add(used) > own) {

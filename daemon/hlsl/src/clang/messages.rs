@@ -1,5 +1,7 @@
 //! Reads the places that Clang names, in its messages and in its IR.
 
+use memchr::memmem;
+
 use super::Output;
 use crate::Severity;
 
@@ -69,6 +71,16 @@ pub(super) fn with_crash(log: &str) -> Option<String> {
     Some(format!(
         "{before}error: Clang crashed near here, which is its own fault; try saying this another way\n{notes}"
     ))
+}
+
+/// Makes an error of IR in which the optimiser has left nothing of a function.
+pub(super) fn refuse_if_deleted(output: Output) -> Output {
+    const ERROR: &str = "error: this shader always does something undefined, such as dividing by zero or converting a \
+        float that does not fit its integer, so Clang has deleted its code\n";
+    match &output.ir {
+        Some(ir) if memmem::find(ir, b"{\n  unreachable").is_some() => Output { ir: None, log: output.log + ERROR },
+        _ => output,
+    }
 }
 
 /// The place, the kind and the text of `<shader>:3:7: error: text`.

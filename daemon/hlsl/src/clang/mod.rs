@@ -88,7 +88,8 @@ impl Clang {
 
     /// Compiles until it is done, `limit` has passed, or the other end of `cancelled` is dropped. Any thread may call it.
     pub fn compile(&self, unit: &Unit, limit: Duration, cancelled: &Receiver<()>) -> Result<Output, ClangError> {
-        self.pool.compile(unit.flags, &unit.text, limit, cancelled).map(|output| unit.complete(output))
+        let output = self.pool.compile(unit.flags, &unit.text, limit, cancelled)?;
+        Ok(unit.complete(messages::refuse_if_deleted(output)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Gives each resource its set and binding, by DXC's rules.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 
 use super::{Global, GlobalId, Role};
@@ -31,13 +33,27 @@ impl Global<'_> {
     }
 }
 
+/// Those that have a binding, in the order in which their declarations end. A cbuffer without members has none.
+fn in_order<'g, 'a>(globals: &'g [Global<'a>]) -> Vec<(usize, &'g Global<'a>)> {
+    let block_of = |global: &Global| if let Role::Member(block) = global.role { Some(block.0) } else { None };
+    let filled: FxHashSet<usize> = globals.iter().filter_map(block_of).collect();
+    let is_empty = |index, global: &Global| matches!(global.role, Role::Block { .. }) && !filled.contains(&index);
+    let mut bound: Vec<_> = globals
+        .iter()
+        .enumerate()
+        .filter(|&(index, global)| global.has_binding() && !is_empty(index, global))
+        .collect();
+    bound.sort_by_key(|&(index, global)| (index + global.enclosed, Reverse(index)));
+    bound
+}
+
 /// A binding for each of `globals`, which is zero for one that has none. `counted` are the buffers whose counters are used.
 ///
 /// What names no binding takes the lowest that is free in its set, in order of declaration, whether or not it is used.
 pub(super) fn assign(globals: &[Global], counted: &[GlobalId], shift: RegisterShift) -> Result<Vec<Binding>> {
     let (mut bindings, mut taken, mut implicit) =
         (vec![Binding::default(); globals.len()], FxHashSet::default(), Vec::new());
-    for (index, global) in globals.iter().enumerate().filter(|(_, global)| global.has_binding()) {
+    for (index, global) in in_order(globals) {
         let qualifiers = &global.member.qualifiers;
         let from_register = match qualifiers.register.slot {
             None => None,
@@ -45,6 +61,7 @@ pub(super) fn assign(globals: &[Global], counted: &[GlobalId], shift: RegisterSh
                 let added = match class {
                     RegisterClass::B => shift.b,
                     RegisterClass::T => shift.t,
+                    RegisterClass::S if qualifiers.is_combined => shift.t,
                     RegisterClass::S => shift.s,
                     RegisterClass::U => shift.u,
                     RegisterClass::C => 0,

@@ -172,7 +172,12 @@ impl<'s, 'a> Placer<'s, 'a> {
         };
         let mut next =
             fields.iter().zip(&placed).filter_map(|(field, it)| Some(registered(field)? + it.size)).max().unwrap_or(0);
-        for (field, placed) in fields.iter().zip(placed).filter(|(_, placed)| placed.size != 0) {
+        for (field, placed) in fields.iter().zip(placed) {
+            // Clang gives an empty struct a byte, unless it is a base.
+            if placed.size == 0 {
+                source_size += if field.name.is_empty() { 0 } else { placed.in_ir.size };
+                continue;
+            }
             let offset = registered(field)
                 .or(field.qualifiers.offset.map(u64::from))
                 .unwrap_or_else(|| self.offset(next, &placed));
@@ -195,7 +200,7 @@ impl<'s, 'a> Placer<'s, 'a> {
             ty: described::Type::Struct { name: name.into(), members },
             size,
             align,
-            in_ir: InIr { size: source_size, has_booleans },
+            in_ir: InIr { size: source_size.max(1), has_booleans },
         })
     }
 

@@ -49,6 +49,8 @@ struct Global<'a> {
     path: String,
     /// The token after which it is declared anew.
     anchor: Option<usize>,
+    /// How many are declared between its braces.
+    enclosed: usize,
     is_used: bool,
 }
 
@@ -63,8 +65,12 @@ pub(crate) struct Globals<'a> {
 
 impl<'a> Globals<'a> {
     pub fn add(&mut self, member: Member<'a>, role: Role, path: &str) -> GlobalId {
-        self.all.push(Global { member, role, path: path.to_owned(), anchor: None, is_used: false });
+        self.all.push(Global { member, role, path: path.to_owned(), anchor: None, enclosed: 0, is_used: false });
         GlobalId(self.all.len() - 1)
+    }
+
+    pub fn close_block(&mut self, block: GlobalId) {
+        self.all[block.0].enclosed = self.all.len() - 1 - block.0;
     }
 
     /// The cbuffer of the variables that stand in none.

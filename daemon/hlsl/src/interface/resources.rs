@@ -24,10 +24,10 @@ use crate::{
 const FORMATS: [(&[Scalar], [ImageFormat; 3]); 8] = {
     use ImageFormat::*;
     [
-        (&[Scalar::Float, Scalar::Half], [R32f, Rg32f, Rgba32f]),
+        (&[Scalar::Float], [R32f, Rg32f, Rgba32f]),
         (&[Scalar::Int], [R32i, Rg32i, Rgba32i]),
         (&[Scalar::Uint], [R32ui, Rg32ui, Rgba32ui]),
-        (&[Scalar::Float16, Scalar::MinFloat], [R16f, Rg16f, Rgba16f]),
+        (&[Scalar::Float16, Scalar::MinFloat, Scalar::Half], [R16f, Rg16f, Rgba16f]),
         (&[Scalar::Int16, Scalar::MinInt], [R16i, Rg16i, Rgba16i]),
         (&[Scalar::Uint16, Scalar::MinUint], [R16ui, Rg16ui, Rgba16ui]),
         (&[Scalar::Int64], [R64i, Unknown, Unknown]),
@@ -108,12 +108,13 @@ impl Generator<'_, '_> {
         }
     }
 
-    fn rules(&self, is_uniform: bool) -> Rules {
-        match (self.options.layout, is_uniform) {
-            (Layout::Dxc, true) => Rules::Std140,
-            (Layout::Dxc, false) => Rules::Std430,
-            (Layout::Packed, true) => Rules::PackedRows,
-            (Layout::Packed, false) => Rules::Scalar,
+    /// Push constants are laid out as plain bytes are.
+    fn rules(&self, class: ResourceClass) -> Rules {
+        match (self.options.layout, class) {
+            (Layout::Dxc, ResourceClass::Constants) => Rules::Std140,
+            (Layout::Dxc, _) => Rules::Std430,
+            (Layout::Packed, ResourceClass::Constants | ResourceClass::StoredConstants) => Rules::PackedRows,
+            (Layout::Packed, _) => Rules::Scalar,
         }
     }
 
@@ -185,7 +186,12 @@ impl Generator<'_, '_> {
             _ = write!(text, " {} m{index};", self.spell(member, &member.ty)?);
         }
         let is_pushed = block.member.qualifiers.is_push_constant;
-        let (scopes, rules) = (self.scopes, self.rules(!is_stored && !is_pushed));
+        let class = match (is_pushed, is_stored) {
+            (true, _) => ResourceClass::Bytes,
+            (false, true) => ResourceClass::StoredConstants,
+            (false, false) => ResourceClass::Constants,
+        };
+        let (scopes, rules) = (self.scopes, self.rules(class));
         let fields: Vec<_> = members.iter().map(|global| &global.member).collect();
         let space = if is_pushed { Space::PushConstant } else { Space::Descriptor };
         let (declaration, name) = self.described(block, space, Some(&ty), &|triples| {
@@ -231,7 +237,8 @@ impl Generator<'_, '_> {
             Type::Resource(resource, contents) if resource.is_transparent() => contents,
             other => other,
         };
-        let (ty, scopes, rules) = (self.spell(&global.member, contents)?, self.scopes, self.rules(false));
+        let (ty, scopes, rules) =
+            (self.spell(&global.member, contents)?, self.scopes, self.rules(ResourceClass::Bytes));
         if !matches!(contents, Type::Struct(_)) {
             fail!(*at, "push constants must be one struct, or a `ConstantBuffer` of one");
         }
@@ -258,7 +265,7 @@ impl Generator<'_, '_> {
         let count = (!lengths.is_empty()).then_some(count);
         let is_laid_out = kind.is_transparent() || matches!(kind.class, ResourceClass::Structured(_));
         let contents = is_laid_out.then(|| self.spell(member, element)).transpose()?;
-        let (scopes, rules) = (self.scopes, self.rules(kind.class == ResourceClass::Constants));
+        let (scopes, rules) = (self.scopes, self.rules(kind.class));
         let (declaration, handles) = self.described(global, Space::Descriptor, contents.as_deref(), &|triples| {
             let (descriptor, in_ir) = descriptor(member, kind, element, binding, &Placer::new(scopes, rules, triples))?;
             Ok((resource(member, binding, count, descriptor), in_ir))

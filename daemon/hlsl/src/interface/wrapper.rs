@@ -162,6 +162,9 @@ impl<'a> Signature<'_, 'a> {
         let (scalar, lanes) = match *element {
             Type::Scalar(scalar) | Type::Enum(_, scalar) => (scalar, 1),
             Type::Vector(scalar, lanes) => (scalar, lanes),
+            Type::Matrix(matrix) if matrix.columns == 1 && matrix.rows > 1 => {
+                fail!(member.at, "a shader's {} cannot be a matrix of one column; make it a vector", self.side_name())
+            }
             Type::Matrix(matrix) => (matrix.scalar, matrix.columns),
             Type::Struct(id) if self.scopes[id].is_complete && self.leaves.len() < MAX_LOCATIONS => {
                 let definition = &self.scopes[id];

@@ -61,7 +61,12 @@ inline bool QuadAll(bool holds) { holds &= QuadReadAcrossX(holds); return holds 
 inline bool QuadAny(bool holds) { holds |= QuadReadAcrossX(holds); return holds | QuadReadAcrossY(holds); }
 
 PURE(__spvd_resource_nonuniformindex)
-inline uint NonUniformResourceIndex(uint index) { return __spvd_resource_nonuniformindex<uint>(index); }
+template <class A, IfScalar<A> = 0> inline uint NonUniformResourceIndex(A index) { return __spvd_resource_nonuniformindex<uint>((uint)index); }
+template <class A, IfVector<A> = 0> inline Like<uint, A> NonUniformResourceIndex(A indices) {
+  Like<uint, A> result;
+  [unroll] for (int i = 0; i < Numbers<A>::lanes; ++i) result[i] = __spvd_resource_nonuniformindex<uint>((uint)indices[i]);
+  return result;
+}
 inline bool CheckAccessFullyMapped(uint status) { return status != 0; }
 
 EFFECT(__spvd_printf)

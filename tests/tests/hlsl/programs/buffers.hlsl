@@ -18,8 +18,11 @@ struct Vertex { float4 position; float2 uv; float4 colour; float2x2 turn; float 
 RWStructuredBuffer<Vertex> vertices : STORED_FLOATS;
 RWByteAddressBuffer bytes : STORED_WORDS;
 struct Record { uint id; uint2 range; uint rest[2]; };
-struct Packed { uint low : 4, high : 12; int wide : 16; uint lone : 3; uint own : 30; uint after; };
+struct Packed { uint low : 4, high : 12, wide : 16; int lone : 3; uint own : 30; uint after; };
 RWStructuredBuffer<Packed> packs : STORED_WORDS;
+struct Nothing {};
+struct Gapped { uint before; Nothing gap; uint after; };
+RWStructuredBuffer<Gapped> gapped : STORED_WORDS;
 groupshared uint total;
 groupshared int2 extremes[2];
 
@@ -63,9 +66,10 @@ MAIN {
     CHECK(bytes.Load4(I(84)) == uint4(11, 12, 13, 14) && bytes.Load<float2>(I(100)) == float2(1.5, 2.5));
     bytes.Store(120, 0xfffe0123);
     Packed packed = bytes.Load<Packed>(I(120));
-    CHECK(packed.low == 3 && packed.high == 0x12 && packed.wide == -2 && packed.lone == 7 && packed.own == 32);
+    CHECK(packed.low == 3 && packed.high == 0x12 && packed.wide == 0xfffe && packed.lone == -1 && packed.own == 32);
     packs[I(10)].high = 5;
     CHECK(sizeof(Packed) == 16 && packs[I(10)].own == 42 && packs[10].after == 43 && bytes.Load(I(160)) == 0x58);
+    CHECK(gapped[I(100)].before == 200 && gapped[100].after == 201);
     bytes.GetDimensions(count);
     CHECK(count == 1024);
 

@@ -16,8 +16,8 @@ int signs(int, int) { return 1; }
 int signs(uint, uint) { return 2; }
 int lanes(uint3) { return 1; }
 int lanes(float) { return 2; }
-int written(out float, float) { return 1; }
-int written(out uint, float) { return 2; }
+int written(out float, uint) { return 1; }
+int written(out uint, int) { return 2; }
 
 MAIN {
     CHECK(pair(F(1), 1.0) == 1 && pair(I(1), 1) == 2 && pair(F(1).xxx, 1) == 3 && pair(U(1), 1) == 2);
@@ -30,6 +30,6 @@ MAIN {
     CHECK(lanes(U(1)) == 1 && lanes(I(1)) == 1 && lanes(F(1).xxx) == 1);
     // DXC would rather make an integer of a float than the reverse.
     CHECK(pair(F(1), I(1)) == 2);
-    int result;
-    CHECK(written(result, 1.0) == 2);
+    uint result;
+    CHECK(written(result, U(1)) == 2);
 }

@@ -21,6 +21,10 @@ RWByteAddressBuffer words : STORED_WORDS;
 
 struct Padded { uint narrow; uint64_t wide; };
 struct Colour { uint red : 8; uint green : 8; uint blue : 8; };
+struct Byte { uint bits : 8; float before() { return bits - 201; } };
+enum Level { Low = 1 };
+groupshared uint2 tally;
+uint second(uint2 pair) { return(pair.y); }
 
 MAIN {
     bool yes = I(0) == 0, no = !yes;
@@ -70,6 +74,23 @@ MAIN {
     CHECK(--grids[counted(0)] == float2x2(1, 3, 5, 7));
     row[counted(0)] /= U(2);
     CHECK(row[0] == int2(0x7fffffff, 2) && calls == 5);
+
+    CHECK(~0 >> U(2) == 0x3fffffff && !(I(-1) < 1 << U(2)) && I(-1) < 1 << I(2) && 0xffffffff >> I(4) == -1);
+    uint64_t bit = 1 << U(31);
+    CHECK(bit == 0x80000000ull && (U(0) + 0xffffffffUL + 1) >> 1 == 0 && sizeof(1L) == 4 && sizeof(1LL) == 8);
+    int64_t debt = I(-4);
+    CHECK(debt > U(2) && debt / U(2) > 0 && max(debt, U(2)) != 2 && (yes ? debt : U(2)) > 0 && debt < I(2));
+    debt /= U(2);
+    CHECK(debt == 0x7ffffffffffffffell);
+    Byte byte = {I(200)};
+    CHECK((byte.bits << 24) >> 24 == 200 && (byte.bits) - 201 > 0 && -byte.bits > 0 && byte.before() > 0);
+    byte.bits /= I(-1);
+    CHECK(byte.bits == 0);
+    CHECK(max(Low, I(-1)) == 1 && clamp(I(-1), 0, Low) == 0 && NonUniformResourceIndex(U(uint2(1, 2))).y == 2);
+    tally = 0;
+    InterlockedAdd((tally.y), (uint)-1.0f);
+    (tally.x) = (tally.y) + 3;
+    CHECK(tally.x == 2 && second(tally) == 0xffffffff);
 
     half part = F(1);
     CHECK(which(part * 0.5) == 1 && which(max(part, 0.0)) == 1 && part * 0.1 == F(0.1));
