@@ -5,7 +5,7 @@ use std::{ops::Index, rc::Rc};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    adapt::{Constant, Qualifiers},
+    adapt::{Constant, Qualifiers, Root, Span, WrittenId},
     diagnostic::Position,
     interface::GlobalId,
     types::{Length, Type},
@@ -37,11 +37,19 @@ pub(crate) struct Variable {
     /// What the host provides. Such a variable is reached through a function of its name.
     pub global: Option<GlobalId>,
     pub is_bit_field: bool,
+    /// `None` if no reference can be bound to it.
+    pub root: Option<Root>,
+}
+
+impl Variable {
+    pub fn new(ty: Type) -> Self {
+        Self { ty, value: None, global: None, is_bit_field: false, root: Some(Root::Private) }
+    }
 }
 
 impl Entity<'_> {
     pub fn variable(ty: Type, value: Option<Constant>) -> Self {
-        Self::Variable(Variable { ty, value, global: None, is_bit_field: false })
+        Self::Variable(Variable { value, ..Variable::new(ty) })
     }
 }
 
@@ -70,6 +78,9 @@ pub(crate) struct Signature<'a> {
 pub(crate) struct Parameter<'a> {
     pub member: Member<'a>,
     pub has_default: bool,
+    pub span: Span,
+    /// Unless it is only read, or cannot be a reference.
+    pub written: Option<WrittenId>,
 }
 
 /// A field, a parameter, a function's result or a member of a cbuffer.

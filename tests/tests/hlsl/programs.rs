@@ -61,5 +61,6 @@ programs!(
     overloads,
     preprocessor,
     promotions,
+    sharing,
     textures
 );

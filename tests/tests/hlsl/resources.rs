@@ -150,6 +150,7 @@ fn every_kind_of_texture_has_its_methods() {
              printf(\"%u\", old);
              return t1.Sample(s, p.x) + t1a.SampleBias(s, p.xy, 1, 2) + t2.Sample(s, p.xy, 0, 1, status)
                  + CheckAccessFullyMapped(status) + t2a.SampleCmp(c, p.xyz, p.w) + t2.GatherCmp(c, p.xy, p.z)
+                 + t2.GatherRed(s, p.xy, 0, 1, 2, 3, status)
                  + t3.SampleGrad(s, p.xyz, 0, 0) + cube.SampleCmpLevelZero(c, p.xyz, 1) + cubes.GatherAlpha(s, p)
                  + cube.CalculateLevelOfDetail(s, p.xyz) + ms.Load(p.xy, i).xyxy + ms.GetSamplePosition(i).xyxy
                  + msa.sample[i][p.xyz] + texels[i].z + last.SubpassLoad() + lasts.SubpassLoad(i)
@@ -171,6 +172,38 @@ fn every_kind_of_texture_has_its_methods() {
         "NonSemantic.DebugPrintf",
     ];
     assert_lines(&shader.listing(""), &expected);
+}
+
+#[test]
+fn a_loop_loads_a_coherent_resource_in_each_turn() {
+    for (declaration, load) in [("RWByteAddressBuffer", "flag.Load(0)"), ("RWTexture1D<uint>", "flag[0]")] {
+        let listing = Shader::new(format!(
+            "globallycoherent {declaration} flag; [numthreads(1, 1, 1)] void main() {{ while ({load} == 0) {{}} }}"
+        ))
+        .listing("");
+        let (_, from_header) = listing.split_once("OpLoopMerge").unwrap();
+        let (before, _) = listing.split_once("OpLoopMerge").unwrap();
+        let in_loop = before.rsplit("OpLabel").next().unwrap().to_owned() + from_header;
+        assert!(in_loop.contains("OpLoad") || in_loop.contains("OpImageRead"), "{listing}");
+    }
+}
+
+#[test]
+fn an_atomic_operation_on_a_parameter_is_atomic() {
+    let shader = Shader::new(
+        "RWStructuredBuffer<uint> b; void bump(inout uint count) { InterlockedAdd(count, 1); }
+         [numthreads(8, 1, 1)] void main() { bump(b[0]); }",
+    );
+    ["", "--debug-info"].into_iter().for_each(|flags| assert_lines(&shader.listing(flags), &["OpAtomicIAdd"]));
+}
+
+#[test]
+fn a_static_variable_that_is_set_at_its_first_use_needs_no_feature() {
+    let shader = Shader::new(
+        "float scale; float scaled(float x); float4 main(float x : X) : SV_Target { return scaled(x); }
+         float scaled(float x) { static const float factor = 1 / log(scale); return factor * x; }",
+    );
+    assert_eq!(shader.reflect("")["vulkan"]["features"], json!([]));
 }
 
 #[test]

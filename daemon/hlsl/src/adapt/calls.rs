@@ -55,8 +55,11 @@ impl<'a> Parser<'a, '_> {
         if overloads.is_empty() && intrinsic.is_none() {
             self.note_if_lacking(&name);
         }
-        let is_template =
-            overloads.iter().any(|it| it.is_template) || name.qualifier == Some("vk") || intrinsic.is_some();
+        let says_template = self.token(name.span.end.saturating_sub(2)).text == "template";
+        let is_template = says_template
+            || overloads.iter().any(|it| it.is_template)
+            || name.qualifier == Some("vk")
+            || intrinsic.is_some();
         let given = if is_template && self.eat("<") { self.template_arguments()? } else { Vec::new() };
         if !self.is("(") {
             return Ok(Expression::new(self.since(name.span.start), Type::Unknown));
@@ -174,6 +177,7 @@ impl<'a> Parser<'a, '_> {
             first.filter(|first| candidates.iter().all(|other| of(other) == *first)).unwrap_or(Type::Unknown)
         };
         for (index, argument) in arguments.into_iter().enumerate() {
+            candidates.iter().for_each(|candidate| self.note_passing(&argument, &candidate.parameters[index]));
             let parameter = agreed(&|signature| {
                 let member = &signature.parameters[index].member;
                 if member.qualifiers.direction.unwrap_or_default() == Direction::In {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    Constant, Parser, Qualifiers, Span,
+    Constant, Parser, Qualifiers, Root, Span,
     expressions::{Expression, Form},
     functions::Deferred,
 };
@@ -224,6 +224,7 @@ impl<'a> Parser<'a, '_> {
             {
                 match context {
                     Context::Struct(_) if initializer.is_some() => self.edits.set(keyword, "static inline"),
+                    Context::Local => self.uses.has_static = true,
                     _ if is_qualified => self.edits.set(keyword, ""),
                     _ => {}
                 }
@@ -335,7 +336,7 @@ impl<'a> Parser<'a, '_> {
             let value: Option<Constant> =
                 qualifiers.constant.and(initializer).and_then(|initializer| initializer.value);
             let is_bit_field = qualifiers.bits.is_some();
-            Entity::Variable(Variable { ty: value_type(&member.ty), value, global: None, is_bit_field })
+            Entity::Variable(Variable { value, is_bit_field, ..Variable::new(value_type(&member.ty)) })
         };
         self.scopes.declare_in(head.scope, member.name, entity);
         if let (Context::Struct(id), false) = (context, qualifiers.is_static || qualifiers.is_typedef) {
@@ -383,10 +384,11 @@ impl<'a> Parser<'a, '_> {
             );
         }
         let ty = value_type(&member.ty);
+        let root = matches!(role, Role::Groupshared).then_some(Root::Shared);
         let global = self.globals.add(member, role, self.scopes.path());
         let entity = match lack {
             Some(lack) => Entity::Unsupported(Rc::from(lack.message)),
-            None => Entity::Variable(Variable { ty, value: None, global: Some(global), is_bit_field: false }),
+            None => Entity::Variable(Variable { global: Some(global), root, ..Variable::new(ty) }),
         };
         self.scopes.declare(name, entity);
     }

@@ -1,6 +1,6 @@
 //! Literals, names, members and subscripts.
 
-use super::{Constant, Parser, Span, type_names::Name};
+use super::{Constant, Parser, Root, Span, type_names::Name};
 use crate::{
     diagnostic::{Fault, Result, fail},
     interface::{self, GlobalId},
@@ -25,6 +25,8 @@ pub(super) struct Expression {
     /// Whether evaluating it twice could differ from once.
     pub has_effects: bool,
     pub form: Form,
+    /// `None` if no reference can be bound to it.
+    pub root: Option<Root>,
 }
 
 /// What an operator or a call needs to know of how its operand is written.
@@ -69,6 +71,7 @@ impl Expression {
             floats: Vec::new(),
             has_effects: false,
             form: Form::Plain,
+            root: None,
         }
     }
 
@@ -244,6 +247,7 @@ impl<'a> Parser<'a, '_> {
             {
                 let (value, form) = (variable.value.clone(), Form::of(variable));
                 let mut expression = Expression { value, form, ..Expression::new(name.span, variable.ty.clone()) };
+                expression.root = variable.root.filter(|_| !variable.is_bit_field);
                 if let Some(global) = variable.global {
                     self.globals.mark_used(global);
                     self.edits.after(last, "()");
@@ -278,7 +282,7 @@ impl<'a> Parser<'a, '_> {
             &Type::Struct(id) => {
                 if let Some(Entity::Variable(field)) = self.scopes.member(self.scopes[id].scope, name) {
                     (member.ty, member.value) = (field.ty.clone(), field.value.clone());
-                    member.form = Form::of(&field);
+                    (member.form, member.root) = (Form::of(field), base.root.filter(|_| !field.is_bit_field));
                 }
             }
             &(Type::Scalar(scalar) | Type::Vector(scalar, _)) if let Some(lanes) = swizzle(name) => {
@@ -320,15 +324,17 @@ impl<'a> Parser<'a, '_> {
         match &base.ty {
             Type::Array(inner, _) => {
                 (element.ty, element.form) = (Type::clone(inner), base.form.clone());
+                element.root = base.root;
                 element.value = self.scopes.scalar_count(inner).and_then(constant);
             }
             Type::Matrix(matrix) => {
-                element.ty = Type::Vector(matrix.scalar, matrix.columns);
+                (element.ty, element.root) = (Type::Vector(matrix.scalar, matrix.columns), base.root);
                 self.edits.before(open, ".rows");
             }
             &Type::Vector(scalar, _) => (element.ty, element.value) = (Type::Scalar(scalar), constant(1)),
             Type::Resource(resource, inner) => {
                 element.ty = Type::clone(inner);
+                element.root = matches!(resource.class, ResourceClass::Structured(_)).then_some(Root::Shared);
                 if resource.is_writable && matches!(resource.class, ResourceClass::Image { .. }) {
                     element.form = Form::Texel { open };
                 }

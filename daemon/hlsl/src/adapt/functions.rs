@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::{
-    Parser, Qualifiers, Span,
+    Parser, Qualifiers, Root, Span,
     declarations::{Context, Head, value_type},
     overloads,
     reach::Uses,
 };
 use crate::{
     diagnostic::{Fault, Result},
-    scopes::{Entity, Member, Parameter, ScopeId, Signature},
+    scopes::{Entity, Member, Parameter, ScopeId, Signature, Variable},
     types::Type,
 };
 
@@ -83,9 +83,14 @@ impl<'a> Parser<'a, '_> {
         let has_object = matches!(context, Context::Struct(_)) && !qualifiers.is_static;
         let mut signature =
             Signature { result: value_type(&head.ty), parameters, is_template, has_object, alias: None };
+        let mut first = None;
         if let Some(Entity::Functions(earlier)) = self.scopes.own(name.scope.unwrap_or(head.scope), name.text) {
             signature.alias = overloads::alias(&self.scopes, name.text, &signature, earlier);
             signature.alias.iter().for_each(|alias| self.edits.set(name.span.end - 1, alias));
+            first = earlier.iter().find(|other| other.has_parameters_of(&signature)).cloned();
+        }
+        if !(is_template || self.in_template || self.edits.is_frozen) {
+            self.note_written(&mut signature.parameters, scope, first.as_deref(), qualifiers.is_export);
         }
         let signature = Rc::new(signature);
         let is_method = matches!(context, Context::Struct(_)) || name.qualifier.is_some();
@@ -153,14 +158,16 @@ impl<'a> Parser<'a, '_> {
             let value = self.initial_value()?;
             self.convert(value, &ty);
         }
-        self.scopes.declare(name, Entity::variable(ty.clone(), None));
+        // To Clang, an array that is passed by value has a type of its own.
+        let root = (!matches!(ty, Type::Array(..))).then_some(Root::Private);
+        self.scopes.declare(name, Entity::Variable(Variable { root, ..Variable::new(ty.clone()) }));
         let member = Member { name, at, ty, qualifiers };
         self.allow_methods(&member);
         if let (Type::Unknown, Some(keyword)) = (&member.ty, member.qualifiers.constant) {
             // It may be such a struct.
             self.edits.set(keyword, "");
         }
-        Ok(Parameter { member, has_default })
+        Ok(Parameter { member, has_default, span: self.since(start), written: None })
     }
 
     /// What a body must start with for an `out` or `inout` parameter.

@@ -121,6 +121,8 @@ impl Parser<'_, '_> {
             Scalar::Float16 | Scalar::MinFloat | Scalar::Half if own == Scalar::Float => {
                 self.add_suffix(literal, "h");
             }
+            // It is unsigned only to fit 32 bits.
+            Scalar::Int64 if own == Scalar::Uint => self.edits.wrap("((long)", literal.span, ")"),
             _ if literal.exact.is_some() && Scalar::Bool < scalar && scalar < own => {
                 self.edits.wrap(&format!("(({scalar})"), literal.span, ")");
                 literal.value = literal.exact.map(|exact| Constant::of(exact as u32));

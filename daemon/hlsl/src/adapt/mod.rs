@@ -18,6 +18,7 @@ mod operators;
 mod overloads;
 mod qualifiers;
 mod reach;
+mod references;
 mod statements;
 mod structs;
 mod type_names;
@@ -31,8 +32,9 @@ pub(crate) use self::{
     edits::{Edits, Span},
     functions::Function,
     qualifiers::{Direction, Qualifiers, RegisterClass},
+    references::{Root, WrittenId},
 };
-use self::{declarations::Context, reach::Uses, statements::EndedLoop};
+use self::{declarations::Context, reach::Uses, references::Written, statements::EndedLoop};
 use crate::{
     Options,
     diagnostic::{Fault, Position, Result, fail},
@@ -63,6 +65,7 @@ pub(crate) fn adapt<'a>(
     while parser.peek().kind != Kind::End {
         parser.declaration(Context::Global)?;
     }
+    parser.make_references();
     let entries = interface::choose_entries(&parser.functions, &parser.scopes, path, options)?;
     let counters = parser.keep_what_is_reached(&entries)?;
     let Parser { mut edits, scopes, globals, functions, needs, raw_structs, .. } = parser;
@@ -101,6 +104,7 @@ struct Parser<'a, 'b> {
     raw_structs: Vec<StructId>,
     /// Those of the function that is being read.
     ended_loops: Vec<EndedLoop>,
+    written: Vec<Written>,
     needs: Needs,
 }
 
@@ -123,6 +127,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             instances: FxHashMap::default(),
             raw_structs: Vec::new(),
             ended_loops: Vec::new(),
+            written: Vec::new(),
             needs: Needs { rowwise: BTreeSet::new(), matrix_operators: false, is_precise: false },
         }
     }

@@ -18,6 +18,7 @@ pub(super) struct Uses<'a> {
     pub callees: Vec<&'a str>,
     /// The buffers whose counters it may need.
     pub counters: Vec<GlobalId>,
+    pub has_static: bool,
     /// The first thing in it that spvd cannot compile.
     pub lack: Option<Fault>,
 }
@@ -71,6 +72,17 @@ impl Parser<'_, '_> {
                 // Clang spends no time on an inline function that nothing calls.
                 let is_exported = is_library && !head.qualifiers.is_static && !function.signature.is_template;
                 self.edits.before(function.modifiers, if is_exported { "export " } else { "inline " });
+            }
+            // Unless it is internal, Clang guards the first use of a `static` variable with a flag of 64 bits.
+            let has_static = |&index: &usize| {
+                let other = &self.functions[index];
+                other.uses.has_static && other.signature.has_parameters_of(&function.signature)
+            };
+            let has_own_linkage = head.qualifiers.is_static || head.qualifiers.is_export || is_library;
+            if !(function.is_method || function.signature.is_template || has_own_linkage || removed.contains(head.name))
+                && by_name[head.name].iter().any(has_static)
+            {
+                self.edits.before(function.modifiers, "static ");
             }
             if !function.is_method
                 && Intrinsic::named(head.name).is_some()

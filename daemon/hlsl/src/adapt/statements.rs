@@ -177,10 +177,31 @@ impl<'a> Parser<'a, '_> {
             }
             // C++ lets no `case` jump past an initializer.
             if are_cases && !is_braced && self.starts_declaration() && self.has_initializer() {
-                self.edits.after(self.at - 1, " {");
-                is_braced = true;
+                match self.sole_name() {
+                    // Later cases can then use the variable too.
+                    Some(name) => self.edits.set(name + 1, format!("; {} =", self.token(name).text)),
+                    None => {
+                        self.edits.after(self.at - 1, " {");
+                        is_braced = true;
+                    }
+                }
             }
             self.statement()?;
+        }
+    }
+
+    /// The index of the name, if this declaration is a type, one name and an initializer that could be assigned.
+    fn sole_name(&self) -> Option<usize> {
+        let name = self.type_end(self.at)?;
+        (self.token(name + 1).text == "=" && self.token(name + 2).text != "{").then_some(())?;
+        let mut index = name;
+        loop {
+            index = match self.token(index).text {
+                ";" => return Some(name),
+                "," | "" => return None,
+                "(" | "[" => self.after_brackets(index).ok()?,
+                _ => index + 1,
+            };
         }
     }
 

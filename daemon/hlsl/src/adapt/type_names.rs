@@ -57,7 +57,8 @@ impl<'a> Parser<'a, '_> {
                 Some(&Entity::Namespace(scope) | &Entity::Type(_, Some(scope))) => Some(scope),
                 _ => None,
             };
-            (index, qualifier) = (index + 2, Some(text));
+            let says_template = self.token(index + 2).text == "template";
+            (index, qualifier) = (index + 2 + usize::from(says_template), Some(text));
         }
     }
 

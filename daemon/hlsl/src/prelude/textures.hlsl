@@ -90,7 +90,11 @@ template <class T> using Texel = hlsl::vector<typename Choose<__is_same(Scalar<T
 // With an offset for each of the four texels, each is the last of its own gather.
 #define FOUR_OFFSETS(name, Sampler, parameters, own) \
   HEAD(name, Texel<T>, Sampler, parameters, , Offset a, Offset b, Offset c, Offset d) { \
-    return {this.name(s, at OPEN own, a).w, this.name(s, at OPEN own, b).w, this.name(s, at OPEN own, c).w, this.name(s, at OPEN own, d).w}; }
+    return {this.name(s, at OPEN own, a).w, this.name(s, at OPEN own, b).w, this.name(s, at OPEN own, c).w, this.name(s, at OPEN own, d).w}; } \
+  HEAD(name, Texel<T>, Sampler, parameters, , Offset a, Offset b, Offset c, Offset d, out uint status) { \
+    uint4 each; this.name(s, at OPEN own, a, each.x); this.name(s, at OPEN own, b, each.y); \
+    this.name(s, at OPEN own, c, each.z); this.name(s, at OPEN own, d, each.w); \
+    status = each.x & each.y & each.z & each.w; return this.name(s, at OPEN own, a, b, c, d); }
 #define GATHER(name, kind, channel) WITH_STATUS(name, kind, Texel<T>, Texel<T>, SamplerState, __spvd_resource_gather, (), (, channel)) \
   kind((FOUR_OFFSETS(name, SamplerState, (), ())), ())
 #define GATHER_CMP(name, kind) WITH_STATUS(name, kind, Texel<T>, Texel<T>, SamplerComparisonState, __spvd_resource_gather_cmp, (, float depth), (, depth)) \

@@ -30,6 +30,8 @@ template <typename T, int N> struct Stack {
     void push(T first, T second) { push(first); push(second); }
     T pop() { return items[--top]; }
 };
+struct Scale { template <int N> static int by(int value) { return N * value; } };
+template <typename T> int tripled(int value) { return T::template by<3>(value); }
 template <typename T> T masked(T a, T b) { return (a < b) * b; }
 
 float saturate(float value, float most) { return min(saturate(value), most); }
@@ -54,8 +56,11 @@ int classify(int value) {
     case 0:
         int doubled = 2 * value + 5;
         return doubled;
+    case 1:
+        const int one = 1, two = 2;
+        return one + two;
     case Low:
-    case High: value *= 2;
+    case High: doubled = 2 * value; value = doubled;
     default: value += 1; break;
     }
     return value;
@@ -89,6 +94,7 @@ MAIN {
     CHECK(masked(F(float2(1, 5)), float2(3, 3)) == float2(3, 0));
     CHECK(twice(float2x2(1, 2, 3, 4))._m11 == 8);
 
+    CHECK(tripled<Scale>(I(2)) == 6);
     CHECK(sizeof(shared_rows) == 24 * 4);
     CHECK(saturate(F(2), 0.5) == 0.5 && saturate(F(2)) == 1 && declared_first(2) == 3);
     float distance = 2;
@@ -117,7 +123,7 @@ MAIN {
     fill(values, F(1));
     CHECK(spoil(values) == 12 && values[0] == 1);
 
-    CHECK(classify(I(0)) == 5 && classify(I(4)) == 9 && classify(I(7)) == 8);
+    CHECK(classify(I(0)) == 5 && classify(I(4)) == 9 && classify(I(7)) == 8 && classify(I(1)) == 3);
     int sum = 0;
     [unroll(4)] for (int i = 0; i < 4; ++i) sum += i;
     [loop] for (int i = 0, j = I(3); i < j; ++i) { [branch] if (i == 1) continue; sum += 10; }

@@ -80,6 +80,7 @@ MAIN {
     CHECK(bit == 0x80000000ull && (U(0) + 0xffffffffUL + 1) >> 1 == 0 && sizeof(1L) == 4 && sizeof(1LL) == 8);
     int64_t debt = I(-4);
     CHECK(debt > U(2) && debt / U(2) > 0 && max(debt, U(2)) != 2 && (yes ? debt : U(2)) > 0 && debt < I(2));
+    CHECK(debt < 0x80000000 && debt * 3000000000 < 0 && clamp(debt, 0, 0xffffffff) == 0);
     debt /= U(2);
     CHECK(debt == 0x7ffffffffffffffell);
     Byte byte = {I(200)};
