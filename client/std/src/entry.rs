@@ -26,6 +26,9 @@ macro_rules! __entry {
     (@pass value $address:expr) => { ::core::ptr::read($address) };
     (@pass shared $address:expr) => { &*$address };
     (@pass exclusive $address:expr) => { &mut *$address };
+    (@argument $function:ident $number:literal [$ty:ty] widened $($source:tt)*) => {
+        $crate::__entry!(@argument $function $number [$ty] value $($source)*) as _
+    };
     (@argument $function:ident $number:literal [$ty:ty] $way:ident constant($($constant:expr),*)) => {
         <$ty as $crate::__private::Specialized>::constant($($constant),*)
     };

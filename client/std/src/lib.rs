@@ -56,6 +56,16 @@ cfg_select! {
     _ => { compile_error!("spvd-std needs one of its features `glam_0_30` to `glam_0_34`"); }
 }
 
+/// The older path of the integers' traits.
+pub mod integer {
+    pub use crate::{Integer, SignedInteger, UnsignedInteger};
+}
+
+/// The older path of [`Number`].
+pub mod number {
+    pub use crate::Number;
+}
+
 /// Every macro.
 pub mod macros {
     pub use spvd_std_macros::{ScalarComposite, gpu_only, spirv};

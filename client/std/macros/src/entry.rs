@@ -9,6 +9,8 @@ use crate::{
 
 const CLASSES: [&str; 6] =
     ["uniform", "storage_buffer", "push_constant", "workgroup", "task_payload_workgroup_ext", "uniform_constant"];
+/// The classes that a parameter's type gives it anyway.
+const SAID_BY_TYPE: [&str; 2] = ["input", "output"];
 const FLAGS: [&str; 7] = ["flat", "noperspective", "centroid", "sample", "invariant", "patch", "per_primitive_ext"];
 const NUMBERS: [&str; 6] = ["descriptor_set", "binding", "location", "component", "index", "input_attachment_index"];
 
@@ -17,6 +19,8 @@ struct Parameter {
     tokens: Vec<TokenTree>,
     conditions: Vec<TokenTree>,
     settings: Vec<TokenTree>,
+    /// From each `cfg_attr`: its condition, and its settings.
+    conditional: Vec<(Vec<TokenTree>, Vec<TokenTree>)>,
     /// Its pattern and its type.
     declaration: Vec<TokenTree>,
 }
@@ -25,24 +29,35 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = flat(item.clone());
     // On a type, such as `#[spirv(matrix)]`, it changes nothing that the host can see.
     let Some(name) = tokens.iter().position(|token| is(token, "fn")).map(|at| at + 1) else { return item };
-    let Some(list) = tokens.get(name + 1).and_then(|list| inside(list, Delimiter::Parenthesis)) else {
+    // Lifetimes are the only generic parameters that it can have.
+    let is_of_lifetimes =
+        |at: usize| ["<", "'", ",", ">"].iter().any(|it| is(&tokens[at], it)) || is(&tokens[at - 1], "'");
+    let open = (name + 1..tokens.len()).find(|&at| !is_of_lifetimes(at)).unwrap_or(name);
+    let Some(list) = tokens.get(open).and_then(|list| inside(list, Delimiter::Parenthesis)) else {
         return Error(tokens[name].span(), "an entry point cannot be generic".into()).into_tokens();
     };
     let parameters: Vec<_> = items(&list).into_iter().map(Parameter::new).collect();
     let kept = parameters.iter().flat_map(|parameter| parameter.tokens.iter().cloned().chain(code(",")));
     let mut kept = Group::new(Delimiter::Parenthesis, kept.collect());
-    kept.set_span(tokens[name + 1].span());
-    tokens[name + 1] = kept.into();
+    kept.set_span(tokens[open].span());
+    tokens[open] = kept.into();
     let wrapper = wrapper(&flat(attribute), &tokens[name], &parameters).unwrap_or_else(Error::into_tokens);
     code("#[allow(dead_code, clippy::too_many_arguments)]").into_iter().chain(tokens).chain(wrapper).collect()
 }
 
 fn wrapper(attribute: &[TokenTree], name: &TokenTree, parameters: &[Parameter]) -> Parsed<TokenStream> {
     let mut arguments = vec![name.clone(), Literal::string(&describe_entry(attribute, name.span())?).into()];
+    let mut errors = TokenStream::new();
     for (index, parameter) in parameters.iter().enumerate() {
-        arguments.push(group(Delimiter::Parenthesis, parameter.argument(index)?));
+        for (conditions, settings) in parameter.variants() {
+            match parameter.argument(index, &settings) {
+                Ok(argument) => arguments.push(group(Delimiter::Parenthesis, conditions.into_iter().chain(argument))),
+                Err(error) if parameter.conditional.is_empty() => return Err(error),
+                Err(error) => errors.extend(conditions.into_iter().chain(error.into_tokens())),
+            }
+        }
     }
-    Ok(code("spirv_std::__entry!").into_iter().chain([group(Delimiter::Brace, arguments)]).collect())
+    Ok(errors.into_iter().chain(code("spirv_std::__entry!")).chain([group(Delimiter::Brace, arguments)]).collect())
 }
 
 fn place(span: Span) -> String {
@@ -93,32 +108,58 @@ fn describe_entry(attribute: &[TokenTree], span: Span) -> Parsed<String> {
 
 impl Parameter {
     fn new(mut tokens: &[TokenTree]) -> Self {
-        let (mut kept, mut conditions, mut settings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut kept, mut conditions, mut settings, mut conditional) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         while let [hash, brackets, rest @ ..] = tokens
             && let Some(mut attribute) = inside(brackets, Delimiter::Bracket).filter(|_| is(hash, "#"))
         {
-            // Older crates hide the attribute from the CPU's compiler.
+            let mut condition = None;
             if let [word, list] = &attribute[..]
                 && let Some(list) = inside(list, Delimiter::Parenthesis).filter(|_| is(word, "cfg_attr"))
-                && let [_, inner] = items(&list)[..]
+                && let [given, inner] = items(&list)[..]
                 && is(&inner[0], "spirv")
             {
+                // Older crates hide the attribute from the CPU's compiler, which is the one that spvd runs.
+                condition = Some(given.to_vec()).filter(|_| !is(&given[0], "target_arch"));
                 attribute = inner.to_vec();
             }
             match &attribute[..] {
                 [word, list] if let Some(list) = inside(list, Delimiter::Parenthesis).filter(|_| is(word, "spirv")) => {
-                    settings.extend(list.into_iter().chain(code(",")));
+                    let list = list.into_iter().chain(code(","));
+                    match condition {
+                        Some(condition) => conditional.push((condition, list.collect())),
+                        None => settings.extend(list),
+                    }
                 }
                 [word, ..] if is(word, "cfg") => conditions.extend_from_slice(&tokens[..2]),
                 _ => kept.extend_from_slice(&tokens[..2]),
             }
             tokens = rest;
         }
-        Self { tokens: [&conditions, &kept, tokens].concat(), conditions, settings, declaration: tokens.to_vec() }
+        let declaration = tokens.to_vec();
+        Self { tokens: [&conditions, &kept, tokens].concat(), conditions, settings, conditional, declaration }
     }
 
-    /// `CONDITIONS INDEX JSON [TYPE] WAY SOURCE(ARGUMENTS)`: how the value is passed, and where it comes from.
-    fn argument(&self, index: usize) -> Parsed<Vec<TokenTree>> {
+    /// The `#[cfg]`s and the settings for each way that its `cfg_attr`s can go. Only the compiler knows which holds.
+    fn variants(&self) -> Vec<(Vec<TokenTree>, Vec<TokenTree>)> {
+        let mut variants = vec![(self.conditions.clone(), self.settings.clone())];
+        for (condition, added) in &self.conditional {
+            let cfg = |test: &str| -> Vec<TokenTree> {
+                let test = code(test).into_iter().chain([group(Delimiter::Parenthesis, condition.iter().cloned())]);
+                let attribute = code("cfg").into_iter().chain([group(Delimiter::Parenthesis, test)]);
+                code("#").into_iter().chain([group(Delimiter::Bracket, attribute)]).collect()
+            };
+            let both = |(conditions, settings): (Vec<_>, Vec<_>)| {
+                let with = ([&conditions[..], &cfg("all")].concat(), [&settings[..], added].concat());
+                [with, ([conditions, cfg("not")].concat(), settings)]
+            };
+            variants = variants.into_iter().flat_map(both).collect();
+        }
+        variants
+    }
+
+    /// `INDEX JSON [TYPE] WAY SOURCE(ARGUMENTS)`: how the value is passed, and where it comes from.
+    fn argument(&self, index: usize, given: &[TokenTree]) -> Parsed<Vec<TokenTree>> {
         let Some(colon) = colon(&self.declaration) else {
             return Err(Error(self.declaration[0].span(), "an entry point cannot be a method".into()));
         };
@@ -136,7 +177,7 @@ impl Parameter {
             place(pattern.span()),
         ];
         let (mut source, mut seen) = ("variable()".to_owned(), Vec::new());
-        for setting in settings(&self.settings)? {
+        for setting in settings(given)?.into_iter().filter(|setting| !SAID_BY_TYPE.contains(&&*setting.name)) {
             let (key, value) = match &*setting.name {
                 word if CLASSES.contains(&word) => ("class", format!("{word:?}")),
                 word if FLAGS.contains(&word) => (word, "true".into()),
@@ -160,8 +201,14 @@ impl Parameter {
         }
         let head =
             [Literal::usize_unsuffixed(index).into(), Literal::string(&format!("{{{}}}", fields.join(","))).into()];
-        let tail = [group(Delimiter::Bracket, ty.iter().cloned())].into_iter().chain(code(&format!("{way} {source}")));
-        Ok(self.conditions.iter().cloned().chain(head).chain(tail).collect())
+        // These have 32 bits for rust-gpu, and so for the host and the other stages.
+        let (ty, way) = match (ty, way) {
+            ([only], "value") if is(only, "usize") => (code("u32"), "widened"),
+            ([only], "value") if is(only, "isize") => (code("i32"), "widened"),
+            _ => (ty.iter().cloned().collect(), way),
+        };
+        let tail = [group(Delimiter::Bracket, ty)].into_iter().chain(code(&format!("{way} {source}")));
+        Ok(head.into_iter().chain(tail).collect())
     }
 }
 

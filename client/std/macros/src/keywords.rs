@@ -28,6 +28,8 @@ pub const MODES: &Table = &[
     ("spacing_equal", "SpacingEqual"),
     ("spacing_fractional_even", "SpacingFractionalEven"),
     ("spacing_fractional_odd", "SpacingFractionalOdd"),
+    ("spacing_fraction_even", "SpacingFractionalEven"),
+    ("spacing_fraction_odd", "SpacingFractionalOdd"),
     ("vertex_order_cw", "VertexOrderCw"),
     ("vertex_order_ccw", "VertexOrderCcw"),
     ("point_mode", "PointMode"),

@@ -57,7 +57,23 @@ derivatives! {
     fwidth, fwidth: c"fwidth";
 }
 
-pub use self::{ddx as ddx_vector, ddy as ddy_vector, fwidth as fwidth_vector};
+/// The older name of [`Derivative::fwidth_fine`].
+#[inline(always)]
+pub fn fwidth_fine<T: Derivative>(value: T) -> T {
+    value.fwidth_fine()
+}
+
+/// The older name of [`Derivative::fwidth_coarse`].
+#[inline(always)]
+pub fn fwidth_coarse<T: Derivative>(value: T) -> T {
+    value.fwidth_coarse()
+}
+
+pub use self::{
+    ddx as ddx_vector, ddx_coarse as ddx_coarse_vector, ddx_fine as ddx_fine_vector, ddy as ddy_vector,
+    ddy_coarse as ddy_coarse_vector, ddy_fine as ddy_fine_vector, fwidth as fwidth_vector,
+    fwidth_coarse as fwidth_coarse_vector, fwidth_fine as fwidth_fine_vector,
+};
 
 macro_rules! differentiable {
     ($($ty:ty),*) => {$(

@@ -63,6 +63,7 @@ fn a_workspace_is_built_watched_and_explained() {
     what_a_gpu_cannot_do_is_refused_at_its_line(&sandbox);
     a_nightly_feature_is_warned_of(&sandbox);
     interfaces_keep_their_signs_and_rounding_its_order(&sandbox);
+    parameters_are_read_as_rust_gpu_reads_them(&sandbox);
 
     sandbox.write("sky/src/lib.rs", SHADER);
     sandbox.write("common/src/lib.rs", common(1001));
@@ -178,4 +179,26 @@ fn interfaces_keep_their_signs_and_rounding_its_order(sandbox: &Sandbox) {
     assert!(text.contains("OpTypeStruct %v4int %v4uint %_arr_int"), "{text}");
     // glam rounds by adding and subtracting a large number.
     assert_eq!(text.matches("NoContraction").count(), 2, "{text}");
+}
+
+fn parameters_are_read_as_rust_gpu_reads_them(sandbox: &Sandbox) {
+    let source = r#"use spirv_std::{glam::*, spirv};
+        #[spirv(vertex)]
+        pub fn vertex<'a>(
+            #[spirv(vertex_index)] index: usize,
+            #[spirv(input)] offset: isize,
+            #[cfg_attr(feature = "loud", spirv(location = 5))]
+            #[cfg_attr(not(feature = "loud"), spirv(location = 2))]
+            passed: &'a mut f32,
+            #[cfg_attr(target_arch = "spirv", spirv(position))] position: &mut Vec4,
+        ) {
+            (*passed, *position) = (offset as f32, [Vec4::X, Vec4::Y, Vec4::Z][index % 3]);
+        }"#;
+    sandbox.write("sky/src/lib.rs", source);
+    for (flags, location) in [("", 2), ("-Dloud", 5)] {
+        let reflection = sandbox.run(&format!("spvd reflect sky/Cargo.toml --fast-math {flags}")).succeeds().json();
+        let entry = &reflection["entry_points"][0];
+        assert_eq!(entry["inputs"][0]["type"]["scalar"], "i32", "{entry}");
+        assert!(entry["outputs"].as_array().unwrap().iter().any(|it| it["location"] == location), "{entry}");
+    }
 }
