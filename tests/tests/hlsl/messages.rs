@@ -5,7 +5,7 @@ use spvd_tests::tools;
 use crate::support::{Shader, run_in};
 
 /// Each with the line that it must be reported at, and some of the words.
-const REFUSED: [(&str, u32, &str); 19] = [
+const REFUSED: [(&str, u32, &str); 21] = [
     ("float4 main(float4 c : C) : SV_Target {\n  return (float4x4)c.x * c;\n}", 2, "`mul(a, b)`"),
     ("float4 main() : SV_Target {\n  return colour;\n}", 2, "undeclared identifier 'colour'"),
     ("float4 main() : SV_Target {\n  float a = 1\n  return a;\n}", 2, "expected `;`"),
@@ -17,6 +17,16 @@ const REFUSED: [(&str, u32, &str); 19] = [
         "RWBuffer<uint> b;\n[numthreads(1, 1, 1)] void main() { uint n = 0; if (b[0] % n) b[1] = 1; }",
         2,
         "dividing by zero",
+    ),
+    (
+        "template <class T> void bump(inout T n) {\n  InterlockedAdd(n, 1);\n}\nRWStructuredBuffer<uint> b; [numthreads(1, 1, 1)] void main() { bump(b[0]); }",
+        2,
+        "is a copy",
+    ),
+    (
+        "void bump(inout uint n) { InterlockedAdd(n, 1); } groupshared uint2 v;\n[numthreads(1, 1, 1)] void main() { bump(v.x); }",
+        2,
+        "vector element",
     ),
     ("#include \"absent.hlsli\"", 1, "cannot find `absent.hlsli`"),
     ("\nfloat4 main(float2 uv) : SV_Target { return uv.x; }", 2, "needs a semantic"),

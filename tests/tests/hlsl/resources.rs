@@ -176,9 +176,10 @@ fn every_kind_of_texture_has_its_methods() {
 
 #[test]
 fn a_loop_loads_a_coherent_resource_in_each_turn() {
-    for (declaration, load) in [("RWByteAddressBuffer", "flag.Load(0)"), ("RWTexture1D<uint>", "flag[0]")] {
+    for (ty, load) in [("RWByteAddressBuffer", "it.Load(0)"), ("RWTexture1D<uint>", "it[0]")] {
         let listing = Shader::new(format!(
-            "globallycoherent {declaration} flag; [numthreads(1, 1, 1)] void main() {{ while ({load} == 0) {{}} }}"
+            "void wait(globallycoherent {ty} it) {{ while ({load} == 0) {{}} }}
+             globallycoherent {ty} flag; [numthreads(1, 1, 1)] void main() {{ wait(flag); }}"
         ))
         .listing("");
         let (_, from_header) = listing.split_once("OpLoopMerge").unwrap();
@@ -191,8 +192,9 @@ fn a_loop_loads_a_coherent_resource_in_each_turn() {
 #[test]
 fn an_atomic_operation_on_a_parameter_is_atomic() {
     let shader = Shader::new(
-        "RWStructuredBuffer<uint> b; void bump(inout uint count) { InterlockedAdd(count, 1); }
-         [numthreads(8, 1, 1)] void main() { bump(b[0]); }",
+        "void bump(inout uint2 counts) { InterlockedAdd(counts.y, 1); } void pass_on(inout uint2 counts) { bump(counts); }
+         struct Tally { uint2 counts; void add() { pass_on(counts); } }; RWStructuredBuffer<Tally> b;
+         [numthreads(8, 1, 1)] void main() { b[0].add(); }",
     );
     ["", "--debug-info"].into_iter().for_each(|flags| assert_lines(&shader.listing(flags), &["OpAtomicIAdd"]));
 }

@@ -135,6 +135,7 @@ impl<'a> Parser<'a, '_> {
 
     /// HLSL has no references, and an `inout` parameter would be a copy.
     fn take_address(&mut self, target: &Expression) {
+        self.note_atomic(target);
         match &target.form {
             Form::Lane { vector, index } => {
                 self.edits.remove(Span { start: vector.end, end: target.span.end });
@@ -164,6 +165,9 @@ impl<'a> Parser<'a, '_> {
         overloads: &[Rc<Signature<'a>>],
         arguments: Vec<Expression>,
     ) -> Expression {
+        if overloads.is_empty() {
+            self.unresolved_callees.insert(self.token(name).text);
+        }
         let mut candidates: Vec<_> = overloads.iter().filter(|overload| overload.takes(arguments.len())).collect();
         let best = overloads::best(&candidates, &arguments);
         let is_contested = best.is_some_and(|best| candidates.iter().any(|other| !other.has_parameters_of(best)));

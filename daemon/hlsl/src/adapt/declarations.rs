@@ -330,6 +330,9 @@ impl<'a> Parser<'a, '_> {
     fn own_variable(&mut self, member: Member<'a>, initializer: Option<Expression>, head: &Head<'a>, context: Context) {
         let qualifiers = &member.qualifiers;
         let entity = if qualifiers.is_typedef {
+            if qualifiers.is_coherent {
+                self.warn(member.at, "`globallycoherent` is ignored in a `typedef`; put it on each variable");
+            }
             self.type_entity(member.ty.clone())
         } else {
             self.allow_methods(&member);

@@ -25,7 +25,7 @@ pub(super) struct Expression {
     /// Whether evaluating it twice could differ from once.
     pub has_effects: bool,
     pub form: Form,
-    /// `None` if no reference can be bound to it.
+    /// `None` unless it names one place in memory.
     pub root: Option<Root>,
 }
 
@@ -293,9 +293,12 @@ impl<'a> Parser<'a, '_> {
                 match lanes[..] {
                     [0] if base.ty.is_scalar() => {
                         self.edits.remove(self.since(base.span.end));
-                        member.form = base.form;
+                        (member.form, member.root) = (base.form, base.root);
                     }
-                    [lane] => member.form = Form::Lane { vector: base.span, index: lane.to_string() },
+                    [lane] => {
+                        member.form = Form::Lane { vector: base.span, index: lane.to_string() };
+                        member.root = base.root;
+                    }
                     _ => {}
                 }
             }
@@ -310,6 +313,7 @@ impl<'a> Parser<'a, '_> {
                     member.form = Form::Elements(list);
                 }
             }
+            Type::Unknown => member.root = base.root,
             Type::Resource(..) if matches!(name, "mips" | "sample") => self.edits.after(index, "()"),
             _ => {}
         }
@@ -348,6 +352,7 @@ impl<'a> Parser<'a, '_> {
         }
         if let Type::Vector(..) = base.ty {
             element.form = Form::Lane { vector: base.span, index: self.edits.render(index.span) };
+            element.root = base.root;
         }
         Ok(element)
     }

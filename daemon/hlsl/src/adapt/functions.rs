@@ -90,7 +90,7 @@ impl<'a> Parser<'a, '_> {
             first = earlier.iter().find(|other| other.has_parameters_of(&signature)).cloned();
         }
         if !(is_template || self.in_template || self.edits.is_frozen) {
-            self.note_written(&mut signature.parameters, scope, first.as_deref(), qualifiers.is_export);
+            self.note_written((name.text, &qualifiers), &mut signature.parameters, scope, first.as_deref());
         }
         let signature = Rc::new(signature);
         let is_method = matches!(context, Context::Struct(_)) || name.qualifier.is_some();
@@ -158,8 +158,12 @@ impl<'a> Parser<'a, '_> {
             let value = self.initial_value()?;
             self.convert(value, &ty);
         }
-        // To Clang, an array that is passed by value has a type of its own.
-        let root = (!matches!(ty, Type::Array(..))).then_some(Root::Private);
+        let root = match ty {
+            _ if qualifiers.is_written() => Some(Root::Copy),
+            // To Clang, an array that is passed by value has a type of its own.
+            Type::Array(..) => None,
+            _ => Some(Root::Private),
+        };
         self.scopes.declare(name, Entity::Variable(Variable { root, ..Variable::new(ty.clone()) }));
         let member = Member { name, at, ty, qualifiers };
         self.allow_methods(&member);

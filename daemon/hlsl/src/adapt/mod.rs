@@ -65,8 +65,8 @@ pub(crate) fn adapt<'a>(
     while parser.peek().kind != Kind::End {
         parser.declaration(Context::Global)?;
     }
-    parser.make_references();
     let entries = interface::choose_entries(&parser.functions, &parser.scopes, path, options)?;
+    parser.make_references(entries.is_empty())?;
     let counters = parser.keep_what_is_reached(&entries)?;
     let Parser { mut edits, scopes, globals, functions, needs, raw_structs, .. } = parser;
     let entries: Vec<_> = entries.iter().map(|entry| (&functions[entry.function], entry.stage)).collect();
@@ -104,7 +104,11 @@ struct Parser<'a, 'b> {
     raw_structs: Vec<StructId>,
     /// Those of the function that is being read.
     ended_loops: Vec<EndedLoop>,
-    written: Vec<Written>,
+    written: Vec<Written<'a>>,
+    /// The names of calls whose function is not known, as in a template.
+    unresolved_callees: FxHashSet<&'a str>,
+    /// Whether anything so far is `globallycoherent`.
+    has_coherent: bool,
     needs: Needs,
 }
 
@@ -128,6 +132,8 @@ impl<'a, 'b> Parser<'a, 'b> {
             raw_structs: Vec::new(),
             ended_loops: Vec::new(),
             written: Vec::new(),
+            unresolved_callees: FxHashSet::default(),
+            has_coherent: false,
             needs: Needs { rowwise: BTreeSet::new(), matrix_operators: false, is_precise: false },
         }
     }

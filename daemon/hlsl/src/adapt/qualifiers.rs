@@ -183,7 +183,7 @@ impl<'a> Parser<'a, '_> {
             "export" => qualifiers.is_export = true,
             "groupshared" => qualifiers.is_groupshared = true,
             "uniform" => qualifiers.is_uniform = true,
-            "globallycoherent" => qualifiers.is_coherent = true,
+            "globallycoherent" => (qualifiers.is_coherent, self.has_coherent) = (true, true),
             "precise" => self.needs.is_precise = true,
             "in" | "out" | "inout" => {
                 qualifiers.direction = Some(match (qualifiers.direction, word.text) {

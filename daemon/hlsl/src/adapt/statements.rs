@@ -4,6 +4,7 @@ use super::{Parser, Qualifiers, Span, declarations::Context, qualifiers::Hint};
 use crate::{
     diagnostic::Result,
     scopes::{Entity, ScopeId},
+    types::Type,
 };
 
 /// Each hint as Clang spells it, with the statements that can have it.
@@ -43,6 +44,16 @@ impl<'a> Parser<'a, '_> {
         self.in_new_scope(Self::statement)
     }
 
+    /// Another invocation may change a coherent resource, so no load may be moved out of the loop.
+    fn loop_body(&mut self) -> Result<()> {
+        let start = self.at;
+        self.statement()?;
+        if self.has_coherent {
+            self.edits.wrap("{ __hlsl::forget_memory(); ", self.since(start), " }");
+        }
+        Ok(())
+    }
+
     /// Gives whether it stopped after an `else`.
     fn statement_or_branch(&mut self) -> Result<bool> {
         let mut qualifiers = Qualifiers::default();
@@ -80,10 +91,10 @@ impl<'a> Parser<'a, '_> {
             }
             "while" => {
                 self.condition()?;
-                self.branch()?;
+                self.in_new_scope(Self::loop_body)?;
             }
             "do" => {
-                self.branch()?;
+                self.in_new_scope(Self::loop_body)?;
                 self.expect("while")?;
                 self.condition()?;
                 self.expect(";")?;
@@ -146,7 +157,7 @@ impl<'a> Parser<'a, '_> {
                 }
                 this.expect(end)?;
             }
-            this.statement().map(|()| semicolon)
+            this.loop_body().map(|()| semicolon)
         })?;
         self.ended_loops.push(EndedLoop { block: self.scopes.current, scope, keyword, semicolon, hint });
         Ok(())
@@ -192,7 +203,13 @@ impl<'a> Parser<'a, '_> {
 
     /// The index of the name, if this declaration is a type, one name and an initializer that could be assigned.
     fn sole_name(&self) -> Option<usize> {
-        let name = self.type_end(self.at)?;
+        let (name, ty) = (self.type_end(self.at)?, self.name_at(self.at)?);
+        // A `typedef` may hide a `const`.
+        match ty.entity {
+            Some(Entity::Type(Type::Struct(id), _)) if self.scopes[id].name == ty.text => {}
+            Some(_) => return None,
+            None => {}
+        }
         (self.token(name + 1).text == "=" && self.token(name + 2).text != "{").then_some(())?;
         let mut index = name;
         loop {

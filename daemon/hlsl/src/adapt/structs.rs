@@ -30,7 +30,10 @@ impl<'a> Parser<'a, '_> {
         self.attributes(&mut Qualifiers::default())?;
         let name = if self.peek().is_identifier() { self.advance().text } else { "" };
         let is_specialisation = self.eat("<") && self.template_arguments().map(|_| true)?;
-        let id = self.scopes.add_struct(name);
+        let id = match self.scopes.own(head.scope, name) {
+            Some(&Entity::Type(Type::Struct(declared), _)) if !self.scopes[declared].is_complete => declared,
+            _ => self.scopes.add_struct(name),
+        };
         if name.is_empty() {
             // Generated code must be able to name it.
             let made = format!("__hlsl_struct{keyword}");

@@ -120,7 +120,7 @@ const ARGUMENTS: &[&str] = &[
     // DXC warns where a vector is cut short, and of no other conversion.
     "-Wno-sign-conversion", "-Wno-float-conversion", "-Wno-implicit-float-conversion", "-Wno-implicit-int-conversion",
     "-Wno-shorten-64-to-32", "-Wno-c++11-narrowing", "-Wno-hlsl-extensions", "-Wno-parentheses", "-Wno-pass-failed",
-    "-Wno-dangling-else", "-Wno-unsequenced", "-Wno-undefined-inline", "-Wno-empty-body",
+    "-Wno-dangling-else", "-Wno-unsequenced", "-Wno-undefined-inline", "-Wno-empty-body", "-Wno-address-of-packed-member",
     "-fdebug-compilation-dir=.", "-main-file-name", "shader.hlsl",
 ];
 

@@ -290,12 +290,7 @@ impl Generator<'_, '_> {
             }
             (_, None) => (self.spell(member, one)?, format!("{{ {handles}[0] }}")),
         };
-        // Another invocation may change it, so the optimiser must not keep a value from one mention to the next.
-        let forget = match member.qualifiers.is_coherent {
-            true => format!("__hlsl::declare(__builtin_addressof({handles}[0]));"),
-            false => String::new(),
-        };
-        Ok(format!("{declaration} inline {result} {name}() {{ {forget} return {value}; }}"))
+        Ok(format!("{declaration} inline {result} {name}() {{ return {value}; }}"))
     }
 }
 

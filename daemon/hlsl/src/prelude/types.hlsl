@@ -85,6 +85,8 @@ template <class A, class B> inline A first(A value, B) { return value; }
 
 EFFECT(__spvd_declare)
 template <class P> inline void declare(P variable) { __spvd_declare(variable); }
+// It writes no instruction, but the optimiser must assume that memory has changed.
+inline void forget_memory() { __spvd_declare(reinterpret_cast<Pointer<int> >(0)); }
 EFFECT(__spvd_execution_mode)
 inline void execution_mode(unsigned int mode) { __spvd_execution_mode(mode); }
 PURE(__spvd_specialization_constant)

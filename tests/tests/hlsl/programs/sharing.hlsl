@@ -11,6 +11,12 @@ uint pass_on(inout uint all[4]) { return set_and_peek(all[1]); }
 uint count_and_peek(inout Tally tally) { tally.count = 77; return tallies[2].count; }
 uint set_and_peek(inout uint slot) { slot = 5; return slots[1]; }
 void twice(inout uint value) { value *= 2; }
+struct Doubler { void apply(inout uint value) { value *= 2; } };
+template <class T> uint apply_to_lane(T worker) { uint2 pair = U(3); worker.apply(pair.x); return pair.x; }
+
+struct Later;
+uint count_of(Later later);
+struct Later { uint count; };
 
 MAIN {
     CHECK(fill_and_peek(slots) == 13 && pass_on(slots) == 5 && count_and_peek(tallies[I(2)]) == 77);
@@ -25,4 +31,10 @@ MAIN {
     twice(tally.range.y);
     twice(slots[0]);
     CHECK(tally.range == uint2(4, 8) && slots[0] == 26);
+    Doubler doubler;
+    doubler.apply(slots[0]);
+    Later later = {slots[0]};
+    CHECK(apply_to_lane(doubler) == 6 && count_of(later) == 52);
 }
+
+uint count_of(Later later) { return later.count; }
