@@ -12,6 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use spvd_tests::median;
 use support::{Process, Running, Sandbox};
 
 fn main() -> ExitCode {
@@ -46,12 +47,6 @@ fn edit(here: &Sandbox, watch: &Running, edit: u32) -> Duration {
     here.rename("drafts/draft", "src/0.ll");
     watch.expect("built", "0");
     start.elapsed()
-}
-
-fn median(times: impl Iterator<Item = Duration>) -> Duration {
-    let mut times: Vec<_> = times.collect();
-    times.sort();
-    times[times.len() / 2]
 }
 
 fn time(command: &mut Command) -> Duration {

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use spvd_tests::tools;
+use spvd_tests::{median, tools};
 use support::Sandbox;
 
 const SCENE: &str = include_str!("scene.rs.in");
@@ -54,9 +54,7 @@ fn median_save(scenes: usize, per_module: usize) -> Duration {
         watch.expect("built", "scenes");
         start.elapsed()
     };
-    let mut times: Vec<_> = (1..=SAVES).map(save).collect();
-    times.sort();
-    times[times.len() / 2]
+    median((1..=SAVES).map(save))
 }
 
 fn main() -> ExitCode {

@@ -10,7 +10,7 @@ pub mod tools;
 pub mod vulkan;
 pub mod webgpu;
 
-use std::ops::Range;
+use std::{ops::Range, time::Duration};
 
 pub use spirv::{assemble, compile, compile_with, disassemble, to_words, try_validate, validate};
 
@@ -20,4 +20,10 @@ pub fn seeds(default: Range<u64>) -> Range<u64> {
         let bounds = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
         bounds.expect("SPVD_SEEDS is a range, such as 0..5000")
     })
+}
+
+pub fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
+    let mut times: Vec<_> = times.into_iter().collect();
+    times.sort();
+    times[times.len() / 2]
 }

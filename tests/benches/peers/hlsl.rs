@@ -9,9 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use spvd_tests::median;
+
 use crate::{
     support::Sandbox,
-    timing::{beside, median, timed},
+    timing::{beside, timed},
 };
 
 /// The names from which both compilers learn a shader's stage.

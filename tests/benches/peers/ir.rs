@@ -5,11 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use spvd_tests::tools;
+use spvd_tests::{median, tools};
 
 use crate::{
     support::Sandbox,
-    timing::{beside, median, timed},
+    timing::{beside, timed},
 };
 
 const COLD_BUILDS: usize = 7;

@@ -1,4 +1,4 @@
-//! Clocks and edits that both comparisons share.
+//! Timing a command, and showing that beside a peer's time.
 
 use std::{
     process::Command,
@@ -9,12 +9,6 @@ use std::{
 pub fn timed(command: &mut Command) -> Option<Duration> {
     let start = Instant::now();
     command.output().expect("the command starts").status.success().then(|| start.elapsed())
-}
-
-pub fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
-    let mut times: Vec<_> = times.into_iter().collect();
-    times.sort();
-    times[times.len() / 2]
 }
 
 /// A time in milliseconds, and how many times shorter than the peer's it is.

@@ -1,5 +1,7 @@
 //! Literals, binary operators, and the values of constant expressions.
 
+use std::rc::Rc;
+
 use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,12 +72,13 @@ impl BinaryOperator {
 
 /// The lanes of a scalar, a vector or an array of those.
 /// Only Booleans and 32-bit numbers have one, and each of those is exact as a double.
+/// They are shared, since each mention of a table carries all of it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Constant(pub Vec<f64>);
+pub(crate) struct Constant(pub Rc<[f64]>);
 
 impl Constant {
     pub fn of(value: impl Into<f64>) -> Self {
-        Self(vec![value.into()])
+        Self([value.into()].into())
     }
 
     pub fn as_scalar(&self) -> Option<f64> {
@@ -105,14 +108,14 @@ impl Constant {
     /// `ty` is that of the operands, once converted.
     pub fn combine(&self, operator: &BinaryOperator, other: &Self, ty: &Type) -> Option<Self> {
         let scalar = ty.scalar()?;
-        let lane = |(left, right): (f64, f64)| match scalar.is_float() {
+        let lane = |(&left, &right): (&f64, &f64)| match scalar.is_float() {
             true => narrow(operator.on_floats(left, right)?, scalar),
             false => {
                 let right = if operator.class == Class::Shift { right as i64 & 31 } else { right as i64 };
                 narrow(f64::from((operator.on_integers)(left as i64, right)? as u32), scalar)
             }
         };
-        self.convert(ty)?.0.into_iter().zip(other.convert(ty)?.0).map(lane).collect::<Option<_>>().map(Self)
+        self.convert(ty)?.0.iter().zip(&*other.convert(ty)?.0).map(lane).collect::<Option<_>>().map(Self)
     }
 }
 

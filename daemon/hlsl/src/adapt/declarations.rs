@@ -339,7 +339,8 @@ impl<'a> Parser<'a, '_> {
             let value: Option<Constant> =
                 qualifiers.constant.and(initializer).and_then(|initializer| initializer.value);
             let is_bit_field = qualifiers.bits.is_some();
-            Entity::Variable(Variable { value, is_bit_field, ..Variable::new(value_type(&member.ty)) })
+            let root = (!is_bit_field).then_some(Root::Private);
+            Entity::Variable(Variable { value, is_bit_field, root, ..Variable::new(value_type(&member.ty)) })
         };
         self.scopes.declare_in(head.scope, member.name, entity);
         if let (Context::Struct(id), false) = (context, qualifiers.is_static || qualifiers.is_typedef) {

@@ -84,7 +84,7 @@ impl Expression {
     pub fn list(span: Span, items: &[Self]) -> Self {
         let lanes = items.iter().map(|item| item.value.as_ref().map(|value| &value.0[..])).collect::<Option<Vec<_>>>();
         Self {
-            value: lanes.map(|lanes| Constant(lanes.concat())),
+            value: lanes.map(|lanes| Constant(lanes.concat().into())),
             form: Form::List(None),
             floats: items
                 .iter()
@@ -245,9 +245,9 @@ impl<'a> Parser<'a, '_> {
             Some(Entity::Variable(variable))
                 if !self.is("(") || matches!(variable.ty, Type::Struct(_) | Type::Unknown) =>
             {
-                let (value, form) = (variable.value.clone(), Form::of(variable));
-                let mut expression = Expression { value, form, ..Expression::new(name.span, variable.ty.clone()) };
-                expression.root = variable.root.filter(|_| !variable.is_bit_field);
+                let (value, form, root) = (variable.value.clone(), Form::of(variable), variable.root);
+                let mut expression =
+                    Expression { value, form, root, ..Expression::new(name.span, variable.ty.clone()) };
                 if let Some(global) = variable.global {
                     self.globals.mark_used(global);
                     self.edits.after(last, "()");
@@ -282,7 +282,7 @@ impl<'a> Parser<'a, '_> {
             &Type::Struct(id) => {
                 if let Some(Entity::Variable(field)) = self.scopes.member(self.scopes[id].scope, name) {
                     (member.ty, member.value) = (field.ty.clone(), field.value.clone());
-                    (member.form, member.root) = (Form::of(field), base.root.filter(|_| !field.is_bit_field));
+                    (member.form, member.root) = (Form::of(field), field.root.and(base.root));
                 }
             }
             &(Type::Scalar(scalar) | Type::Vector(scalar, _)) if let Some(lanes) = swizzle(name) => {

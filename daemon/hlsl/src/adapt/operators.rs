@@ -108,9 +108,9 @@ impl Parser<'_, '_> {
             left = format!("__hlsl::promote({left})");
         }
         let common = target.ty.common(&value.ty).scalar().filter(|_| minds_sign);
-        let shifted =
+        let left_type =
             shifted.or_else(|| self.scopes.spell(&target.ty.with_scalar(common?)).filter(|_| !target.ty.is_matrix()));
-        let left = shifted.map_or(left.clone(), |ty| format!("(({ty})({left}))"));
+        let left = left_type.map_or(left.clone(), |ty| format!("(({ty})({left}))"));
         self.edits.wrap(&format!("{left} {} (", operator.text), value.span, ")");
         self.edits.replace(span, "=");
         self.store(target, span.start, Expression::new(value.span, target.ty.common(&value.ty)));
