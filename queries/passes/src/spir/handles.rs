@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvd_ir::{
-    BlockId, CastOp, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, NeedsLink, Op, Param, Pool, Program,
-    Symbol, Type, Value,
+    BlockId, CastOp, Failure, Function, FunctionHeader, Header, Inst, InstId, Intrinsic, NeedsLink, Op, Param, Pool,
+    Program, Refusal, Symbol, Type, Value,
 };
 
 use super::{
@@ -142,14 +142,31 @@ pub(crate) fn type_handles(
     symbol: Symbol,
     header: &Header,
     function: &mut Cow<Function>,
-) -> Result<Signatures, NeedsLink> {
+) -> Result<Signatures, Failure> {
     if !has_untyped_handles(program, symbol, header, function) {
         return Ok(Signatures::default());
     }
     let mut search =
         Search { program, pool: program.pool(), visited: FxHashSet::default(), found: Signatures::default() };
     search.visit(0, symbol, header, function.to_mut())?;
+    check_uses(program.pool(), function)?;
     Ok(search.found)
+}
+
+/// What was fine for a plain pointer or integer may not be for the handle that it turned out to be.
+fn check_uses(pool: &Pool, function: &Function) -> Result<(), Refusal> {
+    for (_, inst) in function.placed() {
+        let operands = match inst.op {
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Switch => &inst.args[..1],
+            Op::Binary(_) | Op::ICmp(_) => &inst.args[..],
+            _ => continue,
+        };
+        if operands.iter().any(|&operand| pool.target(function.type_of(pool, operand)).is_some()) {
+            let message = "an image, a sampler or another handle cannot be used as an address or a number";
+            return Err(Refusal::new(message).at(inst.origin));
+        }
+    }
+    Ok(())
 }
 
 /// Follows calls to the functions whose bodies show what they take.

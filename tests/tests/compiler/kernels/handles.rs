@@ -92,6 +92,23 @@ fn a_handle_that_opencl_lacks_is_refused() {
 }
 
 #[test]
+fn a_handle_is_no_address_and_no_number() {
+    let uses = [
+        "store i32 1, ptr addrspace(2) %s",
+        "%v = load i32, ptr addrspace(2) %s",
+        "%v = atomicrmw add ptr addrspace(2) %s, i32 1 monotonic",
+        "%v = icmp eq ptr addrspace(2) %s, null",
+    ];
+    for used in uses {
+        let ir = format!(
+            "declare ptr addrspace(2) @__translate_sampler_initializer(i32)
+             define void @f() {{ %s = call ptr addrspace(2) @__translate_sampler_initializer(i32 19) {used} ret void }}"
+        );
+        assert_refused(&ir, "as an address or a number");
+    }
+}
+
+#[test]
 fn a_caller_that_cannot_know_of_a_handle_is_refused() {
     let ir = "declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1))
         define i32 @width(ptr addrspace(1) %image) {
